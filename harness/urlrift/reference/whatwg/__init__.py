@@ -1,0 +1,29 @@
+"""The WHATWG URL Standard at `REVISION`: parser, serialiser, origin and form decoding.
+
+The encoding is always UTF-8. There are no setters, and so no state override.
+"""
+
+from .domain import domain_to_unicode, unicode_version
+from .errors import Failure
+from .form import parse_form
+from .host import host_errors, parse_host
+from .ip import ends_in_a_number
+from .parser import parse, validation_errors
+from .url import SPECIAL_SCHEMES, URL
+
+REVISION = "6ae84860d12800bcf563668e7cc821360dce6062 (2026-07-02)"
+
+__all__ = [
+    "REVISION",
+    "SPECIAL_SCHEMES",
+    "URL",
+    "Failure",
+    "domain_to_unicode",
+    "ends_in_a_number",
+    "host_errors",
+    "parse",
+    "parse_form",
+    "parse_host",
+    "unicode_version",
+    "validation_errors",
+]
