@@ -52,6 +52,6 @@ def domain_to_unicode(domain: str) -> str:
 
 def unicode_version() -> str:
     """The version of Unicode whose characters a domain may hold."""
-    from . import uts46
+    from . import repertoire
 
-    return uts46.unicode_version()
+    return repertoire.UNICODE_VERSION

@@ -3,9 +3,6 @@
 The tables come from idna and unicodedata2, since the interpreter's own are years behind. idna is
 asked about one character at a time: it refuses long input, and its checks of whole labels use
 the interpreter's tables.
-
-A character must be known to both, so the older of the two sets the Unicode version. That lets
-unicodedata2 pin it while idna, which the parsers under test use too, stays current.
 """
 
 import re
@@ -16,7 +13,7 @@ from itertools import groupby
 import idna
 import unicodedata2
 
-from . import punycode
+from . import punycode, repertoire
 
 _ACE_PREFIX = "xn--"
 _NOT_STD3 = re.compile(r"[\x00-\x2c./\x3a-\x60\x7b-\x7f]")
@@ -29,13 +26,6 @@ _TRANSPARENT = "\u0300"
 # Bidi classes, RFC 5893 section 2.
 _RIGHT_TO_LEFT = frozenset({"R", "AL", "AN"})
 _IN_ANY_LABEL = frozenset({"EN", "ES", "CS", "ET", "ON", "BN", "NSM"})
-
-
-def unicode_version() -> str:
-    from idna import uts46data
-
-    versions: list[str] = [uts46data.__version__, unicodedata2.unidata_version]
-    return min(versions, key=lambda version: [int(part) for part in version.split(".")])
 
 
 def to_ascii(domain: str, strict: bool) -> str | None:
@@ -83,7 +73,7 @@ def _process(domain: str, strict: bool) -> list[str] | None:
 @lru_cache(maxsize=1 << 16)
 def _map(char: str) -> str | None:
     """What the mapping table puts for a character. None if it is disallowed."""
-    if unicodedata2.category(char) == "Cn":
+    if not repertoire.is_assigned(char):
         return None
     try:
         return idna.uts46_remap(char, std3_rules=False)
