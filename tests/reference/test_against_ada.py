@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 
 import idna
+
 from urlrift.reference import whatwg
 
 ATTRIBUTES = ("href", "origin", "username", "password", "hostname", "port", "pathname")

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from ctypes import POINTER, Structure, byref, c_int, c_void_p
 
 import pytest
+
 from urlrift.reference import rfc3986
 
 

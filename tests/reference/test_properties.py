@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from urlrift.reference import rfc3986, whatwg
 from urlrift.reference.whatwg import punycode
 

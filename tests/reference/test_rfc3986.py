@@ -1,6 +1,7 @@
 import pickle
 
 import pytest
+
 from urlrift.reference.rfc3986 import (
     Reference,
     Refusal,

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from urlrift.reference import whatwg
 
 UNIT = "invalid-URL-unit"

@@ -1,0 +1,1 @@
+"""Differential fuzzing for URL parsers."""

@@ -1,0 +1,3 @@
+from urlrift.cli.main import main
+
+main()

@@ -1,0 +1,230 @@
+"""The frozen records that flow through urlrift, and their JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+Params = tuple[tuple[str, str | None], ...]
+
+SEVERITIES = ("cosmetic", "low", "medium", "high")  # mildest first: the index is the rank
+URL_COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragment")
+BUILD_COMPONENTS = ("segment", "query", "user", "fragment")
+OUTCOMES = ("ok", "reject", "crash", "hang", "abstain")
+REFERENCES = {"ref-rfc": "rfc3986", "ref-whatwg": "whatwg"}  # parser → its standard
+MAX_INPUT_LENGTH = 65_536
+
+
+def at_least(severity: str, threshold: str) -> bool:
+    return SEVERITIES.index(severity) >= SEVERITIES.index(threshold)
+
+
+class Build(NamedTuple):
+    """A value to put into one component through a library's builder."""
+
+    component: str
+    value: str
+
+
+class Case(NamedTuple):
+    input: str
+    base: str | None = None
+    build: Build | None = None
+
+    def to_json(self) -> Json:
+        record: Json = {"input": self.input, "base": self.base}
+        if self.build:
+            record["build"] = self.build._asdict()
+        return record
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Case:
+        """Raises ValueError, naming the field but never echoing its value."""
+        text, base, build = record.get("input"), record.get("base"), record.get("build")
+        if not isinstance(text, str):
+            raise ValueError('"input" is missing or is not a string')
+        if not isinstance(base, str | None):
+            raise ValueError('"base" is neither a string nor null')
+        if build is None:
+            return cls(text, base)
+        if not (
+            isinstance(build, dict)
+            and build.get("component") in BUILD_COMPONENTS
+            and isinstance(build.get("value"), str)
+        ):
+            raise ValueError(f'"build" needs a "value" and a "component" of {BUILD_COMPONENTS}')
+        return cls(text, None, Build(build["component"], build["value"]))
+
+    @property
+    def length(self) -> int:
+        return len(self.input) + len(self.base or "") + (len(self.build.value) if self.build else 0)
+
+
+class Reading(NamedTuple):
+    """What one parser made of one case."""
+
+    outcome: str
+    scheme: str | None = None
+    userinfo: str | None = None
+    host: str | None = None
+    port: str | None = None
+    path: str | None = None
+    query: str | None = None
+    fragment: str | None = None
+    params: Params | None = None
+    href: str | None = None
+    error: str | None = None
+    reread: Reading | None = None  # the same parser's reading of `href`, where that differs
+
+    def to_json(self) -> Json:
+        if self.outcome != "ok":
+            return {"outcome": self.outcome, "error": self.error}
+        record = {name: getattr(self, name) for name in ("outcome", *URL_COMPONENTS, "href")}
+        if self.params is not None:
+            record["params"] = [list(pair) for pair in self.params]
+        if self.reread:
+            record["reread"] = self.reread.to_json()
+        return record
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Reading:
+        get = record.get
+        params, reread = get("params"), get("reread")
+        return cls(
+            record["outcome"],
+            get("scheme"),
+            get("userinfo"),
+            get("host"),
+            get("port"),
+            get("path"),
+            get("query"),
+            get("fragment"),
+            None if params is None else tuple([(key, value) for key, value in params]),
+            get("href"),
+            get("error"),
+            cls.from_json(reread) if reread else None,
+        )
+
+
+class ParserInfo(NamedTuple):
+    """What a running parser says of itself."""
+
+    name: str
+    version: str = ""
+    # What its API cannot express: see "Traits" in docs/parsers.md.
+    traits: frozenset[str] = frozenset()
+    # Parsers of one library are releases of it, and between those every change counts.
+    library: str = ""
+
+
+class Disagreement(NamedTuple):
+    component: str
+    kind: str
+    severity: str
+    groups: tuple[tuple[str, ...], ...]
+
+    def to_json(self) -> Json:
+        return self._asdict() | {"groups": [list(group) for group in self.groups]}
+
+
+class Behaviour(NamedTuple):
+    """What one parser does under one cause, with a case that shows it."""
+
+    parser: str
+    component: str
+    effect: str
+    follows: tuple[str, ...]
+    severity: str
+    case: Case
+
+    @property
+    def identity(self) -> tuple[str, str, str, tuple[str, ...]]:
+        return self[:4]
+
+    def to_json(self) -> Json:
+        record = self._asdict() | {"follows": list(self.follows)} | self.case.to_json()
+        del record["case"]
+        return record
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Behaviour:
+        return cls(
+            record["parser"],
+            record["component"],
+            record["effect"],
+            tuple(record["follows"]),
+            record["severity"],
+            Case.from_json(record),
+        )
+
+
+class Example(NamedTuple):
+    """An input counted under a finding. `source` leads back to a masked one."""
+
+    case: Case
+    source: str | None = None
+
+    def to_json(self) -> Json:
+        return self.case.to_json() | ({"source": self.source} if self.source else {})
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One cause of disagreements, with its smallest readable case."""
+
+    id: str
+    severity: str
+    component: str
+    kind: str
+    cause: str
+    case: Case
+    readings: Mapping[str, Reading]
+    follows: Mapping[str, tuple[str, ...]]
+    groups: tuple[tuple[str, ...], ...]  # the parsers, by what they give for `component`
+    concerned: tuple[str, ...]  # the fewest parsers that show it
+    behaviours: tuple[Behaviour, ...]
+    title: str
+    verdict: str
+    category: str | None  # the class that the literature uses; "class" in JSON
+    impact: str
+    defence: str
+    clauses: tuple[str, ...] = ()
+    tokens: tuple[str, ...] = ()  # others that act the same
+    reach: int = 0  # 2: two hosts that anyone could own; 1: two hosts; 0: neither
+    clutter: int = 0  # how far the case is from the plainest one of its cause
+    count: int = 0
+    examples: tuple[Example, ...] = ()
+
+    def to_json(self) -> Json:
+        record: Json = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.name == "case":
+                record |= value.to_json()
+            elif field.name == "readings":
+                record["readings"] = {name: reading.to_json() for name, reading in value.items()}
+            elif field.name in ("behaviours", "examples"):
+                record[field.name] = [item.to_json() for item in value]
+            else:
+                record["class" if field.name == "category" else field.name] = value
+        return record
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Finding:
+        values: Json = {f.name: record[f.name] for f in fields(cls) if f.name in record}
+        values |= {name: tuple(record[name]) for name in ("concerned", "clauses", "tokens")}
+        values |= {
+            "case": Case.from_json(record),
+            "category": record["class"],
+            "readings": {name: Reading.from_json(r) for name, r in record["readings"].items()},
+            "follows": {name: tuple(found) for name, found in record["follows"].items()},
+            "groups": tuple(map(tuple, record["groups"])),
+            "behaviours": tuple(map(Behaviour.from_json, record["behaviours"])),
+            "examples": tuple(
+                Example(Case.from_json(example), example.get("source"))
+                for example in record["examples"]
+            ),
+        }
+        return cls(**values)
