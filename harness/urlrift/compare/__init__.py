@@ -1,0 +1,1 @@
+"""Readings in, graded disagreements out. Pure: nothing here runs a parser under test."""

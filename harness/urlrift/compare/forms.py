@@ -1,0 +1,122 @@
+"""A reading as a tuple to compare: first without its API's shape, then in normal spelling."""
+
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote, unquote_plus
+
+from urlrift.compare import spelling
+from urlrift.compare.literal import as_written
+from urlrift.model import URL_COMPONENTS, Case, Reading
+
+# Positions in a form, which are also the bits of a difference. "accept" holds the outcome.
+FIELDS = ("accept", *URL_COMPONENTS, "params")
+ACCEPT, SCHEME, USERINFO, HOST, PORT, PATH, QUERY, FRAGMENT, PARAMS = (1 << n for n in range(9))
+
+Form = tuple[Any, ...]
+UNKNOWN = ...  # a component that the API lacks: equal to anything
+BLANK = False  # absent or empty, in an API that cannot tell: equal to both
+
+_NO_COMPONENTS = (None,) * 8
+_normal_host = lru_cache(maxsize=512)(spelling.normal_host)
+_normal_path = lru_cache(maxsize=64)(spelling.normal_path)
+_normal_text = lru_cache(maxsize=64)(spelling.normal_text)
+
+
+class ApiShape:
+    """A parser's traits, unpacked for the per-input path."""
+
+    __slots__ = ("blurs_empty", "fills_port", "lacks")
+
+    def __init__(self, traits: frozenset[str] = frozenset()) -> None:
+        self.blurs_empty = "empty-is-absent" in traits
+        self.fills_port = "fills-port" in traits
+        self.lacks = {n for n, field in enumerate(FIELDS) if f"no-{field}" in traits}
+
+
+def written_form(reading: Reading, shape: ApiShape, case: Case) -> Form:
+    outcome, scheme, userinfo, host, port, path, query, fragment, params, _, _, _ = reading
+    if outcome != "ok":
+        return (outcome, *_NO_COMPONENTS)
+    if shape.blurs_empty:
+        text = case.input if case.base is None else case.input + case.base
+        query = query or (BLANK if "?" in text else None)  # type: ignore[assignment]
+        fragment = fragment or (BLANK if "#" in text else None)  # type: ignore[assignment]
+    if port and shape.fills_port:
+        default = spelling.DEFAULT_PORTS.get(scheme or "")
+        if port == default:
+            port = port if f":{port}" in case.input else None
+        elif default is None and not as_written(case).port:
+            port = None
+    if params:
+        # Most decoders cannot tell `flag` from `flag=`.
+        params = tuple([(key, value or "") for key, value in params])
+    form = (
+        outcome,
+        scheme or "",
+        userinfo or "",
+        host or "",
+        port or "",
+        path or "",
+        query,
+        fragment,
+        UNKNOWN if params is None else params,
+    )
+    if shape.lacks:
+        return tuple([UNKNOWN if n in shape.lacks else value for n, value in enumerate(form)])
+    return form
+
+
+def normal_form(form: Form) -> Form:
+    outcome, scheme, userinfo, host, port, path, query, fragment, params = form
+    if outcome != "ok":
+        return form
+    if scheme and scheme is not UNKNOWN:
+        scheme = spelling.normal_scheme(scheme)
+    if userinfo and userinfo is not UNKNOWN:
+        userinfo = spelling.normal_userinfo(userinfo)
+    if host and host is not UNKNOWN:
+        host = _normal_host(host)
+    if port and port is not UNKNOWN:
+        port = spelling.normal_port(port, scheme)
+    if path != "/" and path is not UNKNOWN:
+        path = _normal_path(path) if path else spelling.normal_path(path, scheme, host)
+    if query and query is not UNKNOWN:
+        query = _normal_text(query)
+    if fragment and fragment is not UNKNOWN:
+        fragment = _normal_text(fragment)
+    return outcome, scheme, userinfo, host, port, path, query, fragment, params
+
+
+def decoded_form(form: Form) -> Form:
+    """The values that a URL carries. Builders may escape more than they must."""
+    outcome, scheme, userinfo, host, port, path, query, fragment, params = normal_form(form)
+    if outcome != "ok":
+        return form
+
+    def pieces(text: Any, separator: str, decode: Any = unquote) -> Any:
+        return text if text is UNKNOWN else tuple(map(decode, (text or "").split(separator)))
+
+    if fragment is not UNKNOWN:
+        fragment = unquote(fragment or "")
+    userinfo, path = pieces(userinfo, ":"), pieces(path, "/")
+    query = pieces(query, "&", unquote_plus)
+    return outcome, scheme, userinfo, host, port, path, query, fragment, params
+
+
+def difference(a: Form, b: Form) -> int:
+    """One bit for each field in which two forms differ."""
+    if a == b:
+        return 0
+    if a[0] != b[0]:
+        return ACCEPT
+    bits, bit = 0, 1
+    for x, y in zip(a, b):  # noqa: B905 - the per-input path; forms have one length
+        if (
+            x != y
+            and x is not UNKNOWN
+            and y is not UNKNOWN
+            and (x or y or (x is not BLANK and y is not BLANK))
+        ):
+            bits |= bit
+        bit <<= 1
+    return bits

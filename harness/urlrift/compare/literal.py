@@ -1,0 +1,52 @@
+"""A case exactly as it is written: split at its delimiters, with nothing refused or repaired.
+
+This is the yardstick that does not depend on the panel. Where two parsers differ, at least one
+of them has departed from it.
+"""
+
+import re
+from urllib.parse import quote
+
+from urlrift.model import Build, Case, Reading
+from urlrift.reference import rfc3986
+from urlrift.reference.whatwg import parse_form
+
+_PARTS = re.compile(r"(?:([^:/?#]+):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.DOTALL)
+BUILD_KEY = "k"  # the query key under which builders put their value
+
+
+def split_authority(authority: str) -> tuple[str | None, str, str | None]:
+    """Userinfo up to the last `@`; the port from the first colon after any `]`."""
+    userinfo, at, rest = authority.rpartition("@")
+    colon = rest.find(":", rest.rfind("]") + 1)
+    if colon < 0 or ("[" in rest and "]" not in rest):
+        return userinfo if at else None, rest, None
+    return userinfo if at else None, rest[:colon], rest[colon + 1 :]
+
+
+def split(url: str) -> rfc3986.Reference:
+    match = _PARTS.match(url)
+    assert match  # every part is optional
+    scheme, authority, path, query, fragment = match.groups()
+    userinfo, host, port = (None, None, None) if authority is None else split_authority(authority)
+    return rfc3986.Reference(scheme, userinfo, host, port, path, query, fragment)
+
+
+def _built(url: rfc3986.Reference, build: Build) -> rfc3986.Reference:
+    value = quote(build.value, safe="", errors="surrogatepass")
+    if build.component == "segment":
+        return url._replace(path=f"{url.path.rstrip('/')}/{value.replace('.', '%2E')}")
+    if build.component == "query":
+        return url._replace(query=f"{BUILD_KEY}={value}")
+    if build.component == "user":
+        return url._replace(userinfo=value)
+    return url._replace(fragment=value)
+
+
+def as_written(case: Case) -> Reading:
+    url = split(case.input)
+    if case.build:
+        url = _built(url, case.build)
+    elif case.base is not None:
+        url = rfc3986.transform(split(case.base), url)
+    return Reading("ok", *url, tuple(parse_form(url.query)) if url.query else ())
