@@ -1,0 +1,1 @@
+"""One small file per parser, by language. None imports the engine."""

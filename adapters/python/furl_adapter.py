@@ -1,0 +1,48 @@
+"""furl. It keeps no raw components, so this reads what it would put on the wire."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from furl import furl
+
+DISTRIBUTION = "furl"
+REFUSALS = (ValueError,)
+TRAITS = ("empty-is-absent", "fills-port")
+
+
+def _components(url: Any) -> dict[str, object]:
+    userinfo, at, _ = (url.netloc or "").rpartition("@")
+    return {
+        "scheme": url.scheme,
+        "userinfo": userinfo if at else None,
+        # As in .url and .netloc; .host alone can name another host.
+        "host": url.host and url.host.encode("idna").decode(),
+        "port": url.port,
+        "path": str(url.path),
+        "query": str(url.query) or None,
+        "fragment": str(url.fragment) or None,
+        "params": url.args.allitems(),
+        "href": url.url,
+    }
+
+
+def parse(url: str) -> dict[str, object]:
+    return _components(furl(url))
+
+
+def join(base: str, url: str) -> dict[str, object]:
+    return _components(furl(base).join(url))
+
+
+def build(url: str, component: str, value: str) -> str | None:
+    built = furl(url)
+    if component == "segment":
+        built.path.add([value])
+    elif component == "query":
+        built.args["k"] = value
+    elif component == "user":
+        built.username = value
+    else:
+        return None  # its fragment setter parses, and takes no plain value
+    return str(built.url)

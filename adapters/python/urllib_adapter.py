@@ -1,0 +1,40 @@
+"""urllib.parse.urlsplit, of the standard library."""
+
+from __future__ import annotations
+
+from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
+
+DISTRIBUTION = "python"
+REFUSALS = (ValueError,)
+TRAITS = ("empty-is-absent",)
+
+
+def parse(url: str) -> dict[str, object]:
+    parts = urlsplit(url)
+    host, password = parts.hostname, parts.password
+    return {
+        "scheme": parts.scheme or None,
+        "userinfo": parts.username if password is None else f"{parts.username}:{password}",
+        "host": f"[{host}]" if host and ":" in host else host,
+        "port": parts.port,  # raises only when it is read
+        "path": parts.path,
+        "query": parts.query or None,
+        "fragment": parts.fragment or None,
+        "params": parse_qsl(parts.query, keep_blank_values=True) if parts.query else (),
+        "href": parts.geturl(),
+    }
+
+
+def join(base: str, url: str) -> dict[str, object]:
+    return parse(urljoin(base, url))
+
+
+def build(url: str, component: str, value: str) -> str:
+    parts, escaped = urlsplit(url), quote(value, safe="")
+    if component == "segment":
+        return parts._replace(path=f"{parts.path.rstrip('/')}/{escaped}").geturl()
+    if component == "query":
+        return parts._replace(query=urlencode({"k": value})).geturl()
+    if component == "user":
+        return parts._replace(netloc=f"{escaped}@{parts.netloc}").geturl()
+    return parts._replace(fragment=escaped).geturl()

@@ -1,0 +1,1 @@
+"""Finds adapters and runs them: in this process, over a pipe, in a pinned environment."""

@@ -1,0 +1,198 @@
+"""A parser in a long-lived child process, spoken to in JSON Lines (docs/protocol.md)."""
+
+import json
+import os
+import re
+import selectors
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from urlrift.errors import UsageError
+from urlrift.model import OUTCOMES, Case, Json, ParserInfo, Reading
+from urlrift.parsers import lifetime
+from urlrift.parsers.serve import PROTOCOL
+from urlrift.parsers.spec import ParserSpec
+
+START_SECONDS = 60
+_SECONDS_PER_CASE = 0.002  # on top of the deadline, for a batch
+_LONGEST_REPLY = 1 << 28
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# JSON would join these two code points into one, and so change the input.
+_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
+_TEXT_OR_NULL = {str, type(None)}
+
+
+class _Lost(Exception):
+    """The child gave no usable reply. The arguments are the outcome and the reason."""
+
+
+def _checked(record: Any) -> Reading:
+    if isinstance(record.get("port"), int):
+        record["port"] = str(record["port"])
+    reading = Reading.from_json(record)
+    kinds = {*map(type, reading[1:8]), type(reading.href), type(reading.error)}
+    if reading.params:
+        kinds.update(type(text) for pair in reading.params for text in pair)
+    if reading.outcome not in OUTCOMES or not kinds <= _TEXT_OR_NULL:
+        raise ValueError("not a reading")
+    return reading
+
+
+class ChildParser:
+    def __init__(self, spec: ParserSpec, deadline: float) -> None:
+        self._spec, self._deadline = spec, deadline
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - lives as long as this object
+        self._unread = bytearray()
+        self._sequence = 0
+        self.hello = self._start()
+        self._capabilities = frozenset(self.hello.get("capabilities") or ())
+        traits = frozenset(self.hello.get("traits") or ())
+        self.info = ParserInfo(spec.name, str(self.hello.get("version", "")), traits, spec.library)
+
+    def read(self, cases: Sequence[Case]) -> list[Reading]:
+        excuses = [self._excuse(case) for case in cases]
+        sendable = [case for case, excuse in zip(cases, excuses, strict=True) if not excuse]
+        readings = iter(self._isolate(sendable) if sendable else ())
+        return [
+            Reading("abstain", error=excuse) if excuse else next(readings) for excuse in excuses
+        ]
+
+    def stderr(self) -> str:
+        """The end of what the child has written there."""
+        size = self._stderr.seek(0, os.SEEK_END)
+        self._stderr.seek(max(0, size - 4000))
+        return self._stderr.read().decode(errors="replace")
+
+    def close(self) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+        self._stop(grace=1)
+        self._stderr.close()
+
+    def _excuse(self, case: Case) -> str | None:
+        """Why the case cannot reach the parser intact, if it cannot."""
+        text, can = case.input, self._capabilities
+        if case.build:
+            if "build" not in can:
+                return "its API has no builder"
+            text += " " + case.build.value
+        elif case.base is not None:
+            if "join" not in can:
+                return "its API cannot resolve against a base"
+            text += " " + case.base
+        if "\0" in text and "nul" not in can:
+            return "its strings cannot hold NUL"
+        unsendable = _SURROGATE_PAIR if "surrogates" in can else _SURROGATE
+        if not text.isascii() and unsendable.search(text):
+            return "its strings cannot hold a lone surrogate"
+        return None
+
+    def _isolate(self, cases: Sequence[Case]) -> list[Reading]:
+        """When a batch is lost, its cases go one at a time, so that only the guilty are blamed."""
+        try:
+            return self._exchange(cases)
+        except _Lost as lost:
+            outcome, reason = lost.args
+            if outcome == "died":
+                outcome, reason = "crash", f"Exit: the process {self._stop(grace=1)}"
+            self._stop()
+        if len(cases) == 1:
+            return [Reading(outcome, error=reason)]
+        return [self._isolate([case])[0] for case in cases]
+
+    def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
+        if self._process and self._process.poll() is not None:
+            self._stop()  # it died while idle, which is no case's fault
+        if not self._process:
+            self._start()
+        self._sequence += 1
+        request = json.dumps({"seq": self._sequence, "cases": [case.to_json() for case in cases]})
+        patience = self._deadline + _SECONDS_PER_CASE * len(cases)
+        reply = self._converse(request.encode() + b"\n", "seq", patience)
+        try:
+            readings = [_checked(record) for record in reply["readings"]]
+            if reply["seq"] == self._sequence and len(readings) == len(cases):
+                return readings
+        except (AttributeError, KeyError, TypeError, ValueError):
+            pass
+        raise _Lost("crash", "Protocol: the reply does not answer the request")
+
+    def _converse(self, request: bytes, key: str, patience: float) -> Json:
+        """Send while reading, as a full pipe in either direction would block both ends."""
+        assert self._process and self._process.stdin and self._process.stdout
+        sink, source = self._process.stdin.fileno(), self._process.stdout.fileno()
+        unsent = memoryview(request)
+        with selectors.PollSelector() as selector:
+            selector.register(source, selectors.EVENT_READ)
+            if unsent:
+                selector.register(sink, selectors.EVENT_WRITE)
+            while patience > 0 and len(self._unread) < _LONGEST_REPLY:
+                before = time.monotonic()
+                events = selector.select(0.1)
+                # A suspended run must not wake up to find every deadline passed.
+                patience -= min(time.monotonic() - before, 0.2)
+                for event, _ in events:
+                    if event.fd == sink:
+                        try:
+                            unsent = unsent[os.write(sink, unsent) :]
+                        except BrokenPipeError:
+                            raise _Lost("died", "") from None
+                        if not unsent:
+                            selector.unregister(sink)
+                    elif reply := self._receive(source, key):
+                        return reply
+        raise _Lost("hang", f"Timeout: no answer within {self._deadline:g} s")
+
+    def _receive(self, source: int, key: str) -> Json | None:
+        """The message that has `key`, once it is complete. Other lines are a library's chatter."""
+        chunk = os.read(source, 1 << 20)
+        if not chunk:
+            raise _Lost("died", "")
+        self._unread += chunk
+        if b"\n" not in chunk:
+            return None
+        *lines, self._unread = self._unread.split(b"\n")
+        for line in lines:
+            try:
+                message = json.loads(line.decode(errors="surrogateescape"))
+            except ValueError:
+                continue
+            if isinstance(message, dict) and key in message:
+                return message
+        return None
+
+    def _start(self) -> Json:
+        name = self._spec.name
+        self._stderr.truncate(0)
+        try:
+            self._process = lifetime.start(
+                self._spec.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._stderr,
+                cwd=self._spec.directory,
+                env=os.environ | dict(self._spec.environment),
+            )
+        except OSError as error:
+            raise UsageError(f"parser {name} does not start: {error}") from None
+        assert self._process.stdin
+        os.set_blocking(self._process.stdin.fileno(), False)
+        try:
+            hello = self._converse(b"", "protocol", START_SECONDS)
+        except _Lost:
+            ending = self._stop(grace=1)
+            last_words = self.stderr().strip().rpartition("\n")[2]
+            raise UsageError(f"parser {name} sent no handshake: {last_words or ending}") from None
+        if hello["protocol"] != PROTOCOL:
+            self._stop()
+            raise UsageError(f"parser {name} speaks protocol {hello['protocol']}, not {PROTOCOL}")
+        return hello
+
+    def _stop(self, grace: float = 0) -> str:
+        process, self._process = self._process, None
+        self._unread = bytearray()
+        return lifetime.stop(process, grace) if process else ""

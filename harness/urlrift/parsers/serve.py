@@ -1,0 +1,231 @@
+"""Loads a Python adapter and turns its results into readings.
+
+The engine imports this file. Run as a script, it serves one adapter over the protocol of
+docs/protocol.md, under any interpreter from 3.8 on. So it uses the standard library alone.
+"""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import json
+import os
+import platform
+import sys
+import warnings
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any, Callable  # noqa: UP035 - older interpreters run this file
+
+PROTOCOL = 1
+COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragment")
+# The usual attribute names for each field of a user's result, in order of preference.
+ALIASES = {
+    "scheme": ("scheme",),
+    "userinfo": ("userinfo", "auth"),
+    "user": ("raw_user", "username", "user"),
+    "password": ("raw_password", "password"),
+    "host": ("raw_host", "hostname", "host"),
+    "port": ("port",),
+    "path": ("raw_path", "path", "pathname"),
+    "query": ("raw_query_string", "query"),
+    "fragment": ("raw_fragment", "fragment"),
+    "href": ("href", "url", "geturl"),
+}
+
+
+def import_target(target: str) -> Any:
+    """`FILE.py`, `MODULE`, or either followed by `:ATTRIBUTE`."""
+    location, _, attribute = target.rpartition(":")
+    if not location or target.endswith(".py"):
+        location, attribute = target, ""
+    if location.endswith(".py"):
+        found = _import_file(os.path.abspath(location))
+    else:
+        if os.getcwd() not in sys.path:
+            sys.path.append(os.getcwd())
+        found = importlib.import_module(location)
+    for name in filter(None, attribute.split(".")):
+        found = getattr(found, name)
+    return found
+
+
+def _import_file(path: str) -> Any:
+    name = "_urlrift_" + "".join(c if c.isalnum() else "_" for c in path)
+    if name not in sys.modules:
+        if os.path.dirname(path) not in sys.path:
+            sys.path.append(os.path.dirname(path))  # for its neighbours; last, to shadow nothing
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _field(result: Any, name: str) -> Any:
+    """A field under any of its usual names; `...` if the result has none."""
+    for alias in ALIASES[name]:
+        value = (
+            result.get(alias, ...) if isinstance(result, Mapping) else getattr(result, alias, ...)
+        )
+        if value is not ...:
+            value = value() if callable(value) else value
+            if isinstance(value, bytes):
+                return value.decode("utf-8", "surrogateescape")
+            return None if value is None else str(value)
+    return ...
+
+
+def components_of(result: Any) -> dict[str, Any]:
+    """The fields that a user's mapping or object has."""
+    found = {name: value for name in ALIASES if (value := _field(result, name)) is not ...}
+    if not found:
+        raise TypeError(f"the result, a {type(result).__name__}, has no URL component")
+    if "userinfo" not in found and "user" in found:
+        user, password = found["user"], found.get("password")
+        found["userinfo"] = f"{user or ''}:{password}" if password else user
+    host = found.get("host") or ""
+    if host.count(":") > 1 and not host.startswith("["):
+        found["host"] = f"[{host}]"
+    if isinstance(result, Mapping) and result.get("params") is not None:
+        found["params"] = [(str(k), None if v is None else str(v)) for k, v in result["params"]]
+    return found
+
+
+def adapt_function(function: Any) -> Any:
+    """An adapter for a function that takes a URL and raises ValueError to refuse."""
+    adapter = SimpleNamespace(
+        parse=lambda url: components_of(function(url)),
+        REFUSALS=(ValueError,),
+        LEAKS=(),
+        TRAITS=["empty-is-absent", "fills-port"],
+        VERSION=getattr(function, "version", ""),
+    )
+    if hasattr(function, "join"):
+        adapter.join = lambda base, url: components_of(function.join(base, url))
+    if hasattr(function, "build"):
+        adapter.build = function.build
+    try:
+        present = adapter.parse("http://u:p@a.example:81/x?k=v#f")
+    except Exception:
+        return adapter  # it may well refuse this; then it is taken to have every component
+    adapter.TRAITS += [f"no-{name}" for name in COMPONENTS if name not in present]
+    return adapter
+
+
+def load(target: str) -> Any:
+    warnings.simplefilter("ignore")
+    found = import_target(target)
+    if callable(found):
+        return adapt_function(found)
+    if not callable(getattr(found, "parse", None)):
+        raise TypeError("it is not a function, and has no function named parse")
+    return found
+
+
+def version_of(adapter: Any) -> str:
+    distribution = getattr(adapter, "DISTRIBUTION", None)
+    if distribution == "python":
+        return platform.python_version()
+    if distribution:
+        from importlib.metadata import version
+
+        return version(distribution)
+    return str(getattr(adapter, "VERSION", ""))
+
+
+def describe(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error}"[:300]
+    except Exception:
+        return type(error).__name__
+
+
+def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
+    """A function from input, base and build to the fields of a reading, in their order."""
+    parse = adapter.parse
+    join, build = getattr(adapter, "join", None), getattr(adapter, "build", None)
+    refusals = getattr(adapter, "REFUSALS", (ValueError,))
+    # A codec's error is a ValueError, yet no library means it as a refusal.
+    leaks = getattr(adapter, "LEAKS", (UnicodeError,))
+
+    def failed(outcome: str, error: str) -> tuple[Any, ...]:
+        return (outcome, None, None, None, None, None, None, None, None, None, error, None)
+
+    def read(text: str, base: str | None, built: Any) -> tuple[Any, ...]:
+        try:
+            if built:
+                href = build(text, *built) if build else None
+                parts = None if href is None else parse(href)
+            elif base is None:
+                parts = parse(text)
+            else:
+                parts = join(base, text) if join else None
+            if parts is None:
+                return failed("abstain", "its API has no such operation")
+            get = parts.get
+            port, params = get("port"), get("params")
+            return (
+                "ok",
+                get("scheme"),
+                get("userinfo"),
+                get("host"),
+                None if port is None else str(port),
+                get("path"),
+                get("query"),
+                get("fragment"),
+                None if params is None else tuple(params),
+                get("href"),
+                None,
+                None,
+            )
+        except leaks as error:
+            return failed("crash", describe(error))
+        except refusals as error:
+            return failed("reject", describe(error))
+        except BaseException as error:  # SystemExit too: a parser must not end the run
+            return failed("crash", describe(error))
+
+    return read
+
+
+def _as_json(fields: tuple[Any, ...]) -> dict[str, Any]:
+    names = ("outcome", *COMPONENTS, "params", "href", "error")
+    return {name: fields[n] for n, name in enumerate(names) if fields[n] is not None}
+
+
+def main(target: str) -> None:
+    # The protocol keeps the real pipes; what the parser prints goes to stderr.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    adapter = load(target)
+    read = reader(adapter)
+    hello = {
+        "protocol": PROTOCOL,
+        "name": target,
+        "version": version_of(adapter),
+        "runtime": "Python " + platform.python_version(),
+        "capabilities": [
+            "nul",
+            "surrogates",
+            *(c for c in ("join", "build") if hasattr(adapter, c)),
+        ],
+        "traits": list(getattr(adapter, "TRAITS", ())),
+    }
+    print(json.dumps(hello), file=replies, flush=True)
+    for line in requests:
+        request, readings = json.loads(line), []
+        for case in request["cases"]:
+            build = case.get("build")
+            built = build and (build["component"], build["value"])
+            readings.append(_as_json(read(case["input"], case.get("base"), built)))
+        print(json.dumps({"seq": request["seq"], "readings": readings}), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,26 @@
+"""How to start a parser: everything a worker needs, settled before any worker starts."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from urlrift.model import Json
+
+
+class ParserSpec(NamedTuple):
+    """Exactly one of `adapter`, `command` and `stages` is set."""
+
+    name: str
+    adapter: str = ""  # a Python adapter for this process: FILE.py or MODULE, with any :FUNCTION
+    command: tuple[str, ...] = ()  # a child that speaks the protocol
+    stages: tuple[ParserSpec, ...] = ()  # each reads what the one before wrote
+    environment: tuple[tuple[str, str], ...] = ()  # variables for the command
+    directory: str | None = None  # where the command runs
+    library: str = ""  # shared by releases of one library
+    own: bool = False  # the user's code, rather than a library that urlrift knows
+
+    def recipe(self) -> Json:
+        """For run.json: what `replay` and repro scripts need beyond the name."""
+        if self.stages:
+            return {"stages": [stage.recipe() for stage in self.stages]}
+        return {"adapter": self.adapter, "own": self.own}
