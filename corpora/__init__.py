@@ -1,0 +1,1 @@
+"""The project's own cases: JSON Lines, one file per topic."""

@@ -1,0 +1,1 @@
+"""Makes cases. Knows nothing of parsers or findings."""
