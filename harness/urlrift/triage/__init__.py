@@ -1,0 +1,1 @@
+"""Disagreements in, one finding per cause out."""

@@ -1,0 +1,143 @@
+"""Explains an effect that no mark has alone, and decides whether it is a cause of its own."""
+
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from urlrift.compare.comparison import CRASH, HANG, LEAD_ORDER, UNSTABLE
+from urlrift.compare.literal import as_written
+from urlrift.model import Case
+from urlrift.triage import marks, rulebook
+from urlrift.triage.anatomy import PLAIN
+from urlrift.triage.assemble import Place, assemble, places_of, stand_ins
+from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
+from urlrift.triage.identity import causes_in, identify, listed_combination
+from urlrift.triage.marks import Mark
+from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Lane, Prober
+from urlrift.triage.reduce import reduce
+
+_EFFECT_ORDER = (*LEAD_ORDER[:3], HOST_LOST, *LEAD_ORDER[3:])
+_MOST_PAIRED = 12
+_COMPOUND = 100  # clutter
+
+
+def _leading(bits: int) -> int:
+    return next(bit for bit in _EFFECT_ORDER if bits & bit)
+
+
+class Together(NamedTuple):
+    """What a set of marks does to one lane."""
+
+    keys: frozenset[str]
+    effects: int  # of that lane
+    apart: int
+    witnesses: tuple[Witness, ...]  # none where the whole panel does the same
+
+
+class Combiner:
+    def __init__(self, prober: Prober) -> None:
+        self._prober = prober
+        self._from_stock = lru_cache(maxsize=8192)(self._from_case)
+        self._named = lru_cache(maxsize=8192)(self._name)
+        self._innocent = lru_cache(maxsize=30_000)(self._is_innocent)
+        self._holds = lru_cache(maxsize=60_000)(self._holds_for_stock)
+
+    def explain(
+        self, lane: Lane, bits: int, case: Case, in_input: list[Mark], in_base: list[Mark]
+    ) -> Together:
+        """For the effect that matters most. Peeling finds any that do not follow from it."""
+        bit = _leading(bits)
+        if not case.build and (
+            stock := self._by_pairs(lane, bit, *places_of(case, in_input, in_base))
+        ):
+            return self._from_stock(lane, bit, stock)
+        return self._from_case(lane, bit, case)
+
+    def _by_pairs(self, lane: Lane, bit: int, form: str | None, places: list[Place]) -> Case | None:
+        """Stock instances of two kinds mostly suffice, and the answers for those are cached."""
+        places = [place for place in places if self._innocent(lane, bit, place[0])][:_MOST_PAIRED]
+        for size in (1, 2) if form else (2,):
+            for chosen in combinations(places, size):
+                if stock := self._holds(lane, bit, form, chosen):
+                    return stock
+        return None
+
+    def _is_innocent(self, lane: Lane, bit: int, key: str) -> bool:
+        return not self._prober.lane_effects(lane, marks.samples(key)[0].probe, bit)
+
+    def _holds_for_stock(
+        self, lane: Lane, bit: int, form: str | None, places: tuple[Place, ...]
+    ) -> Case | None:
+        stock = assemble(form, places)
+        return stock if stock and self._prober.lane_effects(lane, stock, bit) else None
+
+    def _from_case(self, lane: Lane, bit: int, case: Case) -> Together:
+        return self._named(lane, bit, self._reduce(lane, bit, case), False)
+
+    def _reduce(self, lane: Lane, bits: int, case: Case) -> Case:
+        return reduce(
+            case, lambda candidate: bool(self._prober.lane_effects(lane, candidate, bits))
+        )
+
+    def _generalise(self, lane: Lane, bit: int, case: Case) -> Case:
+        """A cause that needs "some escape" is named for that, not for the one the search met."""
+        if case.build:
+            return case
+        form, places = places_of(case, *marks.marks_of(case))
+        slots = [(key.partition(":")[0], in_base) for key, in_base in places]
+        places = [
+            place
+            for place, slot in zip(places, slots, strict=True)
+            if not place[0].endswith(":present") or slots.count(slot) == 1
+        ]
+        general = None
+        for at in [*range(len(places))] * 2:  # one replacement may make room for another
+            for key in stand_ins(places[at][0]):
+                trial = [*places[:at], (key, places[at][1]), *places[at + 1 :]]
+                fit = len(places) + bool(form) > 1 and self._innocent(lane, bit, key)
+                if fit and (stock := self._holds(lane, bit, form, tuple(trial))):
+                    general, places = stock, trial
+                    break
+        return self._reduce(lane, bit, general) if general else case
+
+    def _name(self, lane: Lane, bit: int, reduced: Case, is_core: bool) -> Together:
+        prober = self._prober
+        case = self._generalise(lane, bit, reduced)
+        present = [mark for part in marks.marks_of(case) for mark in part]
+        shifted = any(rulebook.rule_for(mark.key).role == "shift" for mark in present)
+        contrasted = lane not in prober.lanes
+        # The least of the case that upsets this lane in any way at all.
+        core = case if is_core else self._reduce(lane, REAL & ~UNSTABLE | bit, case)
+        parts = [marks.PLAIN_MARK.probe, *(mark.probe for mark in present), *{core} - {case}]
+        if shifted:  # what a parser that misses the shift takes for the path
+            parts.append(Case(str(PLAIN.put("path", "/x" + (as_written(case).path or "")))))
+        lesser: tuple[Witness, ...] = ()
+        clutter = _COMPOUND + len(present)
+        if listed := listed_combination(case):
+            rule = listed
+        elif bit & (CRASH | HANG):
+            rule = identify(case)
+        elif any(prober.breaks_standard(seat, case, parts) for seat in lane):
+            rule = identify(case, keep_context=True)
+        else:
+            rule = identify(core, fold=shifted or contrasted)
+            if core != case:  # more of that part's doing, and no cause of its own
+                bits = prober.lane_effects(lane, core, REAL)
+                lesser = self._named(lane, _leading(bits), core, True).witnesses
+                rule = (lesser[0].rule if lesser else rule)._replace(what=identify(case).what)
+            if len(causes_in(case)) > rule.id.count("-and-") + 1:
+                clutter += IMPURE
+            elif core != case or rule.id in rulebook.rules():
+                clutter += VARIANT
+        effects = prober.lane_effects(lane, case, REAL)
+        if contrasted:
+            focus = sum(effects << WIDTH * seat for seat in lane)
+        else:
+            own = effects
+            for mark in present:
+                own &= ~prober.lane_effects(lane, mark.probe, REAL)
+            focus = (own | bit) << WIDTH * prober.lanes.index(lane)
+        probe = prober.probe(case)
+        if disputes(prober, probe.comparison, focus):
+            lesser = (Witness(rule, case, focus, clutter, compound=True), *lesser)
+        return Together(frozenset(marks.keys_of(reduced)), effects, probe.apart, lesser)

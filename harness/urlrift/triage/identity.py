@@ -1,0 +1,115 @@
+"""Names the cause in a reduced case. The name comes from its marks and from nothing else."""
+
+import re
+
+from urlrift.model import Case
+from urlrift.text import clipped
+from urlrift.triage import marks, rulebook, tokens
+from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, dissect
+from urlrift.triage.rulebook import Rule
+
+_FILLER = re.compile(r"x+|[abfkpuvwyz]|example")
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_PUNCTUATION = {"-": "hyphen", ".": "dot", "/": "segments"}
+_LONG = 24
+_IMPLY_OTHER_SCHEME = ("rootless-path", "no-authority", "empty-authority")
+_NOTHING_ODD = {"frame:join-relative", "frame:join-absolute"}
+
+
+def _is_whole(mark: marks.Mark) -> bool:
+    return mark.kind not in tokens.STOCK_TOKENS and mark.end - mark.start > 1
+
+
+def _residue(slot: str, text: str) -> Rule | None:
+    """What a reduction could not take out of a slot, although no mark covers it."""
+    present = marks.slot_marks(slot, text)
+    stock = {
+        getattr(dissect(sample.probe.input), slot)
+        for m in present
+        for sample in marks.samples(m.key)
+    }
+    if text in stock or "/" + text in stock:
+        return None
+    if slot == "port":
+        return None if len(present) > 1 else Rule("port-value", f"the port {clipped(text, 20)}")
+    if slot == "host" and any(_is_whole(mark) for mark in present):
+        return None  # the text is the construct: an address, a Punycode label
+    bare = _ESCAPE.sub(" ", text).lower()
+    if words := [word for word in re.findall("[a-z]+", bare) if not _FILLER.fullmatch(word)]:
+        name = rulebook.slug(" ".join([slot, *words]))[:48].rstrip("-")
+        return Rule(name, f'the text "{clipped(text, 40)}" in the {slot}')
+    if len(text) > _LONG:
+        return Rule("long-input", f"a {slot} of {len(text):,} characters")
+    if any(rulebook.rule_for(mark.key).role != "context" for mark in present):
+        return None
+    bare = bare.removesuffix(".example").removeprefix("/")
+    if re.search("[0-9]", bare):
+        return Rule(f"{slot}-digit", f'a digit in the {slot} ("{text}")')
+    signs = [name for sign, name in _PUNCTUATION.items() if sign in bare]
+    if signs and len(present) <= 1:
+        return Rule(f"{slot}-{signs[0]}", f'the {slot} "{text}"')
+    return None
+
+
+def _rules_in(shape: Shape, found: list[marks.Mark], plain: Shape) -> list[Rule]:
+    changed = [s for s in marks.SLOTS if getattr(shape, s) not in (None, getattr(plain, s))]
+    rules = [
+        rulebook.rule_for(mark.key, mark.token)
+        for mark in found
+        if mark.key not in _NOTHING_ODD and (mark.slot in changed or mark.slot not in marks.SLOTS)
+        if mark.kind != "present" or sum(other.slot == mark.slot for other in found) == 1
+        if mark.key != "path:present" or shape.host is not None
+    ]
+    residues = (_residue(slot, getattr(shape, slot)) for slot in changed)
+    return rules + [rule for rule in residues if rule]
+
+
+def rules_of(case: Case) -> list[Rule]:
+    """A rule for each thing left in the case, the most important first."""
+    in_input, in_base = marks.marks_of(case)
+    if case.build:
+        rules = [rulebook.rule_for(mark.key, mark.token) for mark in in_input[1:] or in_input]
+    else:
+        shape, plain = dissect(case.input), PLAIN
+        if case.base is not None:
+            plain = PLAIN_REFERENCE if shape.host is None else PLAIN.put("host", "b.example")
+        rules = _rules_in(shape, in_input, plain)
+        if case.base is not None:
+            rules += _rules_in(dissect(case.base), in_base, PLAIN_BASE)
+    return sorted({rule.id: rule for rule in rules}.values(), key=lambda r: (r.position, r.id))
+
+
+def causes_in(case: Case) -> list[Rule]:
+    return [rule for rule in rules_of(case) if rule.role != "context"]
+
+
+def listed_combination(case: Case) -> Rule | None:
+    joined = {"join"} if case.base is not None else set()
+    for rules in (rules_of(case), causes_in(case)):
+        if named := rulebook.rule_for_parts(frozenset(joined | {rule.id for rule in rules})):
+            return named
+    return None
+
+
+def identify(case: Case, keep_context: bool = False, fold: bool = False) -> Rule:
+    """The rule for a reduced case.
+
+    Ordinary things that a cause merely needs (a port, a `file` scheme) stay out of its id, unless
+    `keep_context`. With `fold`, so does everything but the most important cause.
+    """
+    rules, causes, joined = rules_of(case), causes_in(case), case.base is not None
+    if not rules:
+        return rulebook.rule_for("frame:join-relative" if joined else "frame:plain")
+    parts = rules if keep_context else causes or rules
+    if fold and causes:
+        parts = ([rule for rule in causes if rule.role == "shift"] or causes)[:1]
+    if len(parts) > 1 and any(rule.id in _IMPLY_OTHER_SCHEME for rule in parts):
+        parts = [rule for rule in parts if rule.id != "other-scheme"]
+    name = "-and-".join(sorted((r.id for r in parts), key=lambda id: (id[:5] != "join-", id)))
+    what = " together with ".join(rule.what for rule in parts)
+    if others := [rule.what for rule in rules if rule not in parts]:
+        what += f", given {' and '.join(others)}"
+    if joined and not any(rule.id.startswith("join-") for rule in parts):
+        what += "" if "reference" in what else ", in resolving against a base"
+        name = name if fold and causes else f"join-{name}"
+    return parts[0]._replace(id=name, what=what)

@@ -1,0 +1,93 @@
+"""The findings of a run so far. Merging is associative, so batches and runs join the same way."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Example, Finding
+from urlrift.triage import rulebook
+from urlrift.triage.evidence import IMPURE, VARIANT
+
+MOST_EXAMPLES = 5
+
+
+def _plainness(case: Case) -> tuple[int, str]:
+    return case.length, repr(case)
+
+
+def _showcase_order(finding: Finding) -> tuple[Any, ...]:
+    """Of two cases of one cause, the worse outcome is shown, and then the plainer case."""
+    return (
+        finding.clutter >= IMPURE,
+        finding.clutter >= VARIANT and finding.reach < 2,
+        -SEVERITIES.index(finding.severity),
+        -finding.reach,
+        finding.kind not in ("bypass", "crash", "hang"),
+        finding.clutter,
+        _plainness(finding.case),
+        finding.cause,
+        finding.concerned,
+        finding.tokens,
+    )
+
+
+def importance(finding: Finding) -> tuple[Any, ...]:
+    """Sort key: two different hosts first, and real libraries before the references alone."""
+    libraries = sum(name not in REFERENCES for name in finding.concerned)
+    rule = rulebook.rules().get(finding.id)
+    return (
+        -SEVERITIES.index(finding.severity),
+        libraries == 0,
+        -finding.reach,
+        finding.kind not in ("crash", "hang"),
+        libraries < len(finding.concerned),
+        rule.position if rule else len(rulebook.rules()),
+        finding.id,
+    )
+
+
+class Ledger:
+    def __init__(self, findings: Iterable[Finding] = ()) -> None:
+        self._shown: dict[str, Finding] = {}
+        self._behaviours: dict[str, dict[tuple[Any, ...], Behaviour]] = {}
+        self._counts: dict[str, int] = {}
+        self._examples: dict[str, list[Example]] = {}
+        for finding in findings:
+            self.add(finding)
+
+    def add(self, finding: Finding) -> bool:
+        """Whether it brought a new behaviour."""
+        shown = self._shown.setdefault(finding.id, finding)
+        if _showcase_order(finding) < _showcase_order(shown):
+            self._shown[finding.id] = finding
+        known = self._behaviours.setdefault(finding.id, {})
+        before = len(known)
+        for behaviour in finding.behaviours:
+            rivals = (behaviour, known.get(behaviour.identity, behaviour))
+            known[behaviour.identity] = min(
+                rivals, key=lambda one: (-SEVERITIES.index(one.severity), _plainness(one.case))
+            )
+        self.count(finding.id, finding.count, finding.examples)
+        return len(known) > before
+
+    def count(self, name: str, inputs: int, examples: Iterable[Example]) -> None:
+        self._counts[name] = self._counts.get(name, 0) + inputs
+        kept = self._examples.setdefault(name, [])
+        for example in examples:
+            if len(kept) < MOST_EXAMPLES and example not in kept:
+                kept.append(example)
+
+    def severities(self) -> dict[str, int]:
+        found = [finding.severity for finding in self._shown.values()]
+        return {severity: found.count(severity) for severity in reversed(SEVERITIES)}
+
+    def findings(self) -> list[Finding]:
+        return [
+            replace(
+                finding,
+                behaviours=tuple(b for _, b in sorted(self._behaviours[finding.id].items())),
+                count=self._counts[finding.id],
+                examples=tuple(self._examples[finding.id]),
+            )
+            for finding in sorted(self._shown.values(), key=importance)
+        ]

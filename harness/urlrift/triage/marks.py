@@ -1,0 +1,242 @@
+"""Finds everything in a case that the plain URL lacks. Each such thing is a mark.
+
+A mark carries its probe: the plain URL with that one thing transplanted into it.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from urlrift.model import Build, Case
+from urlrift.triage import constructs, frames, tokens
+from urlrift.triage.anatomy import PLAIN, Shape, dissect
+from urlrift.triage.constructs import STOCK_TEXTS, Construct
+
+SLOTS = ("userinfo", "host", "port", "path", "query", "fragment")
+BUILD_INPUT = "http://a.example/p"
+
+_TOKEN = re.compile(tokens.TOKEN)
+# Causes of their own even within a port or brackets, where other tokens belong to the whole.
+_ALIEN_TOKEN = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
+# What stands before and after a token in the middle of each slot, then at its edges.
+_SURROUNDINGS = {
+    "userinfo": ("u", "v", ""),
+    "host": ("a", "b.example", "a.example"),
+    "port": ("8", "1", "81"),
+    "path": ("/x", "y", ""),
+    "query": ("k=x", "y", ""),
+    "fragment": ("x", "y", ""),
+}
+_MOST_PER_KIND = 4  # of tokens outside ASCII, so that a page of Chinese costs four probes
+
+
+class Mark(NamedTuple):
+    key: str  # "slot:kind"
+    probe: Case
+    token: str = ""  # what to call this instance of its kind
+    start: int = 0  # the span in its slot, and what makes that span ordinary
+    end: int = 0
+    filler: str = ""
+
+    @property
+    def slot(self) -> str:
+        return self.key.partition(":")[0]
+
+    @property
+    def kind(self) -> str:
+        return self.key.partition(":")[2]
+
+
+PLAIN_MARK = Mark("frame:plain", Case(str(PLAIN)))
+
+
+def _in_plain_url(slot: str, text: str) -> Case:
+    shape = PLAIN.put(slot, text)
+    return Case(str(shape if shape.host else shape.put("path", "")))
+
+
+@lru_cache(maxsize=8192)
+def _token_probe(slot: str, token: str, first: bool = False, last: bool = False) -> Case:
+    if slot.startswith("build-"):
+        value = ("" if first else "x") + token + ("" if last else "y")
+        return Case(BUILD_INPUT, None, Build(slot.removeprefix("build-"), value))
+    before, after, whole = _SURROUNDINGS[slot]
+    if first:
+        text = ("/" if slot == "path" else "") + token + (whole or after)
+        text += "=v" if slot == "query" else ""
+    elif last and token.strip():  # trailing blanks would become a mark of their own
+        text = (whole or before) + token
+    else:
+        text = before + token + after
+    return _in_plain_url(slot, text)
+
+
+def _constructs_in(slot: str, text: str) -> Iterator[Construct]:
+    bare = _ALIEN_TOKEN.sub("", text.partition("\\")[0])
+    if slot == "host":
+        return constructs.in_host(text, bare)
+    if slot == "port":
+        return constructs.in_port(text, bare)
+    if slot == "fragment":
+        return iter([] if text else [Construct("empty", 0, 0, "f")])
+    finders = {"userinfo": constructs.in_userinfo, "path": constructs.in_path}
+    return finders.get(slot, constructs.in_query)(text)
+
+
+def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> Iterator[Mark]:
+    seen: dict[str, set[str]] = {}
+    for match in (_ALIEN_TOKEN if whole else _TOKEN).finditer(text):
+        token, (start, end) = match[0], match.span()
+        if start in taken or (token == "/" and slot == "path"):
+            continue
+        kind = tokens.kind_of(token, slot)
+        if kind not in tokens.ASCII_KINDS:
+            others = seen.setdefault(kind, set())
+            others.add(token)
+            if kind == "uppercase" or len(others) > _MOST_PER_KIND:
+                token = tokens.STOCK_TOKENS[kind][0]
+        first = start == 0 or (slot == "path" and text[start - 1] == "/")
+        probe = _token_probe(slot, token, first, end == len(text))
+        yield Mark(f"{slot}:{kind}", probe, token, start, end, "" if kind == "tab" else "x")
+
+
+@cache
+def _stock_probe(key: str) -> Case:
+    return _in_plain_url(key.partition(":")[0], STOCK_TEXTS[key][0])
+
+
+def _find_slot_marks(slot: str, text: str) -> tuple[Mark, ...]:
+    found = []
+    if slot != "host" and text != getattr(PLAIN, slot):
+        found.append(Mark(f"{slot}:present", _stock_probe(f"{slot}:present")))
+    taken: set[int] = set()
+    for kind, start, end, filler, alone in _constructs_in(slot, text):
+        if slot not in ("host", "port"):
+            taken.update(range(start, end))
+        if kind != "present":
+            key = f"{slot}:{kind}"
+            probe = _stock_probe(key) if alone is None else _in_plain_url(slot, alone)
+            found.append(Mark(key, probe, alone or "", start, end, filler))
+    whole = slot == "port" or (slot == "host" and ("[" in text or "]" in text))
+    return (*found, *_token_marks(slot, text, taken, whole))
+
+
+_short_slot_marks = lru_cache(maxsize=8192)(_find_slot_marks)
+
+
+def slot_marks(slot: str, text: str | None) -> tuple[Mark, ...]:
+    if text is None:
+        return ()
+    return _short_slot_marks(slot, text) if len(text) < 40 else _find_slot_marks(slot, text)
+
+
+def frame_marks(shape: Shape, base: Shape | None = None) -> tuple[Mark, ...]:
+    return _frame_marks(frames.Frame.of(shape, base))
+
+
+@lru_cache(maxsize=2048)
+def _frame_marks(frame: frames.Frame) -> tuple[Mark, ...]:
+    return tuple(Mark(key, probe, token) for key, probe, token in frames.oddities(frame))
+
+
+def shape_marks(shape: Shape, base: Shape | None = None) -> list[Mark]:
+    found = list(frame_marks(shape, base))
+    _, _, _, userinfo, host, port, path, query, fragment, _ = shape
+    if userinfo is not None:
+        found += slot_marks("userinfo", userinfo)
+    if host != "a.example" and (host or (host == "" and not frames.may_lack_host(shape))):
+        found += slot_marks("host", host)
+    if port is not None:
+        found += slot_marks("port", port)
+    if not path and host:
+        found.append(Mark("path:empty", _stock_probe("path:empty"), filler="/"))
+    elif path and path != "/":
+        found += slot_marks("path", path)
+    if query is not None:
+        found += slot_marks("query", query)
+    if fragment is not None:
+        found += slot_marks("fragment", fragment)
+    return found
+
+
+def build_marks(build: Build) -> list[Mark]:
+    slot = f"build-{build.component}"
+    found = [samples(f"{slot}:present")[0]]
+    if build.value in (".", "..", ""):
+        key = f"{slot}:{'dots' if build.value else 'empty'}"
+        found.append(Mark(key, Case(BUILD_INPUT, None, build), "", 0, len(build.value), "x"))
+    return found + list(_token_marks(slot, build.value, (), whole=False))
+
+
+def marks_of(case: Case) -> tuple[list[Mark], list[Mark]]:
+    """The marks of the input, and those of its base."""
+    if case.build:
+        return build_marks(case.build), []
+    if case.base is None:
+        return shape_marks(dissect(case.input)), []
+    base = dissect(case.base)
+    return shape_marks(dissect(case.input), base), shape_marks(base)
+
+
+def keys_of(case: Case) -> set[str]:
+    in_input, in_base = marks_of(case)
+    return {mark.key for mark in in_input + in_base}
+
+
+@cache
+def samples(key: str) -> tuple[Mark, ...]:
+    """The stock instances of a kind in a slot, the plainest first."""
+    slot, _, kind = key.partition(":")
+    if key == PLAIN_MARK.key:
+        return (PLAIN_MARK,)
+    if key in frames.STOCK_CASES:
+        return tuple(Mark(key, case, case.input) for case in frames.STOCK_CASES[key])
+    if key in STOCK_TEXTS:
+        return tuple(Mark(key, _in_plain_url(slot, text), text) for text in STOCK_TEXTS[key])
+    if kind in ("present", "dots", "empty"):
+        values = {"present": ("x",), "dots": ("..", "."), "empty": ("",)}[kind]
+        return tuple(Mark(key, _token_probe(slot, value, True, True), value) for value in values)
+    stock = [Mark(key, _token_probe(slot, token), token) for token in tokens.STOCK_TOKENS[kind]]
+    # A delimiter that would end the slot is no token of it.
+    return tuple(mark for mark in stock if key in keys_of(mark.probe))
+
+
+@cache
+def carrier(key: str) -> Case | None:
+    """The case that holds a mark's slot with nothing odd in it."""
+    slot, _, kind = key.partition(":")
+    if key == PLAIN_MARK.key:
+        return None
+    if kind == "present" or slot in ("frame", "host"):
+        return PLAIN_MARK.probe
+    return samples(f"{slot}:present")[0].probe
+
+
+def _filled(text: str, marks: Collection[Mark]) -> str:
+    pieces, done = [], 0
+    for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
+        if mark.start >= done:
+            pieces += [text[done : mark.start], mark.filler]
+            done = mark.end
+    return "".join([*pieces, text[done:]])
+
+
+def _peeled(url: str, marks: Collection[Mark]) -> str:
+    shape = dissect(url)
+    for slot in SLOTS:
+        if chosen := [mark for mark in marks if mark.slot == slot]:
+            whole = any(mark.kind == "present" for mark in chosen)
+            text = getattr(PLAIN, slot) if whole else _filled(getattr(shape, slot), chosen)
+            shape = shape.put(slot, text)
+    for mark in marks:
+        if mark.slot == "frame":
+            shape = frames.without(shape, mark.kind)
+    return str(shape)
+
+
+def peel(case: Case, in_input: Collection[Mark], in_base: Collection[Mark]) -> Case:
+    """The case without these marks of its own."""
+    if case.build:
+        return case._replace(build=case.build._replace(value=_filled(case.build.value, in_input)))
+    return Case(_peeled(case.input, in_input), case.base and _peeled(case.base, in_base))
