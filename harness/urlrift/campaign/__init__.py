@@ -1,0 +1,1 @@
+"""The loop, and the worker processes that it feeds."""

@@ -1,0 +1,83 @@
+"""The loop that every command with a run folder shares."""
+
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from urlrift.campaign.events import Listener, Progress, Started
+from urlrift.campaign.examine import Batch, Outcome, examine
+from urlrift.campaign.pool import Executor
+from urlrift.campaign.tally import Tally
+from urlrift.store.run_folder import RunFolder
+
+_SAVE_EVERY = 2.0
+_TELL_EVERY = 0.2
+
+
+class Source(Protocol):
+    """Where batches come from: an engine, or a user's files."""
+
+    def batches(self) -> Iterator[Batch]: ...
+
+    def learn(self, outcome: Outcome, folder: RunFolder) -> None:
+        """Called once for each batch, in order."""
+
+    def done(self) -> float | None:
+        """From 0 to 1, if known."""
+
+
+@contextmanager
+def _interruptions() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM ask the loop to stop, rather than cut a write in half."""
+    asked = threading.Event()
+    main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if main else ()
+    before = {number: signal.signal(number, lambda *_: asked.set()) for number in numbers}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def conduct(
+    source: Source, executor: Executor, tally: Tally, folder: RunFolder, listen: Listener
+) -> None:
+    """Whatever ends it, the folder holds everything found so far."""
+    run = tally.run()
+    started = told = last_news = time.monotonic()
+    next_save = started + _SAVE_EVERY / 4
+    earlier_seconds, earlier_inputs = run.seconds, run.inputs
+
+    def save() -> None:
+        run.seconds = round(earlier_seconds + time.monotonic() - started, 1)
+        folder.save(tally.run(), tally.ledger.findings())
+
+    def tick() -> bool:
+        nonlocal told, next_save
+        now = time.monotonic()
+        if now - told > _TELL_EVERY:
+            told = now
+            inputs, findings = run.inputs - earlier_inputs, tally.ledger.severities()
+            listen(Progress(inputs, now - started, source.done(), findings, now - last_news))
+        if now > next_save:
+            save()
+            # Saving must stay a small share of the time, however large the panel.
+            next_save = now + max(_SAVE_EVERY, 100 * (time.monotonic() - now))
+        return not interrupted.is_set()
+
+    with _interruptions() as interrupted:
+        save()
+        listen(Started(run.command, run.seed, tuple(run.parsers)))
+        try:
+            for outcome in executor.map(examine, source.batches(), tick):
+                folder.append("disagreements.jsonl", "".join(outcome.log))
+                source.learn(outcome, folder)
+                if tally.add(outcome):
+                    last_news = time.monotonic()
+            run.complete = not interrupted.is_set()
+        finally:
+            save()

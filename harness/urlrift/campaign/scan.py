@@ -1,0 +1,46 @@
+"""Batches from a user's files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from urlrift.campaign.events import Listener, Notice
+from urlrift.campaign.examine import Batch, Outcome
+from urlrift.errors import UsageError
+from urlrift.store.readers import Row, Skip, TooLong, read_rows
+from urlrift.store.run_folder import Run, RunFolder
+
+T = TypeVar("T")
+BATCH_SIZE = 250
+
+
+def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
+    source = iter(items)
+    return iter(lambda: list(islice(source, size)), [])
+
+
+class FileSource:
+    def __init__(self, files: Sequence[str], run: Run, listen: Listener) -> None:
+        self._files, self._run, self._listen = files, run, listen
+
+    def _rows(self) -> Iterator[Row]:
+        for name in self._files:
+            for row in read_rows(name):
+                if isinstance(row, Skip):
+                    if not isinstance(row, TooLong):
+                        raise UsageError(str(row))
+                    self._run.skipped += 1
+                    self._listen(Notice(f"skipped {row}"))
+                else:
+                    yield row
+
+    def batches(self) -> Iterator[Batch]:
+        for rows in batched(self._rows()):
+            cases, sources, expected = zip(*rows, strict=True)
+            yield Batch(cases, True, True, sources, self._run.masked, expected)
+
+    def learn(self, outcome: Outcome, folder: RunFolder) -> None:
+        pass
+
+    def done(self) -> float | None:
+        return None

@@ -1,0 +1,14 @@
+"""Small tasks for a worker: readings with no triage."""
+
+from collections.abc import Sequence
+
+from urlrift.campaign.bench import Bench
+from urlrift.model import Case, Reading
+
+
+def read(bench: Bench, cases: Sequence[Case]) -> list[tuple[Case, tuple[Reading, ...]]]:
+    return list(zip(cases, bench.panel.read(cases, round_trip=False), strict=True))
+
+
+def read_round_trip(bench: Bench, cases: Sequence[Case]) -> list[tuple[Reading, ...]]:
+    return bench.panel.read(cases, round_trip=True)

@@ -1,0 +1,43 @@
+"""The URL formats of web-platform-tests, which carry the expected result of each case."""
+
+import json
+from collections.abc import Iterator
+from typing import IO
+
+from urlrift.model import Case, Json, Reading
+from urlrift.store.readers.rows import Row
+
+
+def row_from(record: Json, source: str) -> Row | None:
+    case = Case.from_json(record)
+    if "output" in record:  # toascii.json and IdnaTestV2.json: a host
+        if not case.input:
+            return None
+        host = record["output"]
+        expected = Reading("ok", "https", host=host, path="/x") if host else Reading("reject")
+        return Row(Case(f"https://{case.input}/x"), source, expected)
+    if record.get("failure"):
+        return Row(case, source, Reading("reject"))
+    if "protocol" not in record or "href" not in record:
+        return Row(case, source)
+    user, password = record["username"], record["password"]
+    # `search` and `hash` are empty for an empty component too; only `href` tells.
+    rest, hash_sign, fragment = record["href"].partition("#")
+    _, question_mark, query = rest.partition("?")
+    expected = Reading(
+        "ok",
+        record["protocol"].removesuffix(":"),
+        f"{user}:{password}" if password else user,
+        record["hostname"],
+        record["port"],
+        record["pathname"],
+        query if question_mark else None,
+        fragment if hash_sign else None,
+    )
+    return Row(case, source, expected)
+
+
+def read(file: IO[bytes], name: str) -> Iterator[Row]:
+    for number, record in enumerate(json.load(file), 1):
+        if isinstance(record, dict) and (row := row_from(record, f"{name}:{number}")):
+            yield row
