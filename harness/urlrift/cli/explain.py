@@ -1,0 +1,47 @@
+import json
+
+import click
+
+from urlrift.campaign.pool import LocalPool
+from urlrift.campaign.tasks import read_round_trip
+from urlrift.cli import options
+
+
+@click.command()
+@click.argument("url")
+@options.base
+@options.parsers
+@options.as_json
+@options.deadline
+def command(
+    url: str, base: str | None, parsers: tuple[str, ...], as_json: bool, deadline: float
+) -> None:
+    """Show how each parser reads one URL, and who is right."""
+    case = options.typed_case(url, base)
+    with LocalPool(options.setup(parsers, deadline)) as pool:
+        # Imported and worked out here, while the worker is loading its parsers.
+        from urlrift.compare.comparison import Comparer, Comparison
+        from urlrift.compare.insight import inspect
+        from urlrift.compare.verdict import judge
+        from urlrift.parsers.references import reference_readings
+        from urlrift.triage.rulebook import component_clauses
+
+        insight = inspect(case)
+        if not as_json:
+            from urlrift.report import explanation
+        [found] = pool.call(read_round_trip, [case])
+        comparison = Comparison(Comparer(pool.parsers), case, found)
+    readings = dict(zip(comparison.comparer.names, found, strict=True))
+    verdict, disagreements = judge(comparison, reference_readings(case)), comparison.disagreements()
+    clauses = component_clauses(disagreements[0].component) if disagreements else ()
+    if not as_json:
+        explanation.show(case, readings, disagreements, verdict, clauses, insight)
+        return
+    record = case.to_json() | {
+        "readings": {name: reading.to_json() for name, reading in readings.items()},
+        "follows": verdict.follows,
+        "disagreements": [one.to_json() for one in disagreements],
+        "verdict": verdict.words,
+        "clauses": clauses,
+    }
+    click.echo(json.dumps(record | insight._asdict()))

@@ -1,0 +1,57 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
+from urlrift.errors import UsageError
+from urlrift.model import MAX_INPUT_LENGTH, SEVERITIES, Case
+from urlrift.parsers.catalogue import resolve_panel
+
+POSITIVE = click.FloatRange(0, min_open=True)
+
+parsers = click.option(
+    "-p",
+    "--parser",
+    "parsers",
+    multiple=True,
+    metavar="PARSER",
+    help="A parser for the panel; repeat it. See `urlrift parsers`.",
+)
+deadline = click.option(
+    "--deadline",
+    type=POSITIVE,
+    default=DEFAULT_DEADLINE,
+    show_default=True,
+    metavar="SECONDS",
+    help="After this long on one input, a parser counts as hanging.",
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes [default: every core]."
+)
+out = click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The run folder, new or empty [default: under urlrift-runs/].",
+)
+fail_on = click.option(
+    "--fail-on", type=click.Choice(SEVERITIES[::-1]), help="Exit 1 at this severity or above."
+)
+raw = click.option("--raw", is_flag=True, help="Store and show inputs from files unmasked.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+base = click.option("--base", metavar="URL", help="Resolve against this URL.")
+seed = click.option("--seed", type=int, metavar="N", help="[default: random]")
+
+
+def setup(names: Sequence[str], seconds: float = DEFAULT_DEADLINE) -> Setup:
+    return Setup(tuple(resolve_panel(names)), seconds)
+
+
+def typed_case(url: str, base_url: str | None = None) -> Case:
+    case = Case(url, base_url)
+    if case.length > MAX_INPUT_LENGTH:
+        raise UsageError(f"the URL is over {MAX_INPUT_LENGTH:,} characters")
+    return case

@@ -1,0 +1,50 @@
+from difflib import get_close_matches
+from pathlib import Path
+
+import click
+
+from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
+from urlrift.campaign.pool import LocalPool
+from urlrift.campaign.replay import reproduces
+from urlrift.campaign.tasks import read_round_trip
+from urlrift.compare.comparison import Comparer, Comparison
+from urlrift.errors import UsageError
+from urlrift.parsers.catalogue import restore
+from urlrift.report.table import case_text, summary
+from urlrift.store.run_folder import RunFolder
+from urlrift.text import visible
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+def command(folder: Path, ids: tuple[str, ...]) -> int:
+    """Run the findings of a run folder again. Exits 1 if one no longer reproduces."""
+    stored = RunFolder(folder)
+    run, by_id = stored.run(), {finding.id: finding for finding in stored.findings()}
+    for name in ids:
+        if name not in by_id:
+            hint = "".join(
+                f"; did you mean {close}?" for close in get_close_matches(name, by_id, 1)
+            )
+            raise UsageError(f"{folder} has no finding {name}{hint}")
+    findings = [by_id[name] for name in ids or by_id]
+    specs = tuple(restore(name, run.recipes[name]) for name in run.parsers)
+    with LocalPool(Setup(specs, run.settings.get("deadline", DEFAULT_DEADLINE))) as pool:
+        comparer = Comparer(pool.parsers)
+        readings = pool.call(read_round_trip, [finding.case for finding in findings])
+    for name, version, *_ in comparer.parsers:
+        if version != run.parsers[name]:
+            click.echo(visible(f"{name} was {run.parsers[name]}, and is now {version}"), err=True)
+    gone = 0
+    for finding, found in zip(findings, readings, strict=True):
+        holds = reproduces(finding, Comparison(comparer, finding.case, found))
+        gone += not holds
+        click.echo(
+            f"{'reproduces' if holds else 'GONE':<11}{finding.id}  {case_text(finding.case)}"
+        )
+        for name, reading in zip(comparer.names, found, strict=True):
+            if ids or (not holds and reading != finding.readings.get(name)):
+                click.echo(f"{'':<11}{visible(name)}: {summary(reading, [finding.component])}")
+    click.echo(f"{len(findings) - gone} of {len(findings)} findings reproduce")
+    return int(gone > 0)

@@ -1,0 +1,1 @@
+"""One module per format. Reads a run folder, never a parser."""

@@ -1,0 +1,13 @@
+"""Writes the reports that every run folder holds."""
+
+from urlrift.report import markdown, repro
+from urlrift.store.run_folder import RunFolder, write_whole
+
+
+def publish(folder: RunFolder) -> None:
+    run, findings = folder.run(), folder.findings()
+    scripts = folder.path / "repro"
+    scripts.mkdir(exist_ok=True)
+    for finding in findings:
+        write_whole(scripts / f"{finding.id}.py", repro.render(run, finding))
+    write_whole(folder.path / "report.md", markdown.render(run, findings))
