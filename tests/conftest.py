@@ -1,4 +1,7 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,3 +26,44 @@ def require():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"missing: {what}")
 
     return check
+
+
+@pytest.fixture
+def urlrift(tmp_path):
+    """Run the command as a user does, in the test's own folder."""
+
+    def run(*args, input=None, timeout=120):
+        return subprocess.run(
+            [sys.executable, "-m", "urlrift", *map(str, args)],
+            cwd=tmp_path,
+            input=input or "",
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def records_in():
+    """The records of a JSON Lines file."""
+    return lambda path: [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+@pytest.fixture
+def findings_in(tmp_path, records_in):
+    """The findings of a run folder. A relative path starts where `urlrift` runs."""
+    return lambda folder: records_in(tmp_path / folder / "findings.jsonl")
+
+
+@pytest.fixture
+def run_in(tmp_path):
+    """The run.json of a run folder."""
+    return lambda folder: json.loads((tmp_path / folder / "run.json").read_bytes())
+
+
+@pytest.fixture(scope="session")
+def fake():
+    """The `-p` value for a function of tests/fakes/broken.py."""
+    return lambda name: f"{Path(__file__).parent / 'fakes' / 'broken.py'}:{name}"
