@@ -5,6 +5,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from urlrift.compare.comparison import AGREED, Comparison
 from urlrift.compare.verdict import meets
 from urlrift.generate.grammar import random_cases
 from urlrift.model import SEVERITIES, Case, Example, Finding, Reading
+from urlrift.parsers.panel import OutOfTime
 from urlrift.store import masking
 from urlrift.triage.attribute import Attributor
 from urlrift.triage.evidence import Witness, finding_from
@@ -74,21 +76,23 @@ class Examiner:
             if len(memory) > _MOST_REMEMBERED:
                 memory.clear()  # the coordinator ignores repeats
         outcome = Outcome()
-        for number, comparison in enumerate(self._comparisons(cases, batch)):
-            outcome.inputs += 1
-            if batch.expected and (expected := batch.expected[number]):
-                outcome.passes.update(["", *meets(comparison, expected)])
-            if comparison.severity > AGREED:
-                self._place(
-                    comparison, batch, batch.sources[number] if batch.sources else None, outcome
-                )
+        with suppress(OutOfTime):
+            for number, comparison in enumerate(self._comparisons(cases, batch)):
+                outcome.inputs += 1
+                if batch.expected and (expected := batch.expected[number]):
+                    outcome.passes.update(["", *meets(comparison, expected)])
+                if comparison.severity > AGREED:
+                    source = batch.sources[number] if batch.sources else None
+                    self._place(comparison, batch, source, outcome)
         return outcome
 
     def _comparisons(self, cases: Sequence[Case], batch: Batch) -> Iterator[Comparison]:
         """In strides short enough that a slow or hanging parser cannot overrun the time by much."""
         bench, comparer, until, done = self._bench, self.prober.comparer, batch.until, 0
+        longest = 256
         if bench.setup.quarantined:  # time to reach the guilty case again, and record it
-            until = max(until, bench.opened + 2 * bench.setup.deadline)
+            until, longest = max(until, bench.opened + bench.setup.deadline), 8
+        bench.panel.cutoff = until + 2 * bench.setup.deadline
         while done < len(cases) and (started := time.time()) < until:
             stride = cases[done : done + self._stride]
             done += len(stride)
@@ -101,24 +105,29 @@ class Examiner:
                 self._attributor.prefetch(c.case for c in compared if c.severity > AGREED)
             yield from compared
             quick = time.time() - started < 0.5
-            self._stride = min(self._stride * 2, 256) if quick else self._stride // 4 + 1
+            self._stride = min(self._stride * 2, longest) if quick else self._stride // 4 + 1
 
     def _place(
         self, comparison: Comparison, batch: Batch, source: str | None, outcome: Outcome
     ) -> None:
         case, severity = comparison.case, SEVERITIES[comparison.severity]
-        witnesses, effects = self._attributor.causes(comparison, batch.thorough)
+        try:
+            witnesses, effects = self._attributor.causes(comparison, batch.thorough)
+            if batch.masked:
+                witnesses = [w for w in witnesses if w.stock or not masking.leaks(w.case, case)]
+            for witness in witnesses:
+                if witness not in self._sent:
+                    outcome.findings.append(finding_from(self.prober, witness))
+                    self._sent.add(witness)
+        except OutOfTime:  # the input is logged as unplaced
+            witnesses, effects = [], 0
         if batch.masked:
-            witnesses = [w for w in witnesses if not masking.leaks(w.case, case)]
             case = masking.mask(case)
         outcome.graded[severity] += 1
         for split in comparison.splits:
             outcome.splits[split[:3]] += 1
         names = []
         for witness in witnesses:
-            if witness not in self._sent:
-                self._sent.add(witness)
-                outcome.findings.append(finding_from(self.prober, witness))
             if (name := witness.rule.id) not in names:
                 names.append(name)
                 outcome.counts[name] += 1

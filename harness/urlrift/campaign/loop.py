@@ -33,9 +33,15 @@ class Source(Protocol):
 def _interruptions() -> Iterator[threading.Event]:
     """Ctrl-C and SIGTERM ask the loop to stop, rather than cut a write in half."""
     asked = threading.Event()
+
+    def ask(*_: object) -> None:
+        if asked.is_set():  # the loop has not heard, as when it waits on a silent pipe
+            raise KeyboardInterrupt
+        asked.set()
+
     main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if main else ()
-    before = {number: signal.signal(number, lambda *_: asked.set()) for number in numbers}
+    before = {number: signal.signal(number, ask) for number in numbers}
     try:
         yield asked
     finally:
@@ -79,5 +85,8 @@ def conduct(
                 if tally.add(outcome):
                     last_news = time.monotonic()
             run.complete = not interrupted.is_set()
+        except KeyboardInterrupt:
+            pass
         finally:
+            interrupted.clear()
             save()

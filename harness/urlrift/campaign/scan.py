@@ -1,7 +1,7 @@
 """Batches from a user's files."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from urlrift.campaign.events import Listener, Notice
@@ -22,6 +22,9 @@ def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
 class FileSource:
     def __init__(self, files: Sequence[str], run: Run, listen: Listener) -> None:
         self._files, self._run, self._listen = files, run, listen
+        # A file of the wrong kind fails here, before it has used up the `--out` folder.
+        self._batches = batched(self._rows())
+        self._first = list(islice(self._batches, 1))
 
     def _rows(self) -> Iterator[Row]:
         for name in self._files:
@@ -35,7 +38,7 @@ class FileSource:
                     yield row
 
     def batches(self) -> Iterator[Batch]:
-        for rows in batched(self._rows()):
+        for rows in chain(self._first, self._batches):
             cases, sources, expected = zip(*rows, strict=True)
             yield Batch(cases, True, True, sources, self._run.masked, expected)
 

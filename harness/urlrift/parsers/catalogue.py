@@ -37,6 +37,9 @@ def restore(name: str, recipe: Json) -> ParserSpec:
     try:
         return resolve(name)
     except UsageError:
+        if stages := recipe.get("stages"):
+            names = (stage.strip() for stage in name.split(">"))
+            return ParserSpec(name, stages=tuple(map(restore, names, stages)))
         if not recipe.get("own"):
             raise
         return resolve(recipe["adapter"])._replace(name=name)

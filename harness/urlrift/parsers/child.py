@@ -7,7 +7,7 @@ import selectors
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from urlrift.errors import UsageError
@@ -18,6 +18,9 @@ from urlrift.parsers.spec import ParserSpec
 
 START_SECONDS = 60
 _SECONDS_PER_CASE = 0.002  # on top of the deadline, for a batch
+_HASTE = 8  # divides the deadline, once a parser is known to hang
+_LONG_INPUT = 1000  # may be slow for its length alone, so it always gets the whole deadline
+_MOST_FAULTS = 1000
 _LONGEST_REPLY = 1 << 28
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # JSON would join these two code points into one, and so change the input.
@@ -42,8 +45,12 @@ def _checked(record: Any) -> Reading:
 
 
 class ChildParser:
-    def __init__(self, spec: ParserSpec, deadline: float) -> None:
-        self._spec, self._deadline = spec, deadline
+    def __init__(
+        self, spec: ParserSpec, deadline: float, check_time: Callable[[], None] = lambda: None
+    ) -> None:
+        self._spec, self._deadline, self._check_time = spec, deadline, check_time
+        self._faults: dict[Case, Reading] = {}  # triage asks again, and each costs a restart
+        self._has_hung, self._slowest = False, 0.0
         self._process: subprocess.Popen[bytes] | None = None
         self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - lives as long as this object
         self._unread = bytearray()
@@ -54,12 +61,13 @@ class ChildParser:
         self.info = ParserInfo(spec.name, str(self.hello.get("version", "")), traits, spec.library)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
-        excuses = [self._excuse(case) for case in cases]
-        sendable = [case for case, excuse in zip(cases, excuses, strict=True) if not excuse]
-        readings = iter(self._isolate(sendable) if sendable else ())
-        return [
-            Reading("abstain", error=excuse) if excuse else next(readings) for excuse in excuses
+        known = [
+            Reading("abstain", error=why) if (why := self._excuse(case)) else self._faults.get(case)
+            for case in cases
         ]
+        sendable = [case for case, reading in zip(cases, known, strict=True) if not reading]
+        readings = iter(self._isolate(sendable) if sendable else ())
+        return [reading or next(readings) for reading in known]
 
     def stderr(self) -> str:
         """The end of what the child has written there."""
@@ -100,19 +108,35 @@ class ChildParser:
             if outcome == "died":
                 outcome, reason = "crash", f"Exit: the process {self._stop(grace=1)}"
             self._stop()
-        if len(cases) == 1:
-            return [Reading(outcome, error=reason)]
-        return [self._isolate([case])[0] for case in cases]
+        if len(cases) > 1:
+            return [self.read([case])[0] for case in cases]
+        if len(self._faults) >= _MOST_FAULTS:
+            self._faults.clear()
+        self._has_hung |= outcome == "hang"
+        self._faults[cases[0]] = Reading(outcome, error=reason)
+        return [self._faults[cases[0]]]
+
+    def _patience(self, cases: Sequence[Case]) -> float:
+        """Reducing one hang meets dozens more, so only the first is given the whole deadline.
+
+        Later ones get far longer than any answer has taken. A lost batch blames nobody.
+        """
+        hasty = min(self._deadline, max(self._deadline / _HASTE, _HASTE * self._slowest))
+        if len(cases) > 1:
+            return hasty + _SECONDS_PER_CASE * len(cases)
+        return hasty if self._has_hung and cases[0].length < _LONG_INPUT else self._deadline
 
     def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
+        self._check_time()
         if self._process and self._process.poll() is not None:
             self._stop()  # it died while idle, which is no case's fault
         if not self._process:
             self._start()
         self._sequence += 1
         request = json.dumps({"seq": self._sequence, "cases": [case.to_json() for case in cases]})
-        patience = self._deadline + _SECONDS_PER_CASE * len(cases)
-        reply = self._converse(request.encode() + b"\n", "seq", patience)
+        started = time.monotonic()
+        reply = self._converse(request.encode() + b"\n", "seq", self._patience(cases))
+        self._slowest = max(self._slowest, (time.monotonic() - started) / len(cases))
         try:
             readings = [_checked(record) for record in reply["readings"]]
             if reply["seq"] == self._sequence and len(readings) == len(cases):
@@ -145,7 +169,7 @@ class ChildParser:
                             selector.unregister(sink)
                     elif reply := self._receive(source, key):
                         return reply
-        raise _Lost("hang", f"Timeout: no answer within {self._deadline:g} s")
+        raise _Lost("hang", "Timeout: no answer before the deadline")
 
     def _receive(self, source: int, key: str) -> Json | None:
         """The message that has `key`, once it is complete. Other lines are a library's chatter."""
@@ -159,7 +183,7 @@ class ChildParser:
         for line in lines:
             try:
                 message = json.loads(line.decode(errors="surrogateescape"))
-            except ValueError:
+            except (ValueError, RecursionError):
                 continue
             if isinstance(message, dict) and key in message:
                 return message

@@ -1,6 +1,8 @@
 """The parsers of a run, open and ready to read."""
 
+import math
 import sys
+import time
 from collections.abc import Collection, MutableSequence, Sequence
 from itertools import count
 from typing import Protocol
@@ -12,6 +14,10 @@ from urlrift.parsers.spec import ParserSpec
 
 # While an in-process parser runs, a shared word holds `call number * SEATS + its seat`.
 SEATS = 1024
+
+
+class OutOfTime(Exception):
+    """The panel's `cutoff` has passed, and a child was not asked."""
 
 
 class Parser(Protocol):
@@ -97,11 +103,16 @@ class Panel:
                 return LocalParser(spec, seat, pulse)
             from urlrift.parsers.child import ChildParser
 
-            return ChildParser(served(spec) if spec.adapter else spec, deadline)
+            return ChildParser(served(spec) if spec.adapter else spec, deadline, self._check_time)
 
+        self.cutoff = math.inf  # wall-clock time
         self.specs = tuple(specs)
         self.parsers = [opened(spec, seat) for seat, spec in enumerate(specs)]
         self.info = [parser.info for parser in self.parsers]
+
+    def _check_time(self) -> None:
+        if time.time() > self.cutoff:
+            raise OutOfTime
 
     def read(self, cases: Sequence[Case], round_trip: bool) -> list[tuple[Reading, ...]]:
         """For each case, every parser's reading."""

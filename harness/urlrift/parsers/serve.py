@@ -11,6 +11,7 @@ import importlib.util
 import json
 import os
 import platform
+import signal
 import sys
 import warnings
 from collections.abc import Mapping
@@ -109,12 +110,27 @@ def adapt_function(function: Any) -> Any:
         adapter.join = lambda base, url: components_of(function.join(base, url))
     if hasattr(function, "build"):
         adapter.build = function.build
-    try:
-        present = adapter.parse("http://u:p@a.example:81/x?k=v#f")
-    except Exception:
-        return adapter  # it may well refuse this; then it is taken to have every component
-    adapter.TRAITS += [f"no-{name}" for name in COMPONENTS if name not in present]
+    adapter.TRAITS += [f"no-{name}" for name in _lacking(adapter.parse)]
     return adapter
+
+
+def _lacking(parse: Any) -> list[str]:
+    """The components that a function's results never have. If it fails, it is taken to have all.
+
+    No deadline guards loading, so a fork makes the call, and answers in its exit status.
+    """
+    child = os.fork()
+    if not child:
+        status = 0
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(2)
+            present = parse("http://u:p@a.example:81/x?k=v#f")
+            status = 128 + sum(1 << n for n, name in enumerate(COMPONENTS) if name not in present)
+        finally:
+            os._exit(status)
+    status = os.waitpid(child, 0)[1] >> 8
+    return [name for n, name in enumerate(COMPONENTS) if status & 128 and status >> n & 1]
 
 
 def load(target: str) -> Any:
