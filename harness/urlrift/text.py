@@ -1,5 +1,6 @@
 """Hostile strings as visible text, and lists as prose."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ _SHORT = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 # Letters and symbols by category, yet drawn as nothing.
 _BLANK = "\u115f\u1160\u2800\u3164\uffa0"
 _RIGHT_TO_LEFT = ("R", "AL", "AN")
+_LOOKS_LIKE_AN_ESCAPE = re.compile(r"\\(?=[tnr]|u\{)")
 
 
 def _visible_character(character: str) -> str:
@@ -35,9 +37,13 @@ def clipped(text: str, limit: int = 120) -> str:
     return f"{visible(text[:kept])}…({len(text) - 2 * kept} more)…{visible(text[-kept:])}"
 
 
-def quoted(value: str | None) -> str:
+def quoted(value: str | None, limit: int = 120) -> str:
     """A component in a sentence or a table: absent, empty and blank values stay distinct."""
-    return "none" if value is None else f'"{clipped(value)}"'
+    if value is None:
+        return "none"
+    # Parsers differ on both tabs and backslashes, so one must not pass for the other.
+    unambiguous = _LOOKS_LIKE_AN_ESCAPE.sub(r"\\u{5C}", value)
+    return f'"{clipped(unambiguous, limit)}"'
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

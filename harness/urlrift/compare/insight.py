@@ -85,6 +85,13 @@ def _decoded_twice(url: Reference) -> list[str]:
     ]
 
 
+def _host_in_a_browser(url: str) -> str | None:
+    try:
+        return whatwg.parse(url).host
+    except whatwg.Failure:
+        return None
+
+
 def inspect(case: Case) -> Insight:
     reading = as_written(case)
     literal = Reference(*reading[1:5], reading.path or "", reading.query, reading.fragment)
@@ -97,6 +104,9 @@ def inspect(case: Case) -> Insight:
         url = whatwg.parse(case.input, case.base)
     except whatwg.Failure:
         return insight
+    if (other := _host_in_a_browser(insight.normal_form)) and other != url.host:
+        warning = f"the normal form leads a browser to another host, {quoted(other)}"
+        insight = insight._replace(warnings=(warning, *insight.warnings))
     if not url.host:
         return insight
     if url.scheme in ("http", "https", "ws", "wss"):

@@ -128,5 +128,7 @@ def parser_answer(a: Reading, b: Reading, purpose: str, ignore: Collection[str])
     """What one would conclude from one parser's readings; None if it does not read both."""
     if a.outcome != "ok" or b.outcome != "ok":
         return None
+    if purpose == "origin" and (a.scheme or "").lower() not in spelling.DEFAULT_PORTS:
+        return False  # an opaque origin equals no other
     first, second = (Reference(*r[1:5], r.path or "", r.query, r.fragment) for r in (a, b))
     return _compare_parts(first, second, purpose, ignore).equal

@@ -3,13 +3,15 @@
 from urlrift.model import Reading
 from urlrift.text import quoted
 
-_MOST_PARAMS = 6
+_PAIR_WIDTH = 20
 
 
-def shown(reading: Reading, component: str) -> str:
+def shown(reading: Reading, component: str, limit: int = 120) -> str:
+    """`limit` is roughly the most characters to show."""
     if component != "params":
-        return quoted(getattr(reading, component))
+        return quoted(getattr(reading, component), limit)
     if reading.params is None:
         return "(not decoded)"
-    pairs = [f"{quoted(key)}={quoted(value)}" for key, value in reading.params[:_MOST_PARAMS]]
-    return f"[{', '.join(pairs + ['…'] * (len(reading.params) > _MOST_PARAMS))}]"
+    most = limit // _PAIR_WIDTH
+    pairs = [f"{quoted(key, limit)}={quoted(value, limit)}" for key, value in reading.params[:most]]
+    return f"[{', '.join(pairs + ['…'] * (len(reading.params) > most))}]"
