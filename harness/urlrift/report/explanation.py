@@ -11,8 +11,9 @@ from urlrift.compare.verdict import Verdict
 from urlrift.model import Case, Disagreement, Reading
 from urlrift.report.table import Cluster, case_text, clusters, rows_in_use, summary
 from urlrift.report.terminal import SEVERITY_STYLES, console, indented, severity_label
-from urlrift.text import clipped, visible
+from urlrift.text import clipped, listed, quoted, visible
 
+_LIMIT = 2000  # the difference may lie in the middle of a long value
 _FACTS = {
     "normal_form": "Normal form",
     "host_header": "Host header",
@@ -32,17 +33,21 @@ def _show_cluster(
     disputed: Mapping[str, str],
 ) -> None:
     out.print(Text(visible(", ".join(cluster.parsers)), "bold"))
-    reading = cluster.reading
-    if reading.outcome != "ok":
+    if cluster.reading.outcome != "ok":
         for name in cluster.parsers:
             who = f"{visible(name)}: " * (len(cluster.parsers) > 1)
             indented(out, who + summary(readings[name]), 4)
         return
     for row in rows:
-        style = SEVERITY_STYLES[disputed[row]] if row in disputed else ""
-        out.print(Text(f"  {'*' if style else ' '} {row:<9}{shown(reading, row)}", style))
-    if reading.reread and "href" in disputed:
-        indented(out, f"read again: {summary(reading.reread)}", 4)
+        spellings: dict[str, list[str]] = {}
+        for name in cluster.parsers:
+            spellings.setdefault(shown(readings[name], row, _LIMIT), []).append(name)
+        usual, *others = sorted(spellings, key=lambda value: -len(spellings[value]))
+        severity = disputed.get(row, "cosmetic")
+        mark, style = (" ", "") if severity == "cosmetic" else ("*", SEVERITY_STYLES[severity])
+        out.print(Text(f"  {mark} {row:<9}{usual}", style))
+        for value in others:
+            out.print(Text(f"{'':<13}{value} in {visible(listed(spellings[value]))}", "dim"))
 
 
 def show(
@@ -54,16 +59,25 @@ def show(
     insight: Insight,
 ) -> None:
     out = console()
-    out.print(Text(case_text(case), "green"), end="\n\n")
-    disputed = {one.component: one.severity for one in reversed(disagreements)}
-    groups = clusters(readings, disputed)
+    out.print(Text(case_text(case, _LIMIT), "green"), end="\n\n")
+    values = [one for one in disagreements if one.kind == "value"]
+    disputed = {one.component: one.severity for one in values if one.component != "error"}
+    groups = clusters(readings, [one.groups for one in values if one.severity != "cosmetic"])
     for cluster in groups:
         _show_cluster(out, cluster, rows_in_use(groups, disputed), readings, disputed)
     out.print()
     for one in disagreements:
         what = one.component if one.kind in ("value", "accept") else one.kind
-        sides = "  ≠  ".join(", ".join(group) for group in one.groups)
-        out.print(severity_label(one.severity), Text(f"{what}: {visible(sides)}"))
+        # In a fault, the first group is at fault on its own.
+        sides = one.groups if what == one.component else one.groups[:1]
+        words = "  ≠  ".join(", ".join(side) for side in sides)
+        out.print(severity_label(one.severity), Text(f"{what}: {visible(words)}"))
+        for name in sides[0] if one.kind == "unstable" else ():
+            href, again = readings[name].href, readings[name].reread
+            assert again
+            indented(
+                out, f"{visible(name)} writes {quoted(href)}, and reads that as {summary(again)}"
+            )
     if not disagreements:
         out.print("The parsers agree.")
     out.print(visible(verdict.words))
@@ -72,7 +86,7 @@ def show(
     out.print()
     for field, label in _FACTS.items():
         if (value := getattr(insight, field)) is not None:
-            out.print(f"{label:<20}{clipped(value, 2000)}", soft_wrap=True)
+            out.print(f"{label:<20}{clipped(value, _LIMIT)}", soft_wrap=True)
     if insight.validation_errors:
         out.print(f"{'Validation errors':<20}{', '.join(insight.validation_errors)}")
     for warning in insight.warnings:

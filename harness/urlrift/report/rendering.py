@@ -8,12 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from urlrift import text
 from urlrift.report import table
 
-
-def markdown_text(value: str) -> str:
-    """Prose with quoted input in it: nothing in it becomes markup, a link or a table cell."""
-    escaped = re.sub(r"[\\`*_\[\]<>|&#~$!]", r"\\\g<0>", text.visible(value))
-    # Renderers link bare URLs and addresses after they undo escapes; an empty comment stops that.
-    return re.sub(r":(?=//)|(?<=www)\.|(?<=\S)@|@(?=\w)", r"<!---->\g<0><!---->", escaped)
+# A word, or quoted input with its spaces, less the punctuation that ends it.
+_WORD = re.compile(r'((?:"[^"]*"|\S)+?)([,;:.]?)(?=\s|\Z)')
+_PLAIN = re.compile(r"\(?(?:[A-Za-z0-9][A-Za-z0-9,'-]*|\d+(?:\.\d+){1,2})\)?")
 
 
 def markdown_code(value: str) -> str:
@@ -21,6 +18,19 @@ def markdown_code(value: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
     padding = " " if "`" in shown else ""
     return f"{fence}{padding}{shown}{padding}{fence}"
+
+
+def markdown_text(value: str) -> str:
+    """Prose with input in it. All but plain words become code, which no renderer links."""
+    return _WORD.sub(
+        lambda word: word[0] if _PLAIN.fullmatch(word[1]) else markdown_code(word[1]) + word[2],
+        text.visible(value),
+    )
+
+
+def markdown_cell(value: str) -> str:
+    # A table splits at `|` even in code, and renderers disagree on one after a backslash.
+    return markdown_text(value.replace("\\|", "\\\\u{7C}")).replace("|", "\\|")
 
 
 @cache
@@ -35,13 +45,14 @@ def environment() -> Environment:
     )
     made.filters |= {
         "md": markdown_text,
+        "cell": markdown_cell,
         "code": markdown_code,
         "visible": text.visible,
         "quoted": text.quoted,
         "counted": text.counted,
         "case_text": table.case_text,
         "summary": table.summary,
-        "clusters": table.clusters,
+        "rows": table.finding_rows,
         "literal": ascii,
         "thousands": "{:,}".format,
     }

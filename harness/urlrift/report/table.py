@@ -1,37 +1,48 @@
 """The readings of one case as a table: parsers that agree share a column."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from urlrift.compare.forms import ApiShape, normal_form, written_form
+from urlrift.compare.spelling import DEFAULT_PORTS
 from urlrift.compare.values import shown
-from urlrift.model import URL_COMPONENTS, Case, Reading
+from urlrift.model import URL_COMPONENTS, Case, Finding, Reading
 from urlrift.text import clipped, quoted
+
+Sides = Sequence[Sequence[str]]  # the parsers, by what they give for one component
 
 
 class Cluster(NamedTuple):
     parsers: tuple[str, ...]
-    reading: Reading
+    reading: Reading  # the first parser's
 
 
-def clusters(readings: Mapping[str, Reading], disputed: Collection[str] = ()) -> list[Cluster]:
-    """Parsers with the same components, those that accept first."""
+def clusters(readings: Mapping[str, Reading], disputes: Iterable[Sides] = ()) -> list[Cluster]:
+    """Parsers that mean the same and that no dispute sets apart, those that accept first."""
+    places = [{name: n for n, side in enumerate(sides) for name in side} for sides in disputes]
     found: dict[object, list[str]] = {}
     for name, reading in readings.items():
-        key: list[object] = [reading.outcome, *(value or None for value in reading[1:8])]
-        key += [
-            getattr(reading, component, None) for component in disputed if component != "accept"
-        ]
-        key += [reading.reread if "href" in disputed else None]
-        found.setdefault(tuple(key) if reading.outcome in ("ok", "reject") else reading, []).append(
-            name
-        )
+        key: list[object] = [reading.outcome]
+        if reading.outcome == "ok":
+            meaning = normal_form(written_form(reading, ApiShape(), Case("")))
+            key += [value or None for value in meaning[1:8]] + [p.get(name) for p in places]
+        elif reading.outcome != "reject":
+            key.append(reading.error)
+        found.setdefault(tuple(key), []).append(name)
     ordered = sorted(found.values(), key=lambda names: readings[names[0]].outcome != "ok")
     return [Cluster(tuple(names), readings[names[0]]) for names in ordered]
 
 
 def rows_in_use(groups: Sequence[Cluster], disputed: Collection[str] = ()) -> list[str]:
+    def says_something(reading: Reading, component: str) -> bool:
+        if component == "port":  # some libraries fill in the default
+            return reading.port not in (None, "", DEFAULT_PORTS.get(reading.scheme or ""))
+        return bool(getattr(reading, component))
+
     used = [
-        c for c in URL_COMPONENTS if c in disputed or any(getattr(g.reading, c) for g in groups)
+        c
+        for c in URL_COMPONENTS
+        if c in disputed or any(says_something(group.reading, c) for group in groups)
     ]
     return used + [component for component in ("params", "href") if component in disputed]
 
@@ -47,8 +58,19 @@ def summary(reading: Reading, disputed: Collection[str] = ()) -> str:
     return text or "every component is empty"
 
 
-def case_text(case: Case) -> str:
-    text = quoted(case.input)
+def finding_rows(finding: Finding) -> list[tuple[tuple[str, ...], str]]:
+    """Each cluster's parsers, with words that are true of them all."""
+    rows = []
+    for names, reading in clusters(finding.readings, [finding.groups]):
+        first, *rest = (summary(finding.readings[name], [finding.component]) for name in names)
+        if set(rest) - {first}:
+            first = f"{first} (in one spelling or another)" if reading.outcome == "ok" else "reject"
+        rows.append((names, first))
+    return rows
+
+
+def case_text(case: Case, limit: int = 120) -> str:
+    text = quoted(case.input, limit)
     if case.build:
-        return f"{quoted(case.build.value)} built into the {case.build.component} of {text}"
-    return text if case.base is None else f"{text} against the base {quoted(case.base)}"
+        return f"{quoted(case.build.value, limit)} built into the {case.build.component} of {text}"
+    return text if case.base is None else f"{text} against the base {quoted(case.base, limit)}"

@@ -57,7 +57,9 @@ def show_run(run: "Run", findings: Sequence[Finding], path: Path) -> None:
     tally = ", ".join(f"{sum(f.severity == s for f in findings)} {s}" for s in grades)
     graded = ", ".join(f"{run.graded[s]:,} {s}" for s in grades if s in run.graded)
     inputs = f"{counted(run.inputs, 'input')} in {run.seconds:g} s, {run.disagreeing:,} disagreeing"
-    out.print(f"\nFindings: {tally}")
+    if ranked or run.expected:
+        out.print()
+    out.print(f"Findings: {tally if findings else 'none'}")
     out.print(f"Inputs:   {inputs}{f' ({graded})' if graded else ''}")
     if run.skipped:
         out.print(f"Skipped:  {counted(run.skipped, 'row')}")
