@@ -72,6 +72,8 @@ def _singles() -> Iterator[Case]:
         yield from (Case(_url((slot, form.format(text)))) for text in texts.every)
     for opening, rest in product(words.OPENINGS.every, ("", "p", "b.example/p")):
         yield Case(opening + rest)
+    for scheme, rest in product(words.SCHEMES.every, (":p", ":/p", "://a.example")):
+        yield Case(scheme + rest)
     yield from (Case(reference, _BASE) for reference in words.REFERENCES.every)
     yield from (Case(*pair) for pair in product(words.REFERENCES.typical[:4], words.BASES.every))
     for component, value in product(BUILD_COMPONENTS, words.BUILD_VALUES):

@@ -47,7 +47,7 @@ SEQUENCES = (
 TOKENS = ASCII + ESCAPES + UNICODE + SEQUENCES
 TYPICAL_TOKENS = (
     *'\\\t\0 "[%!;@:+_X\xfc\ud800',
-    *"%2F %20 %25 %00 %FF %C3%BC %61".split(),
+    *"%2F %20 %25 %00 %FF %C3%BC %61 %252f".split(),
 )
 TYPICAL_HOST_TOKENS = tuple("\xdf\uff41\xad\u3002\u2603\u200d\uff0f\u05d0\u0301\ufffd")
 
@@ -111,8 +111,9 @@ OPENINGS = _words(
     "file://// ./ ../ ? # : /// \\\\ /\\ blob:http:// view-source:http://"
 )
 REFERENCES = _words(
-    "r /r ∅ ?j ? #g //b.example/r ../r ///b.example/r http:r http://b.example/r | . .. ./ ../ "
-    "./r ../../../r r/ r/. r/.. r/../s r//s .//r ..//r /. /.. /../r /./r /r/../s # ?j#g ;j r;j r?j/../s "
+    "r /r ∅ ?j ? #g //b.example/r ../r ///b.example/r http:r http://b.example/r | "
+    ". .. ./ ../ ./r "
+    "../../../r r/ r/. r/.. r/../s r//s .//r ..//r /. /.. /../r /./r /r/../s # ?j#g ; ;j r;j r?j/../s "
     "%2e%2e/r %2e/r r:s ./r:s :r 1:r c:/r c|/r // /// //b.example //b.example?j //u@b.example:82 "
     "//b.example/r/../s ////b.example \\r \\\\b.example /\\b.example \\/b.example ..\\r "
     "http: http:/r http:?j http:../r HTTP:r https:r https:/b.example foo:r file:r "
@@ -128,5 +129,5 @@ BASES = _words(
 )
 BUILD_VALUES = (
     *"v a/b /a a/ .. . ../a &page=9 a=b a;b # ? a:b a@b a+b % %25 %2F %zz [a] \\ ü".split(),
-    *("", " ", "a b", "咖啡 & 茶", "a\nb", "a\0b", '"<a>"', "~", "//b.example", "😀"),
+    *("", " ", "a b", "咖啡 & 茶", "a\nb", "a\0b", '"<a>"', "~", "//b.example", "😀", "\ud800"),
 )

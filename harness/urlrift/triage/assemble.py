@@ -1,9 +1,10 @@
 """Puts stock instances of a few marks together in one plain case."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from urlrift.model import Case
-from urlrift.triage import marks
+from urlrift.triage import marks, tokens
 from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, Shape, dissect
 from urlrift.triage.marks import Mark
 
@@ -18,7 +19,6 @@ _IN_FRAME = {
     "frame:no-scheme": ("frame:other-scheme",),
     "frame:bare-name": ("frame:no-scheme",),
     "frame:bare-path": ("frame:no-scheme",),
-    "frame:trail": ("path:illegal",),
     "frame:empty-authority": ("frame:no-authority",),
     "frame:opaque-path": ("frame:no-authority",),
 }
@@ -44,6 +44,16 @@ def stand_ins(key: str) -> tuple[str, ...]:
         kinds = _GENERAL_KINDS[kind == "stray-percent" :]
         ladder = tuple(dict.fromkeys(f"{where}:{k}" for where in ("path", slot) for k in kinds))
     return ladder[: ladder.index(key)] if key in ladder else ladder
+
+
+def swaps_in(case: Case) -> Iterator[tuple[str, Case]]:
+    """The case with one token replaced where it stands by a more general one, and that one's key."""
+    for in_base, found in enumerate(marks.marks_of(case)):
+        for mark in found:
+            for key in stand_ins(mark.key) if mark.kind in tokens.STOCK_TOKENS else ():
+                if key.startswith(mark.slot) and key.partition(":")[2] in tokens.STOCK_TOKENS:
+                    swap = [mark._replace(filler=marks.samples(key)[0].token)]
+                    yield key, marks.peel(case, *(([], swap) if in_base else (swap, [])))
 
 
 def _overlaid(start: Shape, keys: list[str]) -> Shape:

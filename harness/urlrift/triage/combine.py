@@ -5,11 +5,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from urlrift.compare.comparison import CRASH, HANG, LEAD_ORDER, UNSTABLE
-from urlrift.compare.literal import as_written
 from urlrift.model import Case
 from urlrift.triage import marks, rulebook
 from urlrift.triage.anatomy import PLAIN
-from urlrift.triage.assemble import Place, assemble, places_of, stand_ins
+from urlrift.triage.assemble import Place, assemble, places_of, stand_ins, swaps_in
 from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
 from urlrift.triage.identity import causes_in, identify, listed_combination
 from urlrift.triage.marks import Mark
@@ -83,6 +82,14 @@ class Combiner:
         """A cause that needs "some escape" is named for that, not for the one the search met."""
         if case.build:
             return case
+        for _ in range(_MOST_PAIRED):
+            swaps = (swapped for key, swapped in swaps_in(case) if self._innocent(lane, bit, key))
+            holding = (
+                swapped for swapped in swaps if self._prober.lane_effects(lane, swapped, bit)
+            )
+            if (swapped := next(holding, None)) is None:
+                break
+            case = self._reduce(lane, bit, swapped)
         form, places = places_of(case, *marks.marks_of(case))
         slots = [(key.partition(":")[0], in_base) for key, in_base in places]
         places = [
@@ -109,13 +116,14 @@ class Combiner:
         # The least of the case that upsets this lane in any way at all.
         core = case if is_core else self._reduce(lane, REAL & ~UNSTABLE | bit, case)
         parts = [marks.PLAIN_MARK.probe, *(mark.probe for mark in present), *{core} - {case}]
-        if shifted:  # what a parser that misses the shift takes for the path
-            parts.append(Case(str(PLAIN.put("path", "/x" + (as_written(case).path or "")))))
+        # What a parser that misses the shift may take for the path.
+        relocated = Case(str(PLAIN.put("path", "/x" + case.input.removeprefix("http:"))))
+        parts += [relocated] * shifted
         lesser: tuple[Witness, ...] = ()
         clutter = _COMPOUND + len(present)
         if listed := listed_combination(case):
             rule = listed
-        elif bit & (CRASH | HANG):
+        elif bit & (CRASH | HANG) and not (shifted and prober.lane_effects(lane, relocated, bit)):
             rule = identify(case)
         elif any(prober.breaks_standard(seat, case, parts) for seat in lane):
             rule = identify(case, keep_context=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from urlrift.compare.spelling import normal_host
 from urlrift.reference import whatwg
 
 
@@ -87,7 +88,7 @@ _IPV4_ERRORS = {
 }
 _IP_FUTURE = re.compile(r"[vV][0-9A-Fa-f]+\..+", re.DOTALL)
 _HOST_CONSTRUCTS = re.compile(
-    r"(?P<empty_label>^\.|(?<=\.)\.)|(?P<trailing_dot>\.\Z)|(?P<edge_hyphen>(?<![^.])-|-(?![^.]))"
+    r"(?P<empty_label>(?<![^.])(?=\.))|(?P<trailing_dot>\.\Z)|(?P<edge_hyphen>(?<![^.])-|-(?![^.]))"
 )
 _PATH_CONSTRUCTS = re.compile(
     r"(?<![^/])(?:(?P<dots>\.\.?)|(?P<escaped_dots>(?:\.|%2e){1,2}))(?![^/])"
@@ -144,11 +145,11 @@ def in_host(host: str, bare: str) -> Iterator[Construct]:
         yield Construct("ends-in-number", len(host), len(host), ".example")
     for match in _HOST_CONSTRUCTS.finditer(host):
         kind = str(match.lastgroup).replace("_", "-")
-        filler = {"empty-label": "x.", "trailing-dot": ""}.get(kind, "x")
+        filler = {"trailing-dot": ""}.get(kind, "x")
         yield Construct(kind, *match.span(), filler)
-    for match in re.finditer(r"(?<![^.])(?:(?i:xn--)[^.]*|[^.]{56,})", host):
+    for match in re.finditer(r"(?<![^.])(?:(?i:xn--)[^.]*|[^.]{20,})", host):
         label = match[0].lower()
-        if len(label) > (63 if label.isascii() else 55):  # Punycode makes it longer
+        if len(label) > 63 or len(normal_host(label)) > 63:
             yield Construct("long-label", *match.span(), "x")
         elif label.startswith("xn--"):
             valid = label.isascii() and whatwg.domain_to_unicode(label) != label
@@ -168,7 +169,7 @@ def _port_kind(port: str) -> str | None:
             return "zero"
         if len(number) > 5 or int(number) > 65535:
             return "range"
-        return "leading-zero" if number != port else "default" if port in ("80", "443") else None
+        return "default" if number in ("80", "443") else None
     if ":" in port:
         return "extra-colon"
     if port.isdigit():
@@ -180,11 +181,9 @@ def _port_kind(port: str) -> str | None:
 
 def in_port(port: str, bare: str) -> Iterator[Construct]:
     if kind := _port_kind(bare):
-        yield Construct(kind, 0, len(port), "81", None if kind == "zero" else bare)
-    if kind in ("zero", "range") and len(bare) > 1 and bare.startswith("0"):
-        yield Construct(
-            "leading-zero", 0, len(port), "81", "0" * (len(bare) - len(bare.lstrip("0"))) + "1"
-        )
+        yield Construct(kind, 0, len(port), "81", bare.lstrip("0") or bare[:1])
+    if bare.isascii() and bare.isdigit() and (zeros := len(bare[:-1]) - len(bare[:-1].lstrip("0"))):
+        yield Construct("leading-zero", 0, zeros, "", "0" * zeros + "81")
 
 
 def in_userinfo(userinfo: str) -> Iterator[Construct]:

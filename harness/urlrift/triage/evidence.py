@@ -39,6 +39,15 @@ class Witness(NamedTuple):
     cosmetic: bool = False
     compound: bool = False  # the parsers outside the focus may be reacting to something else
 
+    @property
+    def plainest(self) -> bool:
+        return self.clutter == 0
+
+    @property
+    def stock(self) -> bool:
+        """Whether its case is triage's own, with no text from any input."""
+        return bool(self.tokens)
+
 
 class Dispute(NamedTuple):
     """One component of one split. The greatest leads."""
@@ -108,6 +117,8 @@ def _behaviours(
         bits = {one.bit for one in involved if by_parser[seat] & one.bit}
         if not bits and involved and not (witness.compound or elsewhere[seat]):
             bits = {max(involved).bit}  # what it does is to leave the input alone
+        if not witness.plainest and prober.inherits(seat, witness.case):
+            continue
         for bit in bits:
             severity = SEVERITIES[max((o for o in involved if o.bit == bit), default=lead).severity]
             effect = wording.effect(bit, reading, literal)

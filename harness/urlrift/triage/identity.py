@@ -5,7 +5,7 @@ import re
 from urlrift.model import Case
 from urlrift.text import clipped
 from urlrift.triage import marks, rulebook, tokens
-from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, dissect
+from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, WITHOUT_TABS, Shape, dissect
 from urlrift.triage.rulebook import Rule
 
 _FILLER = re.compile(r"x+|[abfkpuvwyz]|example")
@@ -34,7 +34,7 @@ def _residue(slot: str, text: str) -> Rule | None:
         return None if len(present) > 1 else Rule("port-value", f"the port {clipped(text, 20)}")
     if slot == "host" and any(_is_whole(mark) for mark in present):
         return None  # the text is the construct: an address, a Punycode label
-    bare = _ESCAPE.sub(" ", text).lower()
+    bare = _ESCAPE.sub(" ", text.translate(WITHOUT_TABS)).lower().replace("xn--", "")
     if words := [word for word in re.findall("[a-z]+", bare) if not _FILLER.fullmatch(word)]:
         name = rulebook.slug(" ".join([slot, *words]))[:48].rstrip("-")
         return Rule(name, f'the text "{clipped(text, 40)}" in the {slot}')
@@ -53,15 +53,15 @@ def _residue(slot: str, text: str) -> Rule | None:
 
 def _rules_in(shape: Shape, found: list[marks.Mark], plain: Shape) -> list[Rule]:
     changed = [s for s in marks.SLOTS if getattr(shape, s) not in (None, getattr(plain, s))]
-    rules = [
+    residues = {slot: rule for slot in changed if (rule := _residue(slot, getattr(shape, slot)))}
+    filled = {*residues, *(mark.slot for mark in found if mark.kind != "present")}
+    return [*residues.values()] + [
         rulebook.rule_for(mark.key, mark.token)
         for mark in found
         if mark.key not in _NOTHING_ODD and (mark.slot in changed or mark.slot not in marks.SLOTS)
-        if mark.kind != "present" or sum(other.slot == mark.slot for other in found) == 1
+        if mark.kind != "present" or mark.slot not in filled
         if mark.key != "path:present" or shape.host is not None
     ]
-    residues = (_residue(slot, getattr(shape, slot)) for slot in changed)
-    return rules + [rule for rule in residues if rule]
 
 
 def rules_of(case: Case) -> list[Rule]:
@@ -94,22 +94,23 @@ def listed_combination(case: Case) -> Rule | None:
 def identify(case: Case, keep_context: bool = False, fold: bool = False) -> Rule:
     """The rule for a reduced case.
 
-    Ordinary things that a cause merely needs (a port, a `file` scheme) stay out of its id, unless
-    `keep_context`. With `fold`, so does everything but the most important cause.
+    An id names at most two causes. Ordinary things that a cause merely needs (a port, a `file`
+    scheme) stay out of it, unless `keep_context`. With `fold`, it names the chief cause alone.
     """
     rules, causes, joined = rules_of(case), causes_in(case), case.base is not None
     if not rules:
         return rulebook.rule_for("frame:join-relative" if joined else "frame:plain")
-    parts = rules if keep_context else causes or rules
-    if fold and causes:
-        parts = ([rule for rule in causes if rule.role == "shift"] or causes)[:1]
-    if len(parts) > 1 and any(rule.id in _IMPLY_OTHER_SCHEME for rule in parts):
-        parts = [rule for rule in parts if rule.id != "other-scheme"]
-    name = "-and-".join(sorted((r.id for r in parts), key=lambda id: (id[:5] != "join-", id)))
+    if any(rule.id in _IMPLY_OTHER_SCHEME for rule in rules):
+        rules = [rule for rule in rules if rule.id != "other-scheme"]
+    parts = rules if keep_context and len(causes) < 2 else causes[:2] or rules
+    if joined or (fold and causes):
+        # Base and reference multiply the ways to meet one mistake, so one part names it.
+        parts = ([rule for rule in causes if rule.role == "shift"] or causes or rules)[:1]
+    name = "-and-".join(sorted(rule.id for rule in parts))
     what = " together with ".join(rule.what for rule in parts)
     if others := [rule.what for rule in rules if rule not in parts]:
         what += f", given {' and '.join(others)}"
-    if joined and not any(rule.id.startswith("join-") for rule in parts):
+    if joined and not name.startswith("join-"):
         what += "" if "reference" in what else ", in resolving against a base"
-        name = name if fold and causes else f"join-{name}"
+        name = name if causes and (fold or parts[0].role == "shift") else f"join-{name}"
     return parts[0]._replace(id=name, what=what)

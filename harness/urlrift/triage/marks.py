@@ -91,6 +91,11 @@ def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> I
         if start in taken or (token == "/" and slot == "path"):
             continue
         kind = tokens.kind_of(token, slot)
+        if kind == "escaped-twice" and token != token.lower():  # its last two digits are plain text
+            token = token.lower()
+            yield samples(f"{slot}:uppercase")[0]._replace(
+                start=end - 2, end=end, filler=token[-2:]
+            )
         if kind not in tokens.ASCII_KINDS:
             others = seen.setdefault(kind, set())
             others.add(token)

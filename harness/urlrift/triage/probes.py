@@ -158,9 +158,25 @@ class Prober:
     def _standards_followed(self, case: Case) -> list[tuple[str, ...]]:
         return list(self.verdict(self.probe(case).comparison).follows.values())
 
+    def inherits(self, seat: int, case: Case) -> bool:
+        """Whether a parser follows no standard only because of what the case normalises to.
+
+        One that strips a host's last dot also misreads `a.example%2E`, but not for the escape.
+        """
+        href = reference_readings(case)["whatwg"].href
+        if href is None or case.build or href == case.input or self._follows(case)[seat]:
+            return False
+        own, normalised = (
+            self.comparer.form(seat, one, self.probe(one).comparison.readings[seat])
+            for one in (case, Case(href))
+        )
+        same = own[0] == "ok" and not difference(own, normalised)
+        return same and not self._follows(Case(href))[seat]
+
     def breaks_standard(self, seat: int, whole: Case, parts: Iterable[Case]) -> bool:
         """A parser that follows a standard on every part but not on the whole has a new bug."""
         reading = self.probe(whole).comparison.readings[seat]
         if whole.build or reading.outcome == "abstain" or self._follows(whole)[seat]:
             return False
-        return bool(set.intersection(*(set(self._follows(part)[seat]) for part in parts)))
+        followed = set.intersection(*(set(self._follows(part)[seat]) for part in parts))
+        return bool(followed) and not self.inherits(seat, whole)

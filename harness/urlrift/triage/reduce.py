@@ -107,7 +107,7 @@ def _replacements(shape: Shape, plain: Shape) -> Iterator[Shape]:
         yield from (shape.put("slashes", run) for run in _before(shape.slashes, runs))
     for slot in marks.SLOTS:
         text = getattr(shape, slot)
-        if text and text != getattr(plain, slot):
+        if text is not None and text != getattr(plain, slot) and (text or slot != "path"):
             rootless = slot == "path" and not text.startswith("/")
             rungs = [rung[rootless:] for rung in _ladder(slot, text)]
             yield from (shape.put(slot, rung) for rung in _before(text, rungs))
@@ -153,6 +153,7 @@ def _simpler_text(text: str, present: list[Mark]) -> Iterator[str]:
         size //= 2
     for mark in present:
         if mark.kind in tokens.STOCK_TOKENS:
+            yield text[: mark.start] + mark.filler + text[mark.end :]
             yield text[: mark.start] + marks.samples(mark.key)[0].token + text[mark.end :]
     for at, unit in enumerate(units):
         if unit.isascii() and unit.isalnum() and unit != "x":

@@ -41,16 +41,16 @@ ASCII_KINDS: dict[str, tuple[str, ...]] = {
 }
 STOCK_TOKENS: dict[str, tuple[str, ...]] = ASCII_KINDS | {
     "uppercase": ("X",),
-    "escaped-twice": ("%252F", "%2541"),
+    "escaped-twice": ("%252f", "%2541"),
     "escaped-utf8": ("%C3%BC", "%E4%B8%AD", "%C2%AD", "%C2%85", "%EF%BF%BD"),
     "escaped-not-utf8": ("%FF", "%C3", "%C0%AF", "%ED%A0%80"),
     "surrogate": ("\ud800", "\udfff"),
     "folds-to-delimiter": ("\uff0f", "\u2100", "\uff20", "\uff1a", "\uff05", "\uff3c"),
     "non-ascii": ("ü", "中", "☃", "\xa0", "\u200b", "😀", "\ufffd"),
     # In a host, what matters is how IDNA treats a character.
-    "deviation": ("ß", "ς"),
+    "deviation": ("ß", "ς", "\u1e9e"),
     "joiner": ("\u200d", "\u200c"),
-    "mapped": ("\uff41", "Ü", "\u212a", "\ufb01", "\u2460", "\u0130", "\u1e9e"),
+    "mapped": ("\uff41", "Ü", "\u212a", "\ufb01", "\u2460", "\u0130"),
     "ignored": ("\xad", "\u200b", "\ufeff", "\u2064", "\u034f"),
     "other-dot": ("\u3002", "\uff0e", "\uff61"),
     "symbol": ("☃", "😀", "\xa1"),
