@@ -25,3 +25,7 @@ $(VENV)/.runs: pyproject.toml constraints.txt | $(BIN)/python
 $(VENV)/.tests: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
 	@touch $@ $(VENV)/.runs
+
+.PHONY: bench-triage
+bench-triage: $(VENV)/.runs
+	$(BIN)/python benchmarks/triage.py $(ARGS)
