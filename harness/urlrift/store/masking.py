@@ -10,9 +10,12 @@ from collections.abc import Iterator
 from urlrift.model import Case
 
 _LONG_SEGMENT = 20
-_SHORTEST_SECRET = 8
+_FEWEST_IN_SECRET = 4  # different letters and digits
+# Delimiters, and the words that triage builds its own cases from.
+_BETWEEN_PIECES = re.compile(r"[ /\\?#@:&=]|\.?example|localhost|https?|file")
 _OPENING = re.compile(r"[\x00- ]*(?:(?:https?|wss?|ftp|file):[/\\]+|//)", re.IGNORECASE)
 _HOST = re.compile(r"(?:\[[0-9A-Fa-f:.]*\]|[^/?#\\:]*)(?::[0-9]{0,5}(?![^/?#]))?")
+_AUTHORITY_END = re.compile(r"[/\\?#]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _AT_SIGNS = "@\uff20\ufe6b"
 
@@ -31,14 +34,15 @@ def _secret_spans(url: str) -> Iterator[tuple[int, int]]:
         # With no value, or a long key, the "key" is likely a token, perhaps with its padding.
         named = value.strip("=") and len(key) < _LONG_SEGMENT
         yield pair.start() + (len(key) if named else 0), pair.end()
-    if opening and opening[0].lower().strip().endswith("//") and not opening[0].endswith("///"):
-        host = _HOST.match(
-            url, at + 1 if start <= at < url.find("/", start) % (query + 1) else start
-        )
+    if opening and opening[0].rpartition(":")[2].lstrip() == "//":
+        in_authority = start <= at and not _AUTHORITY_END.search(url, start, at)
+        host = _HOST.match(url, at + 1 if in_authority else start)
         assert host
         start = host.end()
         if url.startswith(":", start):  # no port, so perhaps a password that lost its `@`
             yield start, url.find("/", start) % (len(url) + 1)
+    elif opening:  # under RFC 3986 the backslashes are part of the first segment
+        start = len(opening[0].rstrip("/\\"))
     for segment in re.compile(f"[^/]{{{_LONG_SEGMENT},}}").finditer(url, start, query):
         yield segment.span()
 
@@ -68,8 +72,9 @@ def _texts(case: Case) -> list[str]:
 
 def leaks(reduced: Case, private: Case) -> bool:
     """Whether a reduced case still spells out a secret, as when a parser reacts to one."""
-    words = re.findall(rf"[^\W_]{{{_SHORTEST_SECRET},}}", " ".join(_texts(reduced)))
-    if not (words := [word for word in words if len(set(word)) > 2]):
+    pieces = _BETWEEN_PIECES.split(" ".join(_texts(reduced)).lower())
+    pieces = [p for p in pieces if len(set(_LETTER_OR_DIGIT.findall(p))) >= _FEWEST_IN_SECRET]
+    if not pieces:
         return False
-    raw, masked = " ".join(_texts(private)), " ".join(_texts(mask(private)))
-    return any(word in raw and word not in masked for word in words if word != "localhost")
+    raw, masked = (" ".join(_texts(case)).lower() for case in (private, mask(private)))
+    return any(piece in raw and piece not in masked for piece in pieces)

@@ -1,7 +1,9 @@
 """Streams cases from the files that people have."""
 
+import re
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from urlrift.model import MAX_INPUT_LENGTH
@@ -10,14 +12,21 @@ from urlrift.store.readers.rows import Row, Skip, TooLong
 
 __all__ = ["Row", "Skip", "TooLong", "read_rows"]
 
+_OBJECT = re.compile(r'\s*\{\s*"')
 
-def read_rows(name: str) -> Iterator[Row | Skip]:
+
+def read_rows(name: str, json_lines: bool = False) -> Iterator[Row | Skip]:
+    """Where the name does not tell JSON Lines from a plain list, the first line does."""
+    suffix = Path(name).suffix.lower()
     with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-        text = lines.numbered(file, name)
+        chunks = lines.decoded(file, name)
+        head = next(chunks, "")
+        chunks = chain([head], chunks)
+        text = lines.numbered(chunks, name)
         rows: Iterator[Row | Skip]
-        if name.endswith(".json"):
-            rows = wpt.read(file, name)
-        elif name.endswith((".jsonl", ".ndjson")) or name == "-":
+        if suffix == ".json" and head.lstrip().startswith("["):
+            rows = wpt.read("".join(chunks), name)
+        elif json_lines or suffix in (".json", ".jsonl", ".ndjson") or _OBJECT.match(head):
             rows = jsonl.read(text, name)
         else:
             rows = lines.read(text, name)

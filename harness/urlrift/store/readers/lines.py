@@ -22,12 +22,17 @@ def decoded(file: IO[bytes], name: str) -> Iterator[str]:
     """UTF-8, or what a byte order mark says. A bad byte becomes a lone surrogate."""
     chunks = iter(partial(file.read, 1 << 16), b"")
     try:
-        yield from webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")[0]
+        texts = webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")[0]
+        head = next(texts, "")
+        if len(head) > 8 and head.count("\0") > len(head) // 3:  # UTF-32, or UTF-16 with no mark
+            raise UsageError(f"{name} is full of NUL bytes; save the file as UTF-8")
+        yield head
+        yield from texts
     except UnicodeDecodeError as error:
         raise UsageError(f"{name} is not valid {error.encoding}: {error.reason}") from None
 
 
-def numbered(file: IO[bytes], name: str) -> Lines:
+def numbered(chunks: Iterable[str], name: str) -> Lines:
     """Lines without their ends. One that is too long is passed over without being held."""
     number, pending, overflowed, line_end = 0, "", False, None
 
@@ -38,7 +43,7 @@ def numbered(file: IO[bytes], name: str) -> Lines:
             return Skip(f"{name}:{number}", "not UTF-8; save the file as UTF-8 or UTF-16")
         return line
 
-    for chunk in decoded(file, name):
+    for chunk in chunks:
         pending += chunk
         # A carriage return ends a line only in a file that has no line feeds.
         line_end = line_end or ("\n" if "\n" in pending else "\r" if "\r" in pending[:-1] else None)

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from typing import IO
 
 from urlrift.model import Case, Json, Reading
-from urlrift.store.readers.rows import Row
+from urlrift.store.readers.rows import Row, Skip
 
 
 def row_from(record: Json, source: str) -> Row | None:
@@ -37,7 +36,23 @@ def row_from(record: Json, source: str) -> Row | None:
     return Row(case, source, expected)
 
 
-def read(file: IO[bytes], name: str) -> Iterator[Row]:
-    for number, record in enumerate(json.load(file), 1):
-        if isinstance(record, dict) and (row := row_from(record, f"{name}:{number}")):
-            yield row
+def read(text: str, name: str) -> Iterator[Row | Skip]:
+    try:
+        records = json.loads(text)
+    except json.JSONDecodeError as error:
+        yield Skip(f"{name}:{error.lineno}", f"broken JSON: {error.msg} at column {error.colno}")
+        return
+    except (ValueError, RecursionError) as error:
+        yield Skip(name, f"broken JSON: {error}")
+        return
+    if not any(isinstance(record, dict) for record in records):  # strings are comments here
+        yield Skip(name, 'no object with an "input"; give a plain list one URL to a line')
+    for number, record in enumerate(records, 1):
+        source = f"{name}:{number}"
+        try:
+            if isinstance(record, dict) and (row := row_from(record, source)):
+                yield row
+        except ValueError as error:
+            yield Skip(source, str(error))
+        except (AttributeError, KeyError):
+            yield Skip(source, "the expected result is incomplete")

@@ -1,0 +1,22 @@
+import pytest
+
+from urlrift.errors import UsageError
+from urlrift.store.run_folder import RunFolder
+
+
+def test_runs_started_together_get_their_own_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert len({RunFolder.create(None, "fuzz").path for _ in range(3)}) == 3
+
+
+def test_line_cut_short_by_a_kill_is_passed_over(tmp_path):
+    folder = RunFolder(tmp_path)
+    folder.append("log.jsonl", '{"n": 1}\n{"n":')
+    assert list(folder.records("log.jsonl")) == [{"n": 1}]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ('{"format": 99}', "upgrade")])
+def test_unreadable_run(tmp_path, text, cause):
+    (tmp_path / "run.json").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        RunFolder(tmp_path).run()
