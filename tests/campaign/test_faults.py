@@ -55,3 +55,11 @@ def test_timed_fuzz_ends_with_the_fault_recorded(urlrift, fake, findings_in, run
     guilty = [f for f in findings_in("run") if f["kind"] == FAULTS[name]]
     assert guilty
     assert all("!" in finding["input"] for finding in guilty)
+
+
+def test_long_input_that_hangs_is_not_reduced_without_end(urlrift, fake, tmp_path, run_in):
+    (tmp_path / "urls.txt").write_text(f"http://a.example/{'ab/' * 20_000}\n{URLS[0]}")
+    panel = ("-p", fake("hangs_when_long"), "-p", "urllib")
+    done = urlrift("scan", "urls.txt", *panel, "--deadline", 0.2, "--out", "run")
+    assert done.returncode == 0, done.stderr
+    assert (run_in("run")["inputs"], run_in("run")["graded"]) == (2, {"medium": 1})

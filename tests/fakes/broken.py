@@ -56,3 +56,7 @@ def always_exits(url):
 
 def host_only(url):
     return {"host": urlsplit(url).hostname}
+
+
+def hangs_when_long(url):
+    return (_spin if len(url) > 2000 else urlsplit)(url)

@@ -14,7 +14,7 @@ from urlrift.compare.comparison import AGREED, Comparison
 from urlrift.compare.verdict import meets
 from urlrift.generate.grammar import random_cases
 from urlrift.model import SEVERITIES, Case, Example, Finding, Reading
-from urlrift.parsers.panel import OutOfTime
+from urlrift.parsers.panel import LONG_INPUT, OutOfTime
 from urlrift.store import masking
 from urlrift.triage.attribute import Attributor
 from urlrift.triage.evidence import Witness, finding_from
@@ -111,6 +111,10 @@ class Examiner:
         self, comparison: Comparison, batch: Batch, source: str | None, outcome: Outcome
     ) -> None:
         case, severity = comparison.case, SEVERITIES[comparison.severity]
+        panel = self._bench.panel
+        cutoff = panel.cutoff
+        if case.length >= LONG_INPUT:  # reducing a slow input would home in on the deadline
+            panel.cutoff = min(cutoff, time.time() + 5 * self._bench.setup.deadline)
         try:
             witnesses, effects = self._attributor.causes(comparison, batch.thorough)
             if batch.masked:
@@ -121,6 +125,7 @@ class Examiner:
                     self._sent.add(witness)
         except OutOfTime:  # the input is logged as unplaced
             witnesses, effects = [], 0
+        panel.cutoff = cutoff
         if batch.masked:
             case = masking.mask(case)
         outcome.graded[severity] += 1

@@ -28,6 +28,7 @@ class FileSource:
 
     def _rows(self) -> Iterator[Row]:
         for name in self._files:
+            row = None
             for row in read_rows(name):
                 if isinstance(row, Skip):
                     if not isinstance(row, TooLong):
@@ -36,6 +37,8 @@ class FileSource:
                     self._listen(Notice(f"skipped {row}"))
                 else:
                     yield row
+            if row is None:
+                self._listen(Notice(f"{name} holds no URL"))
 
     def batches(self) -> Iterator[Batch]:
         for rows in chain(self._first, self._batches):

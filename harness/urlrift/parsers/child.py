@@ -13,13 +13,13 @@ from typing import Any
 from urlrift.errors import UsageError
 from urlrift.model import OUTCOMES, Case, Json, ParserInfo, Reading
 from urlrift.parsers import lifetime
+from urlrift.parsers.panel import LONG_INPUT
 from urlrift.parsers.serve import PROTOCOL
 from urlrift.parsers.spec import ParserSpec
 
 START_SECONDS = 60
 _SECONDS_PER_CASE = 0.002  # on top of the deadline, for a batch
 _HASTE = 8  # divides the deadline, once a parser is known to hang
-_LONG_INPUT = 1000  # may be slow for its length alone, so it always gets the whole deadline
 _MOST_FAULTS = 1000
 _LONGEST_REPLY = 1 << 28
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -124,7 +124,7 @@ class ChildParser:
         hasty = min(self._deadline, max(self._deadline / _HASTE, _HASTE * self._slowest))
         if len(cases) > 1:
             return hasty + _SECONDS_PER_CASE * len(cases)
-        return hasty if self._has_hung and cases[0].length < _LONG_INPUT else self._deadline
+        return hasty if self._has_hung and cases[0].length < LONG_INPUT else self._deadline
 
     def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
         self._check_time()

@@ -14,6 +14,7 @@ from urlrift.parsers.spec import ParserSpec
 
 # While an in-process parser runs, a shared word holds `call number * SEATS + its seat`.
 SEATS = 1024
+LONG_INPUT = 1000  # from here on, a parser may be slow for the length alone
 
 
 class OutOfTime(Exception):
