@@ -26,7 +26,7 @@ DEFAULT_SECONDS = 30
     "--corpus",
     "corpora",
     multiple=True,
-    type=click.Path(exists=True, allow_dash=True),
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
     metavar="FILE",
     help="Also try these cases, and mutate them; repeat it.",
 )

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,7 +12,16 @@ from urlrift.errors import UsageError
 from urlrift.model import MAX_INPUT_LENGTH, SEVERITIES, Case
 from urlrift.parsers.catalogue import resolve_panel
 
-POSITIVE = click.FloatRange(0, min_open=True)
+
+class _Seconds(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if math.isnan(seconds):  # which no range excludes
+            self.fail("nan is not a number of seconds.", param, ctx)
+        return seconds
+
+
+POSITIVE = _Seconds(0, min_open=True)
 
 parsers = click.option(
     "-p",

@@ -23,7 +23,7 @@ def command(file: str, parsers: tuple[str, ...], deadline: float) -> None:
     broken: list[Skip] = []
 
     def cases() -> Iterator[Case]:
-        for row in read_rows(file):
+        for row in read_rows(file, json_lines=file == "-"):
             if isinstance(row, Row):
                 yield row.case
             elif isinstance(row, TooLong):

@@ -29,7 +29,7 @@ def command(folder: Path, ids: tuple[str, ...]) -> int:
             )
             raise UsageError(f"{folder} has no finding {name}{hint}")
     findings = [by_id[name] for name in ids or by_id]
-    specs = tuple(restore(name, run.recipes[name]) for name in run.parsers)
+    specs = tuple(restore(name, run.recipes.get(name, {})) for name in run.parsers)
     with LocalPool(Setup(specs, run.settings.get("deadline", DEFAULT_DEADLINE))) as pool:
         comparer = Comparer(pool.parsers)
         readings = pool.call(read_round_trip, [finding.case for finding in findings])

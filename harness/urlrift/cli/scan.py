@@ -9,7 +9,9 @@ from urlrift.store.run_folder import Run
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, allow_dash=True))
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
+)
 @options.parsers
 @options.jobs
 @options.out
