@@ -52,7 +52,7 @@ def test_timed_fuzz_ends_with_the_fault_recorded(urlrift, fake, findings_in, run
     done = urlrift("fuzz", "--time", 2, "--jobs", 1, "--deadline", 1, *panel, "--out", "run")
     assert done.returncode == 0, done.stderr
     assert run_in("run")["complete"]
-    guilty = [f for f in findings_in("run") if f["kind"] == FAULTS[name]]
+    guilty = [f for f in findings_in("run") if f["readings"][fake(name)]["outcome"] == FAULTS[name]]
     assert guilty
     assert all("!" in finding["input"] for finding in guilty)
 

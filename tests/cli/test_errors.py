@@ -29,7 +29,7 @@ def test_one_line_exit_2_and_nothing_written(urlrift, tmp_path, args, cause):
     (tmp_path / "dies.py").write_text("import os; os._exit(3)")
     (tmp_path / "full").mkdir()
     (tmp_path / "full/report.md").write_text("mine")
-    done = urlrift(*args)
+    done = urlrift(*args, input="http://a.example/")
     assert (done.returncode, done.stdout) == (2, "")
     [line] = done.stderr.splitlines()
     assert cause in line
