@@ -34,7 +34,7 @@ def join(base: str, url: str) -> dict[str, object]:
 
 
 def build(url: str, component: str, value: str) -> str | None:
-    if not hasattr(URIBuilder, "from_uri"):  # before 1.5
+    if not hasattr(URIBuilder, "extend_path"):  # before 1.5
         return None
     builder = URIBuilder.from_uri(url)
     if component == "segment":

@@ -214,12 +214,22 @@ def _as_json(fields: tuple[Any, ...]) -> dict[str, Any]:
     return {name: fields[n] for n, name in enumerate(names) if fields[n] is not None}
 
 
-def main(target: str) -> None:
+def _load_release(target: str, packages: str) -> Any:
+    """An adapter whose library must come from the folder `packages`."""
+    sys.path.insert(0, packages)
+    adapter = load(target)
+    origin = importlib.import_module(adapter.DISTRIBUTION.replace("-", "_")).__file__ or ""
+    if not origin.startswith(os.path.join(packages, "")):
+        raise ImportError(f"{adapter.DISTRIBUTION} came from {origin}, not the pinned release")
+    return adapter
+
+
+def main(target: str, packages: str | None = None) -> None:
     # The protocol keeps the real pipes; what the parser prints goes to stderr.
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    adapter = load(target)
+    adapter = _load_release(target, packages) if packages else load(target)
     read = reader(adapter)
     hello = {
         "protocol": PROTOCOL,
@@ -244,4 +254,4 @@ def main(target: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
