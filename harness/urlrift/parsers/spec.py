@@ -18,6 +18,8 @@ class ParserSpec(NamedTuple):
     directory: str | None = None  # where the command runs
     library: str = ""  # shared by releases of one library
     own: bool = False  # the user's code, rather than a library that urlrift knows
+    program: str = ""  # the entry of adapters/toolchains.toml that `command` was built from
+    release: str = ""  # the pinned release of that entry's package
 
     def recipe(self) -> Json:
         """For run.json: what `replay` and repro scripts need beyond the name."""

@@ -1,0 +1,54 @@
+const after = (mark, text) => (text && text[0] === mark ? text.slice(1) : text || null);
+const lessColon = (protocol) => (protocol ? protocol.replace(/:$/, "") : null);
+const bracketed = (host) => (host && host.includes(":") && host[0] !== "[" ? `[${host}]` : host);
+
+function fromWhatwg(url) {
+  const { username, password, search } = url;
+  return {
+    scheme: lessColon(url.protocol),
+    userinfo: password ? `${username}:${password}` : username || null,
+    host: url.hostname || null,
+    port: url.port || null,
+    path: url.pathname,
+    query: after("?", search),
+    fragment: after("#", url.hash),
+    params: search ? [...url.searchParams] : [],
+    href: url.href,
+  };
+}
+
+// An adapter throws this for a library that reports a refusal without throwing.
+class Refusal extends Error {}
+
+function read(input, base) {
+  try {
+    const parts = base == null ? adapter.parse(input) : adapter.join(base, input);
+    if (!parts) return { outcome: "abstain", error: "its API has no such components here" };
+    parts.outcome = "ok";
+    return parts;
+  } catch (error) {
+    const refused = error instanceof Refusal || adapter.refuses?.(error);
+    const type = error instanceof Refusal ? "Refusal" : error?.name;
+    return { outcome: refused ? "reject" : "crash", error: `${type}: ${error?.message}` };
+  }
+}
+
+// The protocol loop.
+Error.stackTraceLimit = 0; // a trace costs more than the parse that it refuses
+
+function hello(name, version) {
+  const capabilities = ["join", "nul", "surrogates"];
+  return JSON.stringify({ protocol: 1, name, version, capabilities, traits: adapter.traits });
+}
+
+function answer(line) {
+  const { seq, cases } = JSON.parse(line);
+  return JSON.stringify({ seq, readings: cases.map((one) => read(one.input, one.base)) });
+}
+
+// A browser has no pipes: its driver calls the two functions above.
+if (typeof process !== "undefined") {
+  const send = (line) => process.stdout.write(line + "\n");
+  send(hello(...process.argv.slice(2)));
+  require("readline").createInterface({ input: process.stdin }).on("line", (l) => send(answer(l)));
+}
