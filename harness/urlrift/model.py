@@ -113,7 +113,7 @@ class ParserInfo(NamedTuple):
 
     name: str
     version: str = ""
-    # What its API cannot express: see "Traits" in docs/parsers.md.
+    # What its API cannot express: see docs/comparison.md.
     traits: frozenset[str] = frozenset()
     # Parsers of one library are releases of it, and between those every change counts.
     library: str = ""

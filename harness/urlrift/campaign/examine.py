@@ -92,7 +92,7 @@ class Examiner:
         longest = 256
         if bench.setup.quarantined:  # time to reach the guilty case again, and record it
             until, longest = max(until, bench.opened + bench.setup.deadline), 8
-        bench.panel.cutoff = until + 2 * bench.setup.deadline
+        bench.panel.pace.cutoff = until + 2 * bench.setup.deadline
         while done < len(cases) and (started := time.time()) < until:
             stride = cases[done : done + self._stride]
             done += len(stride)
@@ -111,21 +111,26 @@ class Examiner:
         self, comparison: Comparison, batch: Batch, source: str | None, outcome: Outcome
     ) -> None:
         case, severity = comparison.case, SEVERITIES[comparison.severity]
-        panel = self._bench.panel
-        cutoff = panel.cutoff
+        pace = self._bench.panel.pace
+        cutoff, pace.hasty = pace.cutoff, True
         if case.length >= LONG_INPUT:  # reducing a slow input would home in on the deadline
-            panel.cutoff = min(cutoff, time.time() + 5 * self._bench.setup.deadline)
+            pace.cutoff = min(cutoff, time.time() + 5 * self._bench.setup.deadline)
         try:
             witnesses, effects = self._attributor.causes(comparison, batch.thorough)
             if batch.masked:
                 witnesses = [w for w in witnesses if w.stock or not masking.leaks(w.case, case)]
+            if self._remote or self._bench.setup.quarantined:
+                pace.hasty = False
+                witnesses = [
+                    w for w in witnesses if w in self._sent or self.prober.confirms(w.case)
+                ]
             for witness in witnesses:
                 if witness not in self._sent:
                     outcome.findings.append(finding_from(self.prober, witness))
                     self._sent.add(witness)
         except OutOfTime:  # the input is logged as unplaced
             witnesses, effects = [], 0
-        panel.cutoff = cutoff
+        pace.cutoff, pace.hasty = cutoff, False
         if batch.masked:
             case = masking.mask(case)
         outcome.graded[severity] += 1

@@ -7,13 +7,13 @@ import selectors
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from urlrift.errors import UsageError
 from urlrift.model import OUTCOMES, Case, Json, ParserInfo, Reading
 from urlrift.parsers import lifetime
-from urlrift.parsers.panel import LONG_INPUT
+from urlrift.parsers.panel import LONG_INPUT, Pace
 from urlrift.parsers.serve import PROTOCOL
 from urlrift.parsers.spec import ParserSpec
 
@@ -45,11 +45,10 @@ def _checked(record: Any) -> Reading:
 
 
 class ChildParser:
-    def __init__(
-        self, spec: ParserSpec, deadline: float, check_time: Callable[[], None] = lambda: None
-    ) -> None:
-        self._spec, self._deadline, self._check_time = spec, deadline, check_time
+    def __init__(self, spec: ParserSpec, deadline: float, pace: Pace | None = None) -> None:
+        self._spec, self._deadline, self._pace = spec, deadline, pace or Pace()
         self._faults: dict[Case, Reading] = {}  # triage asks again, and each costs a restart
+        self._suspects: set[Case] = set()  # hangs that were not given the whole deadline
         self._has_hung, self._slowest = False, 0.0
         self._process: subprocess.Popen[bytes] | None = None
         self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - lives as long as this object
@@ -61,6 +60,10 @@ class ChildParser:
         self.info = ParserInfo(spec.name, str(self.hello.get("version", "")), traits, spec.library)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
+        if self._suspects and not self._pace.hasty:
+            for case in self._suspects.intersection(cases):
+                self._suspects.remove(case)
+                self._faults.pop(case, None)
         known = [
             Reading("abstain", error=why) if (why := self._excuse(case)) else self._faults.get(case)
             for case in cases
@@ -112,22 +115,25 @@ class ChildParser:
             return [self.read([case])[0] for case in cases]
         if len(self._faults) >= _MOST_FAULTS:
             self._faults.clear()
+        if outcome == "hang" and self._patience(cases) < self._deadline:
+            self._suspects.add(cases[0])
         self._has_hung |= outcome == "hang"
         self._faults[cases[0]] = Reading(outcome, error=reason)
         return [self._faults[cases[0]]]
 
     def _patience(self, cases: Sequence[Case]) -> float:
-        """Reducing one hang meets dozens more, so only the first is given the whole deadline.
+        """Reducing one hang meets dozens more, so triage's own trials get less than the deadline.
 
-        Later ones get far longer than any answer has taken. A lost batch blames nobody.
+        That is still far longer than any answer has taken. A lost batch blames nobody.
         """
         hasty = min(self._deadline, max(self._deadline / _HASTE, _HASTE * self._slowest))
         if len(cases) > 1:
             return hasty + _SECONDS_PER_CASE * len(cases)
-        return hasty if self._has_hung and cases[0].length < LONG_INPUT else self._deadline
+        hurry = self._pace.hasty and self._has_hung and cases[0].length < LONG_INPUT
+        return hasty if hurry else self._deadline
 
     def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
-        self._check_time()
+        self._pace.check()
         if self._process and self._process.poll() is not None:
             self._stop()  # it died while idle, which is no case's fault
         if not self._process:

@@ -18,7 +18,18 @@ LONG_INPUT = 1000  # from here on, a parser may be slow for the length alone
 
 
 class OutOfTime(Exception):
-    """The panel's `cutoff` has passed, and a child was not asked."""
+    """The cutoff has passed, and a child was not asked."""
+
+
+class Pace:
+    """How much time a panel's children may take just now."""
+
+    cutoff = math.inf  # wall-clock time
+    hasty = False  # whether a hang may be presumed early, to be confirmed if it matters
+
+    def check(self) -> None:
+        if time.time() > self.cutoff:
+            raise OutOfTime
 
 
 class Parser(Protocol):
@@ -104,16 +115,12 @@ class Panel:
                 return LocalParser(spec, seat, pulse)
             from urlrift.parsers.child import ChildParser
 
-            return ChildParser(served(spec) if spec.adapter else spec, deadline, self._check_time)
+            return ChildParser(served(spec) if spec.adapter else spec, deadline, self.pace)
 
-        self.cutoff = math.inf  # wall-clock time
+        self.pace = Pace()
         self.specs = tuple(specs)
         self.parsers = [opened(spec, seat) for seat, spec in enumerate(specs)]
         self.info = [parser.info for parser in self.parsers]
-
-    def _check_time(self) -> None:
-        if time.time() > self.cutoff:
-            raise OutOfTime
 
     def read(self, cases: Sequence[Case], round_trip: bool) -> list[tuple[Reading, ...]]:
         """For each case, every parser's reading."""

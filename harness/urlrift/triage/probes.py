@@ -66,6 +66,12 @@ class Prober:
         [readings] = self.panel.read([case], round_trip=True)
         return self.remember(Comparison(self.comparer, case, readings))
 
+    def confirms(self, case: Case) -> bool:
+        """Whether each hang on a probe outlasts the whole deadline."""
+        readings = self.probe(case).comparison.readings
+        hung = [seat for seat, reading in enumerate(readings) if reading.outcome == "hang"]
+        return all(self.panel.read_with(seat, [case], False)[0].outcome == "hang" for seat in hung)
+
     def prefetch(self, cases: Iterable[Case]) -> None:
         """One exchange with each child process instead of one for each case."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._probes]

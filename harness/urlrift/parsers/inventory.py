@@ -1,0 +1,48 @@
+"""Every parser that has a name here, and whether it can run. Starts none of them."""
+
+import platform
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
+from typing import NamedTuple
+
+from urlrift import config
+from urlrift.model import REFERENCES
+from urlrift.parsers import catalogue, foreign, pinned
+from urlrift.parsers.panel import LocalParser
+
+
+class Entry(NamedTuple):
+    name: str
+    language: str | None
+    version: str | None
+    available: bool
+    note: str | None = None  # how to get it, or where it comes from
+
+
+def _built_in(name: str) -> Entry:
+    language = foreign.LANGUAGES.get(name, "python")
+    if problem := catalogue.missing(name):
+        return Entry(name, language, None, False, problem)
+    if name in foreign.LANGUAGES:
+        version = foreign.version(name)
+        return Entry(
+            name, language, version, True, None if version else "sets itself up on first use"
+        )
+    if name in REFERENCES:
+        return Entry(name, language, LocalParser(catalogue.builtin(name)).info.version, True)
+    library = pinned.DISTRIBUTIONS[name]
+    version = platform.python_version() if library == "python" else metadata.version(library)
+    return Entry(name, language, version, True)
+
+
+def entries() -> list[Entry]:
+    settings = config.current()
+    with ThreadPoolExecutor() as pool:
+        found = list(pool.map(_built_in, (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES)))
+    found += [Entry(name, "python", None, True, "plugin") for name in catalogue.plugins()]
+    found += [Entry(name, None, None, True, target) for name, target in settings.aliases.items()]
+    for name, (program, *_) in settings.commands.items():
+        present = bool(shutil.which(settings.folder / program if "/" in program else program))
+        found.append(Entry(name, None, None, present, "command" if present else f"needs {program}"))
+    return list({entry.name: entry for entry in found}.values())
