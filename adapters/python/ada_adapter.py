@@ -10,10 +10,18 @@ DISTRIBUTION = "ada-url"
 REFUSALS = (ValueError,)
 
 
+def _params(search: str) -> Any:
+    if not hasattr(ada_url, "URLSearchParams"):  # as in the first releases
+        return None
+    try:
+        return list(ada_url.URLSearchParams(search).items())
+    except UnicodeError:  # the binding decodes strictly, which is no fault of the raw URL
+        return None
+
+
 def _components(url: Any) -> dict[str, object]:
     href, password, search = url.href, url.password, url.search
     rest, hash_mark, _ = href.partition("#")  # only href shows an empty query or fragment
-    decoder = getattr(ada_url, "URLSearchParams", None)  # old releases have none
     return {
         "scheme": url.protocol[:-1],
         "userinfo": f"{url.username}:{password}" if password else url.username or None,
@@ -22,7 +30,7 @@ def _components(url: Any) -> dict[str, object]:
         "path": url.pathname,
         "query": search[1:] if "?" in rest else None,
         "fragment": url.hash[1:] if hash_mark else None,
-        "params": list(decoder(search).items()) if decoder else None,
+        "params": _params(search),
         "href": href,
     }
 

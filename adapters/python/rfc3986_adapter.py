@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from rfc3986 import uri_reference
-from rfc3986.builder import URIBuilder
 from rfc3986.exceptions import RFC3986Exception
 
 DISTRIBUTION = "rfc3986"
@@ -34,6 +33,10 @@ def join(base: str, url: str) -> dict[str, object]:
 
 
 def build(url: str, component: str, value: str) -> str | None:
+    try:
+        from rfc3986.builder import URIBuilder
+    except ImportError:  # before 1.0
+        return None
     if not hasattr(URIBuilder, "extend_path"):  # before 1.5
         return None
     builder = URIBuilder.from_uri(url)

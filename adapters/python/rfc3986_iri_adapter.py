@@ -11,8 +11,7 @@ DISTRIBUTION = "rfc3986"
 REFUSALS = (RFC3986Exception,)
 
 
-def _components(iri: Any) -> dict[str, object]:
-    uri = iri.encode()
+def _components(uri: Any) -> dict[str, object]:
     return {
         "scheme": uri.scheme,
         "userinfo": uri.userinfo,
@@ -26,8 +25,9 @@ def _components(iri: Any) -> dict[str, object]:
 
 
 def parse(url: str) -> dict[str, object]:
-    return _components(iri_reference(url))
+    return _components(iri_reference(url).encode())
 
 
 def join(base: str, url: str) -> dict[str, object]:
-    return _components(iri_reference(url).resolve_with(base))
+    # Encoded first: an IRIReference inherits resolve_with, but lacks a method that it calls.
+    return _components(iri_reference(url).encode().resolve_with(iri_reference(base).encode()))

@@ -11,11 +11,9 @@ from urlrift.campaign.pool import LocalPool
 from urlrift.compare.comparison import release_difference
 from urlrift.errors import UsageError
 from urlrift.model import Case, Reading
-from urlrift.parsers import pinned
+from urlrift.parsers import foreign, pinned
 from urlrift.parsers.spec import ParserSpec
 from urlrift.text import listed
-
-_NPM_PACKAGES = ("url-parse", "uri-js", "fast-uri", "whatwg-url")
 
 
 class Library(NamedTuple):
@@ -54,11 +52,9 @@ def library(name: str) -> Library:
             name, pinned.versions(name), lambda one: pinned.release(name, one, f"{name}=={one}")
         )
     package = name.removeprefix("npm:")
-    if package not in _NPM_PACKAGES:
-        known = ", ".join([*pinned.DISTRIBUTIONS, *_NPM_PACKAGES])
+    if package not in foreign.NPM_PACKAGES:
+        known = ", ".join([*pinned.DISTRIBUTIONS, *foreign.NPM_PACKAGES])
         raise UsageError(f"unknown library {name!r}; these can be bisected: {known}")
-    from urlrift.parsers import foreign
-
     return Library(
         package, foreign.npm_versions(package), lambda one: foreign.npm_release(package, one)
     )
