@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from urlrift.model import Json
@@ -25,4 +27,20 @@ class ParserSpec(NamedTuple):
         """For run.json: what `replay` and repro scripts need beyond the name."""
         if self.stages:
             return {"stages": [stage.recipe() for stage in self.stages]}
+        if self.program:
+            return {"program": self.program, "release": self.release}
+        if self.command and self.library and not self.own:
+            return {"pinned": self.library, **_pinned(self.command)}
+        if self.command:
+            where = {"directory": self.directory, "environment": dict(self.environment)}
+            return {"command": list(self.command), "own": self.own, **where}
         return {"adapter": self.adapter, "own": self.own}
+
+
+def _pinned(command: tuple[str, ...]) -> Json:
+    """The interpreter, unless it is this one, and the releases in the last argument, a folder."""
+    installed = (folder.stem for folder in Path(command[-1]).glob("*.dist-info"))
+    return {
+        "python": "" if command[0] == sys.executable else command[0],
+        "requirements": sorted(name.replace("-", "==") for name in installed),
+    }

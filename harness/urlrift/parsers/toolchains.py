@@ -3,12 +3,11 @@
 import re
 import tomllib
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-import urlrift_adapters
-
-ADAPTERS = Path(urlrift_adapters.__file__).parent
+ADAPTERS = Path(import_module("urlrift_adapters").__path__[0])
 # Go, Java and PHP want these lines first, and once.
 _PREAMBLE = re.compile(r"^(?:<\?php|package |import ).*\n+", re.MULTILINE)
 

@@ -1,6 +1,6 @@
 """Writes the reports that every run folder holds."""
 
-from urlrift.report import markdown, repro
+from urlrift.report import markdown, repro, repro_native
 from urlrift.store.run_folder import RunFolder, write_whole
 
 
@@ -10,4 +10,6 @@ def publish(folder: RunFolder) -> None:
     scripts.mkdir(exist_ok=True)
     for finding in findings:
         write_whole(scripts / f"{finding.id}.py", repro.render(run, finding))
+        for name, text in repro_native.render(run, finding).items():
+            write_whole(scripts / name, text)
     write_whole(folder.path / "report.md", markdown.render(run, findings))

@@ -12,8 +12,11 @@ from urlrift.compare.forms import ApiShape, difference, normal_form, written_for
 from urlrift.compare.literal import as_written
 from urlrift.model import REFERENCES, Finding, Json
 from urlrift.parsers import serve
+from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS
+from urlrift.report import repro_child
 from urlrift.report.excerpt import excerpt
 from urlrift.report.rendering import environment
+from urlrift.report.repro_native import block
 from urlrift.store.run_folder import Run
 
 _NORMALISERS = {
@@ -28,10 +31,11 @@ _NORMALISERS = {
 
 
 class Stage(NamedTuple):
-    """One adapter in the script: its code, or the user's target that the script imports."""
+    """One adapter in the script: its code, a user's target to import, or a child to start."""
 
     code: str = ""
     target: str = ""
+    child: Json | None = None  # the arguments of repro_child.start_child
 
 
 class Side(NamedTuple):
@@ -41,7 +45,33 @@ class Side(NamedTuple):
     expected: Json | None = None  # a reference's reading, standing in for the reference
 
 
-def _stage(recipe: Json, finding: Finding, first: bool) -> Stage:
+def _child(recipe: Json, version: str) -> Json:
+    if "command" in recipe:
+        return {key: recipe[key] for key in ("command", "directory", "environment")}
+    if "program" in recipe:
+        program = PROGRAMS[recipe["program"]]
+        return {
+            "command": [*program.run, recipe["program"], ""],
+            "files": program.files(),
+            "steps": program.steps(recipe["release"]),
+        }
+    adapter = ADAPTERS / "python" / f"{recipe['pinned'].replace('-', '_')}_adapter.py"
+    command = ["{python}", "-I", "-S", "{dir}/serve.py", "{dir}/adapter.py"]
+    pythons, steps = [recipe["python"]] if recipe["python"] else [], []
+    if recipe["requirements"]:
+        command.append("{dir}/packages")
+        install = ["uv", "pip", "install", "--python", "{python}", "--target", "packages"]
+        steps.append([*install, "--", *recipe["requirements"]])
+    elif pythons and version:  # the standard library, whose version is the interpreter's
+        pythons.append("python" + ".".join(version.split(".")[:2]))
+    files = {"adapter.py": adapter, "serve.py": Path(serve.__file__)}
+    texts = {name: path.read_text("utf-8") for name, path in files.items()}
+    return {"command": command, "files": texts, "steps": steps, "pythons": pythons}
+
+
+def _stage(recipe: Json, finding: Finding, first: bool, version: str) -> Stage:
+    if "adapter" not in recipe:
+        return Stage(child=_child(recipe, version))
     if recipe["own"]:
         return Stage(target=recipe["adapter"])
     module = find_spec(recipe["adapter"])
@@ -72,7 +102,7 @@ def render(run: Run, finding: Finding) -> str:
             sides.append(Side(name, version, [], finding.readings[name].to_json()))
         else:
             parts = recipe.get("stages") or [recipe]
-            stages = [_stage(part, finding, part is parts[0]) for part in parts]
+            stages = [_stage(part, finding, part is parts[0], version) for part in parts]
             sides.append(Side(name, version, stages))
     if finding.case.build and finding.kind == "value" and len(sides) == 1:
         sides.append(Side("intended", "", [], as_written(finding.case).to_json()))
@@ -80,6 +110,7 @@ def render(run: Run, finding: Finding) -> str:
     compared = list(_NORMALISERS) if finding.kind == "unstable" else [finding.component]
     normalisers = {} if exact else {c: _NORMALISERS[c] for c in compared if c in _NORMALISERS}
     imports_users_code = any(stage.target for side in sides for stage in side.stages)
+    has_child = any(stage.child for side in sides for stage in side.stages)
     return (
         environment()
         .get_template("repro.py.j2")
@@ -91,6 +122,8 @@ def render(run: Run, finding: Finding) -> str:
             normalisers=normalisers,
             spelling=excerpt(Path(spelling.__file__), normalisers.values()),
             loader=excerpt(Path(serve.__file__), ["load"]) if imports_users_code else "",
+            starter=excerpt(Path(repro_child.__file__), ["start_child"]) if has_child else "",
+            block=block,
             deadline=run.settings.get("deadline", 2),
         )
     )
