@@ -59,8 +59,9 @@ def _pip_settings() -> dict[str, str]:
     """pip's options from its files and variables, in pip's order of precedence."""
     shared = platformdirs.site_config_dir("pip", multipath=True).split(os.pathsep)
     home = Path.home()
-    user = [home / ".pip", home / ".config/pip", platformdirs.user_config_dir("pip")]
-    files = [Path(folder, "pip.conf") for folder in (*shared, "/etc", *user, sys.prefix)]
+    user = [home / ".pip", home / ".config/pip", platformdirs.user_config_path("pip")]
+    folders = [*map(Path, shared), Path("/etc"), *user, Path(sys.prefix)]
+    files = [folder / "pip.conf" for folder in folders]
     if named := os.environ.get("PIP_CONFIG_FILE"):
         files = [] if named == os.devnull else [*files, Path(named)]
     parser = configparser.RawConfigParser()

@@ -80,7 +80,13 @@ def _spec(adapter: str, name: str, python: str, packages: Path | None = None) ->
 
     file = files("urlrift_adapters.python") / f"{adapter.replace('-', '_')}_adapter.py"
     # -I and -S leave only the standard library on the path.
-    command = (python, "-I", "-S", str(Path(__file__).with_name("serve.py")), str(file))
+    command: tuple[str, ...] = (
+        python,
+        "-I",
+        "-S",
+        str(Path(__file__).with_name("serve.py")),
+        str(file),
+    )
     if packages:
         command += (str(packages),)
     return ParserSpec(name, command=command, library=adapter)
