@@ -22,7 +22,7 @@ from urlrift.store.run_folder import RunFolder, json_lines
 
 _PARENTS_PER_BATCH = 24
 _LARGEST_CORPUS = 20_000
-_THOROUGH_EVERY = 16
+_THOROUGH_EVERY = 32
 
 
 class Budget(NamedTuple):

@@ -115,9 +115,11 @@ class Comparer:
         return tuple(self.names[parser] for parser in members(mask))
 
 
-def literal_forms(case: Case) -> tuple[Form, Form]:
-    """The case as written, and in normal spelling."""
+def literal_forms(case: Case, known: dict[Form, Form] | None = None) -> tuple[Form, Form]:
+    """The case as written, and in normal spelling. `known` may hold the answer already."""
     written = forms.written_form(as_written(case), _EXACT, case)
+    if known and (normal := known.get(written)):
+        return written, normal
     return written, forms.decoded_form(written) if case.build else forms.normal_form(written)
 
 

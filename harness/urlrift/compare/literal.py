@@ -29,7 +29,7 @@ def split(url: str) -> rfc3986.Reference:
     assert match  # every part is optional
     scheme, authority, path, query, fragment = match.groups()
     userinfo, host, port = (None, None, None) if authority is None else split_authority(authority)
-    return rfc3986.Reference(scheme, userinfo, host, port, path, query, fragment)
+    return tuple.__new__(rfc3986.Reference, (scheme, userinfo, host, port, path, query, fragment))
 
 
 def _built(url: rfc3986.Reference, build: Build) -> rfc3986.Reference:
@@ -49,4 +49,5 @@ def as_written(case: Case) -> Reading:
         url = _built(url, case.build)
     elif case.base is not None:
         url = rfc3986.transform(split(case.base), url)
-    return Reading("ok", *url, tuple(parse_form(url.query)) if url.query else ())
+    params = tuple(parse_form(url.query)) if url.query else ()
+    return tuple.__new__(Reading, ("ok", *url, params, None, None, None))

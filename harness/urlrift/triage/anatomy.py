@@ -1,6 +1,7 @@
 """A URL cut into the slots that its author seems to have meant, and put back together."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from urlrift.compare.literal import split_authority
@@ -56,6 +57,7 @@ PLAIN_BASE = Shape(path="/x/y", query="k=v")
 PLAIN_REFERENCE = Shape(scheme=None, slashes="", host=None, path="z")
 
 
+@lru_cache(maxsize=256)
 def dissect(url: str) -> Shape:
     rest = url.strip(_PADDING)
     lead = trail = ""
@@ -78,15 +80,5 @@ def dissect(url: str) -> Shape:
         userinfo, host, port = split_authority(authority[0])
     rest, hash_sign, fragment = rest.partition("#")
     path, question_mark, query = rest.partition("?")
-    return Shape(
-        lead,
-        scheme,
-        slashes,
-        userinfo,
-        host,
-        port,
-        path,
-        query if question_mark else None,
-        fragment if hash_sign else None,
-        trail,
-    )
+    ending = (query if question_mark else None, fragment if hash_sign else None, trail)
+    return tuple.__new__(Shape, (lead, scheme, slashes, userinfo, host, port, path, *ending))

@@ -65,6 +65,8 @@ def _overlaid(start: Shape, keys: list[str]) -> Shape:
             changed = {
                 f: getattr(stock, f) for f in Shape._fields if f not in ("query", "fragment")
             }
+            if shape.scheme != "http" and stock.scheme == "foo":
+                del changed["scheme"]  # `foo` only stands for "some scheme"
             shape = shape._replace(**{f: v for f, v in changed.items() if v != getattr(PLAIN, f)})
             continue
         text, current = getattr(stock, slot) or "", getattr(shape, slot)

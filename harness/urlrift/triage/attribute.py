@@ -65,7 +65,8 @@ class Attributor:
                 return self.causes(comparison, thorough=True)
             found += self._contrast(prober.apart(comparison), case)
         elif not found:
-            found += self._respelling(comparison)
+            self._try_own_probes(effects, in_input + in_base, found)
+            found = found or self._respelling(comparison)
         return found, effects
 
     def prefetch(self, cases: Iterable[Case]) -> None:
@@ -73,19 +74,23 @@ class Attributor:
         self._prober.prefetch(mark.probe for part in parts for mark in part)
 
     def _try_stock(self, key: str) -> Alone:
-        self._stock[key] = self._alone(*marks.samples(key)[0][:3])
-        return self._stock[key]
+        first, *others = (self._alone(*sample[:3]) for sample in marks.samples(key))
+        for other in others:  # the first IPv6 address has only one spelling
+            if not first.effects and not other.effects & ~self._prober.respelled:
+                first = other
+        self._stock[key] = first
+        return first
 
     def _try_own_probes(self, unexplained: int, present: list[Mark], found: list[Witness]) -> int:
         """The stock instances left something over, so try the input's own."""
-        if any(rulebook.rule_for(mark.key).role == "shift" for mark in present):
-            # Once a boundary has moved, every later token is in another slot than it seems.
-            unexplained &= self._faults
         for key, probe, token, _, _, _ in present:
             if unexplained and key not in LISTED_KEYS:
                 alone = self._alone(key, probe, token)
                 found += [witness for witness in alone.witnesses if witness.focus & unexplained]
                 unexplained &= ~alone.effects
+            if found and rulebook.rule_for(key).role == "shift":
+                # Once a boundary has moved, every later token is in another slot than it seems.
+                unexplained &= self._faults
         return unexplained
 
     def _peel(

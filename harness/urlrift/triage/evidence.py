@@ -56,6 +56,7 @@ class Dispute(NamedTuple):
     reach: int
     precedence: int
     libraries: int  # how many of `concerned` are not references
+    seniority: int  # parsers early on the panel are the better known
     bit: int
     concerned: tuple[int, ...]
     split: Split
@@ -98,7 +99,16 @@ def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute
                     reach = _reach(comparison, concerned) if (bit, severity) == (HOST, HIGH) else 0
                     libraries = sum(names[seat] not in REFERENCES for seat in concerned)
                     found.append(
-                        Dispute(severity, reach, -precedence, libraries, bit, concerned, split)
+                        Dispute(
+                            severity,
+                            reach,
+                            -precedence,
+                            libraries,
+                            -sum(concerned),
+                            bit,
+                            concerned,
+                            split,
+                        )
                     )
     return found
 

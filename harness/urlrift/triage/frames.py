@@ -8,6 +8,11 @@ from urlrift.model import Case
 from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, WEB_SCHEMES, WITHOUT_TABS, Shape
 
 _VALID_SCHEME = re.compile(r"[a-z][a-z0-9+.\-]*")
+_ENDING_IN = {
+    "path": Shape(path="/x"),
+    "query": Shape(query="k=v"),
+    "fragment": Shape(fragment="f"),
+}
 
 
 def _alone(*inputs: str) -> tuple[Case, ...]:
@@ -39,7 +44,7 @@ STOCK_CASES: dict[str, tuple[Case, ...]] = {
     "frame:no-scheme-slashes": _alone("///a.example/", "/\\a.example/", "\\\\a.example/"),
     "frame:bare-name": _alone("a.example/x"),
     "frame:bare-path": _alone("/x", "", "?k=v"),
-    "frame:opaque-path": _alone("mailto:u@a.example", "foo:x", "foo:"),
+    "frame:opaque-path": _alone("foo:x", "mailto:u@a.example", "foo:"),
     "frame:no-authority": _alone("foo:/x"),
     "frame:empty-authority": _alone("foo:///x"),
     "frame:join-relative": _joined("z"),
@@ -58,18 +63,21 @@ class Frame(NamedTuple):
     scheme: str | None
     slashes: str
     has_host: bool | None  # None: no authority at all
+    last_slot: str  # only where there is a trail
     path_start: str  # "", "/" or "x"; only where there is no authority
     base_scheme: str | None  # None: no base
 
     @classmethod
     def of(cls, shape: Shape, base: Shape | None) -> "Frame":
-        lead, scheme, slashes, userinfo, host, port, path, _, _, trail = shape
+        lead, scheme, slashes, userinfo, host, port, path, query, fragment, trail = shape
         return cls(
             lead[:1],
             trail[-1:],
             scheme,
             slashes[:8],
             None if host is None else bool(host or userinfo is not None or port is not None),
+            trail
+            and ("fragment" if fragment is not None else "path" if query is None else "query"),
             "" if host is not None or not path else "/" if path[0] == "/" else "x",
             base and (base.scheme or "").lower(),
         )
@@ -98,7 +106,7 @@ def oddities(frame: Frame) -> Iterator[tuple[str, Case, str]]:
     if frame.lead:
         yield _own("lead", PLAIN.put("lead", frame.lead), frame.lead)
     if frame.trail:
-        yield _own("trail", PLAIN._replace(path="/x", trail=frame.trail), frame.trail)
+        yield _own("trail", _ENDING_IN[frame.last_slot].put("trail", frame.trail), frame.trail)
     if scheme != frame.scheme or slashes != frame.slashes:
         yield _stock("tab", scheme == frame.scheme)
     if frame.has_host is False and (scheme or "").lower() not in WEB_SCHEMES:

@@ -28,6 +28,7 @@ _SURROUNDINGS = {
     "query": ("k=x", "y", ""),
     "fragment": ("x", "y", ""),
 }
+_PLAIN_OPENING = PLAIN[:3]
 _MOST_PER_KIND = 4  # of tokens outside ASCII, so that a page of Chinese costs four probes
 
 
@@ -137,6 +138,8 @@ def slot_marks(slot: str, text: str | None) -> tuple[Mark, ...]:
 
 
 def frame_marks(shape: Shape, base: Shape | None = None) -> tuple[Mark, ...]:
+    if shape[:3] == _PLAIN_OPENING and shape[4] and not shape[9] and base is None:
+        return ()
     return _frame_marks(frames.Frame.of(shape, base))
 
 
@@ -184,9 +187,10 @@ def marks_of(case: Case) -> tuple[list[Mark], list[Mark]]:
     return shape_marks(dissect(case.input), base), shape_marks(base)
 
 
-def keys_of(case: Case) -> set[str]:
+@lru_cache(maxsize=256)
+def keys_of(case: Case) -> frozenset[str]:
     in_input, in_base = marks_of(case)
-    return {mark.key for mark in in_input + in_base}
+    return frozenset([mark[0] for mark in in_input + in_base])
 
 
 @cache

@@ -88,7 +88,7 @@ class Prober:
         return probe
 
     def effects(self, comparison: Comparison) -> int:
-        written, literal = literal_forms(comparison.case)
+        written, literal = literal_forms(comparison.case, comparison.normal)
         packed = 0
         for form, parsers in comparison.written.items():
             if form[0] != "ok":

@@ -15,7 +15,6 @@ from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, di
 from urlrift.triage.marks import Mark
 
 _ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {
-    "frame:other-scheme",
     "frame:join-relative",
 }
 _MOST_TRIES = 1500

@@ -58,13 +58,13 @@ class Transplanter:
     def _rule_in_lane(self, own: Rule, kin: list[marks.Mark], lane: int, bits: int) -> Rule:
         """The kind's rule, unless this parser singles out some of its tokens."""
         if kin[0].key in LISTED_KEYS and own.by_token and bits != RESPELLED:
+            first = True
             for sample in kin:
-                if self._prober.probe(sample.probe).effects >> WIDTH * lane & bits == bits:
-                    return (
-                        own
-                        if sample is kin[0]
-                        else rulebook.rule_for_token(sample.key, sample.token)
-                    )
+                probe = self._prober.probe(sample.probe)
+                if probe.effects >> WIDTH * lane & bits == bits:
+                    return own if first else rulebook.rule_for_token(sample.key, sample.token)
+                outcomes = [probe.comparison.readings[s].outcome for s in self._prober.lanes[lane]]
+                first = first and "abstain" in outcomes
         return own
 
     def _witnesses(
