@@ -3,6 +3,9 @@ const URI = require("@PACKAGE@");
 
 const adapter = {
   traits: [],
+  // fast-uri's resolve has no `error` field to set, so it throws. uri-js's one Error is an assertion.
+  refuses: (error) =>
+    "@PACKAGE@" === "fast-uri" && (error.name === "Error" || /is malformed/.test(error.message)),
   parse(input) {
     const parts = URI.parse(input);
     if (parts.error) throw new Refusal(parts.error);

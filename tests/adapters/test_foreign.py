@@ -71,6 +71,10 @@ def test_a_refusal_is_no_crash(read, name):
     assert "reject" in outcomes and "crash" not in outcomes
 
 
+def test_a_resolver_may_refuse_by_throwing(read):
+    assert read("fast-uri", Case("1a://b.example/", "http://a.example/"))[0].outcome == "reject"
+
+
 def test_old_releases_sit_side_by_side(read):
     url = "http:\\\\a.example/"
     hosts = [read("url-parse", url, release=release)[0].host for release in ("1.4.7", "1.5.0")]
