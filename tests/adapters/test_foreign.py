@@ -39,7 +39,7 @@ def test_components_and_joining(read, name):
     )
     assert plain[:7] == ("ok", "http", "u:p", "[::1]", "81", "/x/y", "z=%C3%A9&1=a+b")
     assert plain.params in (None, (("z", "é"), ("1", "a b")))
-    assert joined.path == (None if name in ("php", "go-request-uri") else "/x/z")
+    assert joined.path == (None if name == "php" else "/x/z")
     assert foreign.version(name)
 
 
