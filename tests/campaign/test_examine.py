@@ -14,7 +14,7 @@ def test_input_whose_triage_runs_out_of_time_is_logged(fake, monkeypatch):
 
     def last_read(*args, **options):
         readings = read(*args, **options)
-        bench.panel.cutoff = -math.inf
+        bench.panel.pace.cutoff = -math.inf
         return readings
 
     monkeypatch.setattr(bench.panel, "read", last_read)

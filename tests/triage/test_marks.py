@@ -54,3 +54,14 @@ def test_reduction_adds_no_mark():
     reduced = reduce(messy, lambda case: case.input.count("/") > 3)
     assert "path:empty-segment" not in marks.keys_of(reduced)
     assert len(reduced.input) < len(messy.input)
+
+
+def test_reducing_a_long_uniform_run_takes_few_trials():
+    trials = []
+
+    def holds(case):
+        trials.append(case)
+        return case.input.count("9") > 4300
+
+    assert reduce(Case(f"http://a.example:{'9' * 5000}/"), holds).input.count("9") == 4301
+    assert len(trials) < 500

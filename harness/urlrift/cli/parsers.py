@@ -30,11 +30,13 @@ def _check(spec: ParserSpec) -> bool:
 
 @click.command()
 @options.as_json
-@click.option("--check", metavar="NAME", help="Run the conformance kit on a parser or a panel.")
-def command(as_json: bool, check: str | None) -> int:
+@click.option(
+    "--check", multiple=True, metavar="NAME", help="Run the conformance kit on a parser or a panel."
+)
+def command(as_json: bool, check: tuple[str, ...]) -> int:
     """List the parsers, and how to get those that are missing."""
     if check:
-        passed = [_check(spec) for spec in catalogue.resolve_panel([check])]
+        passed = [_check(spec) for spec in catalogue.resolve_panel(check)]
         return int(not all(passed))
     from urlrift.parsers.inventory import entries
 

@@ -20,7 +20,9 @@ class BuildError(UsageError):
 
 
 def root() -> Path:
-    return Path(os.environ.get("URLRIFT_CACHE") or platformdirs.user_cache_dir("urlrift")).absolute()
+    return Path(
+        os.environ.get("URLRIFT_CACHE") or platformdirs.user_cache_dir("urlrift")
+    ).absolute()
 
 
 def location(label: str, *inputs: str) -> Path:
@@ -70,5 +72,7 @@ def run_tool(
     except (OSError, subprocess.TimeoutExpired) as error:
         raise BuildError(f"could not {purpose}: {error}") from None
     if done.returncode:
-        raise BuildError(f"could not {purpose}: {' '.join((done.stderr or done.stdout).split())[:300]}")
+        raise BuildError(
+            f"could not {purpose}: {' '.join((done.stderr or done.stdout).split())[:300]}"
+        )
     return done.stdout

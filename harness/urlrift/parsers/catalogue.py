@@ -97,7 +97,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
 
 
 def _npm(package: str) -> str:
-    return _known(package, [*foreign.LANGUAGES], "npm package")
+    return _known(package, [*foreign.NPM_PACKAGES], "npm package")
 
 
 def restore(name: str, recipe: Json) -> ParserSpec:

@@ -87,7 +87,7 @@ def assemble(form: str | None, places: tuple[Place, ...]) -> Case | None:
     in_input = [key for key, in_base in places if not in_base]
     if form is None:
         case = Case(str(_overlaid(PLAIN, in_input)))
-        expected = set(in_input)
+        expected = frozenset(in_input)
     else:
         plain = marks.samples(form)[0].probe
         base = _overlaid(PLAIN_BASE, [key for key, in_base in places if in_base])

@@ -6,6 +6,7 @@ reduction from slipping into another cause.
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import groupby, islice
 
 from urlrift.compare.literal import split
 from urlrift.model import Case
@@ -17,17 +18,17 @@ from urlrift.triage.marks import Mark
 _ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {
     "frame:join-relative",
 }
-_MOST_TRIES = 1500
+_MOST_CHUNKS = 48
 _WORD = re.compile(f"{tokens.TOKEN}|([a-z0-9.\\-]+)")
 
 
-def reduce(case: Case, holds: Callable[[Case], bool]) -> Case:
+def reduce(case: Case, holds: Callable[[Case], bool], most_tries: int = 1500) -> Case:
     """The plainest case for which `holds`."""
     tried = {case}
     while True:
         allowed = marks.keys_of(case) | _ORDINARY
         for candidate in _simpler(case):
-            if len(tried) > _MOST_TRIES:
+            if len(tried) > most_tries:
                 return case
             if candidate not in tried:
                 tried.add(candidate)
@@ -147,14 +148,16 @@ def _simpler_text(text: str, present: list[Mark]) -> Iterator[str]:
     units = tokens.UNIT.findall(text)
     size = len(units) // 2 or 1
     while size:
-        for start in range(0, len(units), size):
+        # Deleting any one chunk of a uniform run gives the same text.
+        chunks = groupby(range(0, len(units), size), lambda start: units[start : start + size])
+        for _, (start, *_) in islice(chunks, _MOST_CHUNKS):
             yield "".join(units[:start] + units[start + size :])
         size //= 2
-    for mark in present:
+    for mark in present[:_MOST_CHUNKS]:
         if mark.kind in tokens.STOCK_TOKENS:
             yield text[: mark.start] + mark.filler + text[mark.end :]
             yield text[: mark.start] + marks.samples(mark.key)[0].token + text[mark.end :]
-    for at, unit in enumerate(units):
+    for at, unit in enumerate(units[:_MOST_CHUNKS]):
         if unit.isascii() and unit.isalnum() and unit != "x":
             for plainer in "x1"[: 1 if unit in "01" or unit.isalpha() else 2]:
                 yield "".join([*units[:at], plainer, *units[at + 1 :]])

@@ -17,7 +17,8 @@ from urlrift.triage.rulebook import Rule
 LISTED_KEYS = frozenset(
     f"{slot}:{kind}" for slot in marks.SLOTS for kind in tokens.ASCII_KINDS if slot != "port"
 )
-_WORST_FORM = 50
+_WORST_FORM = 50  # clutter
+_MOST_TRIES = 200  # each asks the whole panel
 
 
 class Alone(NamedTuple):
@@ -88,7 +89,9 @@ class Transplanter:
         prober.prefetch(sample.probe for sample in kin)
         same = [sample for sample in kin if alike(sample.probe)]
         if not same:
-            case = reduce(like.comparison.case, alike)
+            case = like.comparison.case
+            if kin[0].kind not in tokens.STOCK_TOKENS:  # a token's probe is as small as can be
+                case = reduce(case, alike, _MOST_TRIES)
             seats = {
                 seat for lane, _ in prober.lanes_in(like.effects) for seat in prober.lanes[lane]
             }
