@@ -4,16 +4,16 @@ import json
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from urlrift.campaign.bench import Bench
 from urlrift.compare.comparison import AGREED, Comparison
 from urlrift.compare.verdict import meets
-from urlrift.generate.grammar import random_cases
 from urlrift.model import SEVERITIES, Case, Example, Finding, Reading
+from urlrift.parsers.insides import Coverage
 from urlrift.parsers.panel import LONG_INPUT, OutOfTime
 from urlrift.store import masking
 from urlrift.triage.attribute import Attributor
@@ -25,12 +25,12 @@ _MOST_REMEMBERED = 50_000
 
 
 class Recipe(NamedTuple):
-    """Random cases, for the worker to generate."""
+    """Cases for the worker to generate, as `make(seed, size, *arguments)`."""
 
+    make: Callable[..., list[Case]]
     seed: str
     size: int
-    parents: tuple[Case, ...] = ()
-    words: tuple[str, ...] = ()
+    arguments: tuple[Any, ...] = ()
 
 
 class Batch(NamedTuple):
@@ -54,6 +54,7 @@ class Outcome:
     examples: dict[str, list[Example]] = field(default_factory=dict)
     log: list[str] = field(default_factory=list)
     novel: list[tuple[int, Case]] = field(default_factory=list)  # behaviour's signature, input
+    covering: list[tuple[int, Case]] = field(default_factory=list)  # a new branch, input
     splits: Counter[tuple[int, int, int]] = field(default_factory=Counter)
     passes: Counter[str] = field(default_factory=Counter)  # "" counts the cases with a result
 
@@ -65,13 +66,14 @@ class Examiner:
         self._attributor = Attributor(self.prober)
         self._sent: set[Witness] = set()
         self._signatures: set[int] = set()
+        self._coverage = Coverage(bench.panel)
         self._stride = 1
         self._remote = any(not spec.adapter for spec in bench.setup.specs)
 
     def examine(self, batch: Batch) -> Outcome:
         cases = batch.cases
         if isinstance(cases, Recipe):
-            cases = random_cases(*cases)
+            cases = cases.make(cases.seed, cases.size, *cases.arguments)
         for memory in (self._sent, self._signatures):
             if len(memory) > _MOST_REMEMBERED:
                 memory.clear()  # the coordinator ignores repeats
@@ -84,6 +86,7 @@ class Examiner:
                 if comparison.severity > AGREED:
                     source = batch.sources[number] if batch.sources else None
                     self._place(comparison, batch, source, outcome)
+        outcome.covering = self._coverage.take()
         return outcome
 
     def _comparisons(self, cases: Sequence[Case], batch: Batch) -> Iterator[Comparison]:
@@ -96,7 +99,8 @@ class Examiner:
         while done < len(cases) and (started := time.time()) < until:
             stride = cases[done : done + self._stride]
             done += len(stride)
-            readings = bench.panel.read(stride, batch.thorough)
+            with self._coverage.recording(batch.steered and not batch.masked):
+                readings = bench.panel.read(stride, batch.thorough)
             compared = [Comparison(comparer, *pair) for pair in zip(stride, readings, strict=True)]
             if batch.thorough and not batch.sources:
                 for comparison in compared:  # a swept case is often its own probe

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from urlrift.campaign.bench import Bench
 from urlrift.model import Case, Reading
+from urlrift.parsers import insides
 
 
 def read(bench: Bench, cases: Sequence[Case]) -> list[tuple[Case, tuple[Reading, ...]]]:
@@ -12,3 +13,7 @@ def read(bench: Bench, cases: Sequence[Case]) -> list[tuple[Case, tuple[Reading,
 
 def read_round_trip(bench: Bench, cases: Sequence[Case]) -> list[tuple[Reading, ...]]:
     return bench.panel.read(cases, round_trip=True)
+
+
+def harvest(bench: Bench, _: None) -> tuple[str, ...]:
+    return insides.harvest(insides.own_files(bench.panel))

@@ -1,19 +1,23 @@
 import math
 import secrets
+from importlib import import_module
 from pathlib import Path
 
 import click
 
+from urlrift.campaign.engine import Budget, Engine, Search
 from urlrift.campaign.events import Listener
-from urlrift.campaign.guided import Budget, Guided
 from urlrift.campaign.loop import Source
+from urlrift.campaign.pool import LocalPool
 from urlrift.campaign.scan import FileSource
+from urlrift.campaign.tasks import harvest
 from urlrift.cli import options
 from urlrift.cli.running import run_campaign
 from urlrift.errors import UsageError
 from urlrift.store.run_folder import Run
 
 DEFAULT_SECONDS = 30
+ENGINES = {"guided": "guided", "hypothesis": "hypothesis_engine", "atheris": "atheris_engine"}
 
 
 @click.command()
@@ -30,6 +34,7 @@ DEFAULT_SECONDS = 30
     metavar="FILE",
     help="Also try these cases, and mutate them; repeat it.",
 )
+@click.option("--engine", type=click.Choice(list(ENGINES)), default="guided", show_default=True)
 @options.out
 @options.fail_on
 @click.option("--log-all", is_flag=True, help="Log every disagreeing input.")
@@ -42,6 +47,7 @@ def command(
     seed: int | None,
     jobs: int | None,
     corpora: tuple[str, ...],
+    engine: str,
     out: Path | None,
     fail_on: str | None,
     log_all: bool,
@@ -55,7 +61,16 @@ def command(
     chosen_seed = secrets.randbelow(10**6) if seed is None else seed
     run = Run("fuzz", chosen_seed, masked=bool(corpora) and not raw)
 
-    def source(listen: Listener) -> Source:
-        return Guided(chosen_seed, budget, log_all, FileSource(corpora, run, listen).batches())
+    engine_class: type[Engine] = getattr(
+        import_module(f"urlrift.campaign.{ENGINES[engine]}"), f"{engine.title()}Engine"
+    )
+    engine_class.check()
+    run.settings["engine"] = engine
+    setup = options.setup(parsers, deadline)
 
-    return run_campaign(run, options.setup(parsers, deadline), source, jobs, out, fail_on)
+    def source(pool: LocalPool, listen: Listener) -> Source:
+        given = FileSource(corpora, run, listen).batches()
+        words = pool.call(harvest, None)
+        return engine_class(Search(chosen_seed, budget, log_all, given, setup, words))
+
+    return run_campaign(run, setup, source, jobs, out, fail_on)

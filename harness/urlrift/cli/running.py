@@ -17,14 +17,14 @@ from urlrift.store.run_folder import Run, RunFolder, environment
 def run_campaign(
     run: Run,
     setup: Setup,
-    make_source: Callable[[Listener], Source],
+    make_source: Callable[[LocalPool, Listener], Source],
     jobs: int | None,
     out: Path | None,
     fail_on: str | None,
 ) -> int:
     RunFolder.check_free(out)
     with LocalPool(setup, jobs or all_cores()) as pool, ProgressView() as view:
-        source = make_source(view)
+        source = make_source(pool, view)
         run.environment = environment()
         run.recipes = {spec.name: spec.recipe() for spec in setup.specs}
         run.settings["deadline"] = setup.deadline

@@ -31,5 +31,5 @@ def command(
     run = Run("scan", masked=not raw)
     setup = options.setup(parsers, deadline)
     return run_campaign(
-        run, setup, lambda listen: FileSource(files, run, listen), jobs, out, fail_on
+        run, setup, lambda _, listen: FileSource(files, run, listen), jobs, out, fail_on
     )

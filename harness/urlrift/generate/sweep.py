@@ -1,7 +1,7 @@
 """The deterministic part of a search: every token in every slot, then typical ones in pairs."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import combinations, product
 
@@ -43,6 +43,16 @@ _WHOLE = {
     "query": ("?{}", words.QUERIES),
     "fragment": ("#{}", words.FRAGMENTS),
 }
+_WORD_PLACES = {
+    "scheme": ("{}:",),
+    "userinfo": ("{}@", "u:{}@"),
+    "host": ("{}", "a{}", "a.{}", "{}a.example", "{}.example"),
+    "port": (":{}",),
+    "path": ("{}", "/{}", "/x/{}/y", "/x{}"),
+    "query": ("?{}", "?{}=v", "?k={}"),
+    "fragment": ("#{}",),
+}
+_LONGEST_LIMIT = 10_000
 _BUILD_INPUT = "http://a.example/p"
 _BASE = words.BASES.typical[0]
 
@@ -123,3 +133,14 @@ def pairs() -> tuple[Case, ...]:
     found = list(dict.fromkeys(_pairs()))
     random.Random(0).shuffle(found)
     return tuple(found)
+
+
+def of_words(harvested: Iterable[str]) -> Iterator[Case]:
+    """Each string from a user's own parser, wherever that parser might look for it."""
+    for word in harvested:
+        yield from map(Case, (word, word + _url(), _url() + word, word + "a.example/"))
+        for slot, places in _WORD_PLACES.items():
+            yield from (Case(_url((slot, place.format(word)))) for place in places)
+        if word.isascii() and word.isdigit() and 8 < int(word) < _LONGEST_LIMIT:  # perhaps a limit
+            for slot in ("userinfo", "host", "path", "query", "fragment"):
+                yield Case(_url((slot, _PLACES[slot][0].format("x" * int(word)))))

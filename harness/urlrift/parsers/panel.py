@@ -51,12 +51,12 @@ class LocalParser:
             raise UsageError(f"parser {spec.name} does not load: {serve.describe(error)}") from None
         traits = frozenset(getattr(self.adapter, "TRAITS", ()))
         self.info = ParserInfo(spec.name, version, traits, spec.library)
-        self._read = serve.reader(self.adapter)
+        self.read_one = serve.reader(self.adapter)
         self._pulse = [0] if pulse is None else pulse
         self._beats = count(SEATS + seat, SEATS)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
-        readings, pulse, read, new = [], self._pulse, self._read, tuple.__new__
+        readings, pulse, read, new = [], self._pulse, self.read_one, tuple.__new__
         for (text, base, build), beat in zip(cases, self._beats):  # noqa: B905 - endless
             pulse[0] = beat
             readings.append(new(Reading, read(text, base, build)))
