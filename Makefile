@@ -29,3 +29,7 @@ $(VENV)/.tests: pyproject.toml constraints.txt | $(BIN)/python
 .PHONY: bench-triage
 bench-triage: $(VENV)/.runs
 	$(BIN)/python benchmarks/triage.py $(ARGS)
+
+.PHONY: bench
+bench: $(VENV)/.tests
+	$(BIN)/python benchmarks/search.py $(ARGS)

@@ -1,6 +1,7 @@
 """Runs urlrift as a user would, and reads back what it wrote."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,8 @@ class Result(NamedTuple):
     run: Record
     findings: list[Record]
     log: list[Record]
+    cpu: float  # seconds, of every process, from start-up to the last report
+    peak: float  # MB, of the largest process
 
     def ids(self, cosmetic: bool = True) -> set[str]:
         return {f["id"] for f in self.findings if cosmetic or f["severity"] != "cosmetic"}
@@ -35,9 +38,13 @@ def command(*arguments: object) -> list[str]:
 def urlrift(*arguments: object) -> Result:
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
-        subprocess.run(command(*arguments, "--out", out), check=True, capture_output=True)
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(command(*arguments, "--out", out), stdout=quiet, stderr=quiet)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        assert process.returncode == 0, process.args
         run = json.loads((out / "run.json").read_bytes())
-        return Result(run, records(out / "findings.jsonl"), records(out / "disagreements.jsonl"))
+        findings, log = records(out / "findings.jsonl"), records(out / "disagreements.jsonl")
+        return Result(run, findings, log, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def scan(cases: list[Record], *arguments: object) -> tuple[Result, list[set[str]]]:

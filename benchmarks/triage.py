@@ -36,7 +36,7 @@ def measure_causes(file: str) -> None:
     assert not {Case.from_json(row) for row in rows} & set(corpora.own_cases())
     found = {row["id"]: ids for row, ids in zip(rows, scan(rows)[1], strict=True) if ids}
     rows = [row for row in rows if row["id"] in found]
-    # A cause's findings are those that no other cause is counted under; failing that, all of its own.
+    # A cause's findings are those that no other cause is under; failing that, all of its own.
     own = {c: ids.difference(*(v for k, v in found.items() if k != c)) for c, ids in found.items()}
     wanted = {cause: own[cause] or ids for cause, ids in found.items()}
     print(f"{file}: the panel disagrees on {len(rows)} causes")
@@ -116,9 +116,7 @@ def size() -> None:
         result = urlrift("fuzz", "--time", seconds, "--seed", 1)
         inputs, unplaced = result.run["inputs"], sum(result.run["unplaced"].values())
         findings = len(result.ids(cosmetic=False))
-        print(
-            f"{seconds:>4} s: {findings} findings above cosmetic; {inputs:,} inputs, {unplaced} unplaced"
-        )
+        print(f"{seconds:>4} s: {findings} above cosmetic; {inputs:,} inputs, {unplaced} unplaced")
 
 
 if __name__ == "__main__":

@@ -56,22 +56,10 @@ def test_coverage_leads_through_nested_conditions(urlrift, tmp_path, findings_in
     assert any("gateway.test" in finding["cause"] for finding in findings_in("run"))
 
 
-def test_a_run_keeps_a_corpus_that_seeds_another(urlrift, tmp_path, records_in, run_in):
-    urlrift("fuzz", "-p", "urllib", "-p", "yarl", "--runs", 1000, "--out", "first")
+def test_a_run_keeps_a_corpus_that_seeds_another(urlrift, tmp_path, records_in):
+    fuzz = ["fuzz", "-p", "urllib", "-p", "yarl", "--log-all"]
+    urlrift(*fuzz, "--runs", 1000, "--out", "first")
     corpus = tmp_path / "first" / "corpus.jsonl"
-    size = len(records_in(corpus))
-    urlrift(
-        "fuzz",
-        "-p",
-        "urllib",
-        "-p",
-        "yarl",
-        "--runs",
-        size,
-        "--corpus",
-        corpus,
-        "--raw",
-        "--out",
-        "next",
-    )
-    assert run_in("next")["disagreeing"] == size > 10
+    urlrift(*fuzz, "--runs", 5000, "--corpus", corpus, "--raw", "--out", "next")
+    log = records_in(tmp_path / "next" / "disagreements.jsonl")
+    assert sum(bool(line["source"]) for line in log) == len(records_in(corpus)) > 10

@@ -42,6 +42,10 @@ class Engine:
     def check(cls) -> None:
         """Raises UsageError if this engine cannot run here."""
 
+    def opening(self) -> Iterable[Batch]:
+        """What runs even before the user's corpus."""
+        return ()
+
     def plan(self) -> Iterator[Batch]:
         """A generator with no end. It is closed when the budget is spent."""
         raise NotImplementedError
@@ -52,7 +56,7 @@ class Engine:
         until = self._started + budget.seconds
         assert isinstance(plan, Generator)
         with closing(plan):
-            for batch in chain(self._given(), plan):
+            for batch in chain(self.opening(), self._given(), plan):
                 if self._issued >= budget.runs or time.time() >= until:
                     return
                 cases = batch.cases

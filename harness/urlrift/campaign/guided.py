@@ -28,11 +28,12 @@ class GuidedEngine(Engine):
         self._corpus_sizes = deque([0] * MOST_AHEAD)  # what each coming batch may draw on
         self._covering: list[int] = []  # places in the corpus of inputs that reached new code
 
+    def opening(self) -> Iterator[Batch]:
+        cases = [*sweep.singles(), *corpora.own_cases(), *sweep.of_words(self.search.words)]
+        return map(Batch, batched(cases))
+
     def plan(self) -> Iterator[Batch]:
         words = self.search.words
-        yield from map(
-            Batch, batched([*sweep.singles(), *corpora.own_cases(), *sweep.of_words(words)])
-        )
         pairs = batched(sweep.pairs())
         for number in count():
             if number % 2 and (cases := next(pairs, None)):

@@ -112,12 +112,12 @@ OPENINGS = _words(
 )
 REFERENCES = _words(
     "r /r ∅ ?j ? #g //b.example/r ../r ///b.example/r http:r http://b.example/r | "
-    ". .. ./ ../ ./r "
-    "../../../r r/ r/. r/.. r/../s r//s .//r ..//r /. /.. /../r /./r /r/../s # ?j#g ; ;j r;j r?j/../s "
-    "%2e%2e/r %2e/r r:s ./r:s :r 1:r c:/r c|/r // /// //b.example //b.example?j //u@b.example:82 "
-    "//b.example/r/../s ////b.example \\r \\\\b.example /\\b.example \\/b.example ..\\r "
-    "http: http:/r http:?j http:../r HTTP:r https:r https:/b.example foo:r file:r "
-    "http://b.example/r/../s foo://b.example/r/../s @b.example .b.example b.example:82"
+    ". .. ./ ../ ./r ../../../r r/ r/. r/.. r/../s r//s .//r ..//r /. /.. /../r /./r /r/../s # "
+    "?j#g ; ;j r;j r?j/../s %2e%2e/r %2e/r r:s ./r:s :r 1:r c:/r c|/r // /// //b.example "
+    "//b.example?j //u@b.example:82 //b.example/r/../s ////b.example \\r \\\\b.example "
+    "/\\b.example \\/b.example ..\\r http: http:/r http:?j http:../r HTTP:r https:r "
+    "https:/b.example foo:r file:r http://b.example/r/../s foo://b.example/r/../s @b.example "
+    ".b.example b.example:82"
 )
 BASES = _words(
     "http://a.example/p/q?k=v http://a.example/p//q foo://a.example/p/q http://a.example "

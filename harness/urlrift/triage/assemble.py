@@ -47,7 +47,7 @@ def stand_ins(key: str) -> tuple[str, ...]:
 
 
 def swaps_in(case: Case) -> Iterator[tuple[str, Case]]:
-    """The case with one token replaced where it stands by a more general one, and that one's key."""
+    """The case with one token swapped in place for a more general one, and that one's key."""
     for in_base, found in enumerate(marks.marks_of(case)):
         for mark in found:
             for key in stand_ins(mark.key) if mark.kind in tokens.STOCK_TOKENS else ():

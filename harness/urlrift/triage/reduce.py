@@ -7,6 +7,7 @@ reduction from slipping into another cause.
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby, islice
+from operator import itemgetter
 
 from urlrift.compare.literal import split
 from urlrift.model import Case
@@ -149,8 +150,8 @@ def _simpler_text(text: str, present: list[Mark]) -> Iterator[str]:
     size = len(units) // 2 or 1
     while size:
         # Deleting any one chunk of a uniform run gives the same text.
-        chunks = groupby(range(0, len(units), size), lambda start: units[start : start + size])
-        for _, (start, *_) in islice(chunks, _MOST_CHUNKS):
+        chunks = ((units[start : start + size], start) for start in range(0, len(units), size))
+        for _, ((_, start), *_) in islice(groupby(chunks, itemgetter(0)), _MOST_CHUNKS):
             yield "".join(units[:start] + units[start + size :])
         size //= 2
     for mark in present[:_MOST_CHUNKS]:
