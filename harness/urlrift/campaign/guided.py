@@ -19,7 +19,7 @@ from urlrift.model import Case
 from urlrift.store.run_folder import RunFolder
 
 _PARENTS_PER_BATCH = 24
-_THOROUGH_EVERY = 32
+_THOROUGH_EVERY = 64
 
 
 class GuidedEngine(Engine):
@@ -37,7 +37,7 @@ class GuidedEngine(Engine):
         pairs = batched(sweep.pairs())
         for number in count():
             if number % 2 and (cases := next(pairs, None)):
-                yield Batch(cases)
+                yield Batch(cases, thorough=False)
             else:
                 seed = f"{self.search.seed}/{number}"
                 recipe = Recipe(random_cases, seed, BATCH_SIZE, (self._parents(seed), words))

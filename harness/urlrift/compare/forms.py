@@ -17,6 +17,7 @@ UNKNOWN = ...  # a component that the API lacks: equal to anything
 BLANK = False  # absent or empty, in an API that cannot tell: equal to both
 
 _NO_COMPONENTS = (None,) * 8
+_FIELD_BITS = tuple((field, 1 << field) for field in range(1, 9))
 _normal_host = lru_cache(maxsize=512)(spelling.normal_host)
 _normal_path = lru_cache(maxsize=64)(spelling.normal_path)
 _normal_text = lru_cache(maxsize=64)(spelling.normal_text)
@@ -109,14 +110,12 @@ def difference(a: Form, b: Form) -> int:
         return 0
     if a[0] != b[0]:
         return ACCEPT
-    bits, bit = 0, 1
-    for x, y in zip(a, b):  # noqa: B905 - the per-input path; forms have one length
-        if (
-            x != y
-            and x is not UNKNOWN
-            and y is not UNKNOWN
-            and (x or y or (x is not BLANK and y is not BLANK))
-        ):
-            bits |= bit
-        bit <<= 1
+    if a[8] is not b[8] and (a[8] is UNKNOWN or b[8] is UNKNOWN) and a[:8] == b[:8]:
+        return 0  # the usual case, as many parsers decode no query
+    bits = 0
+    for field, bit in _FIELD_BITS:
+        x, y = a[field], b[field]
+        if x != y and x is not UNKNOWN and y is not UNKNOWN:  # noqa: SIM102 - mostly false
+            if x or y or (x is not BLANK and y is not BLANK):
+                bits |= bit
     return bits

@@ -84,6 +84,8 @@ def _singles() -> Iterator[Case]:
         yield Case(opening + rest)
     for scheme, rest in product(words.SCHEMES.every, (":p", ":/p", "://a.example")):
         yield Case(scheme + rest)
+    for token in words.TYPICAL_TOKENS:
+        yield Case("r", _url(("path", f"/x{token}y/q")))
     yield from (Case(reference, _BASE) for reference in words.REFERENCES.every)
     yield from (Case(*pair) for pair in product(words.REFERENCES.typical[:4], words.BASES.every))
     for component, value in product(BUILD_COMPONENTS, words.BUILD_VALUES):

@@ -24,7 +24,7 @@ def _words(text: str, *more: str) -> Words:
 ASCII = tuple(chr(code) for code in range(128) if not chr(code).isalnum())
 ESCAPES = (
     *(f"%{ord(character):02X}" for character in (*ASCII, *"aA0")),
-    *"%2f %2e %5c %7e %3a %FF %80 %C3 %C3%BC %c3%bc %E4%B8%AD %F0%9F%98%80 %C2%AD %C2%85".split(),
+    *"%2f %0a %2e %5c %7e %3a %FF %80 %C3 %C3%BC %c3%bc %E4%B8%AD %F0%9F%98%80 %C2%AD %C2%85".split(),
     *"%C0%AF %ED%A0%80 %EF%BF%BD %EF%BC%8F %E3%80%82 %252F %2541 %25252F %2520 %2525".split(),
     *"%2 %zz %%32%35 %u002F %+1 %-1 %2\uff26".split(),
 )
@@ -115,7 +115,7 @@ REFERENCES = _words(
     ". .. ./ ../ ./r ../../../r r/ r/. r/.. r/../s r//s .//r ..//r /. /.. /../r /./r /r/../s # "
     "?j#g ; ;j r;j r?j/../s %2e%2e/r %2e/r r:s ./r:s :r 1:r c:/r c|/r // /// //b.example "
     "//b.example?j //u@b.example:82 //b.example/r/../s ////b.example \\r \\\\b.example "
-    "/\\b.example \\/b.example ..\\r http: http:/r http:?j http:../r HTTP:r https:r "
+    "/\\b.example \\/b.example ..\\r http: http:// http:/r http:?j http:../r HTTP:r https:r "
     "https:/b.example foo:r file:r http://b.example/r/../s foo://b.example/r/../s @b.example "
     ".b.example b.example:82"
 )

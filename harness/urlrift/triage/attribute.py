@@ -6,7 +6,8 @@
 3. Peel: the causes found are taken out and the parser is asked again, as one may hide another.
 4. Contrast: two parsers that agree on every mark alone must agree on the whole input.
 
-Steps 3 and 4 cost further readings, so a search runs them on a share of its inputs.
+Steps 3 and 4 cost further readings, so a search runs them on a share of its inputs. The user's own
+parsers, where new bugs are likeliest, are contrasted on every input.
 """
 
 from collections.abc import Iterable
@@ -60,6 +61,8 @@ class Attributor:
             for lane, bits in prober.lanes_in(effects & ~prober.respelled):
                 found += self._peel(lane, bits, case, in_input, in_base)
             found += self._contrast(prober.apart(comparison) & ~apart, case)
+        elif prober.own_pairs:
+            found += self._contrast(prober.apart(comparison) & ~apart & prober.own_pairs, case)
         if comparison.severity > COSMETIC and all(witness.cosmetic for witness in found):
             if not thorough:
                 return self.causes(comparison, thorough=True)

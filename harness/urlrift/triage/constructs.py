@@ -77,6 +77,7 @@ STOCK_TEXTS: dict[str, tuple[str, ...]] = {
     "query:empty-pair": ("k=v&&a=b", "k=v&"),
     "fragment:present": ("f",),
     "fragment:empty": ("",),
+    "fragment:pair": ("f=v",),
 }
 
 # The URL Standard names these itself. The first that applies is the cause.
@@ -227,3 +228,10 @@ def in_query(query: str) -> Iterator[Construct]:
             yield Construct("repeated-key", start, start, f"x{start}")
         keys.add(key)
         start = end + 1
+
+
+def in_fragment(fragment: str) -> Iterator[Construct]:
+    if not fragment:
+        yield Construct("empty", 0, 0, "f")
+    if (equals := fragment.find("=")) >= 0:
+        yield Construct("pair", equals, equals + 1, "x")

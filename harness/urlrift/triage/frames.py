@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urlrift.model import Case
 from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, WEB_SCHEMES, WITHOUT_TABS, Shape
 
-_VALID_SCHEME = re.compile(r"[a-z][a-z0-9+.\-]*")
+_ODD_IN_SCHEME = re.compile(r"^[^A-Za-z]|[^A-Za-z0-9+.\-]")
 _ENDING_IN = {
     "path": Shape(path="/x"),
     "query": Shape(query="k=v"),
@@ -137,8 +137,11 @@ def _reference_form(frame: Frame, scheme: str | None, slashes: str) -> tuple[str
 
 def _scheme_oddities(frame: Frame, scheme: str, slashes: str) -> Iterator[tuple[str, Case, str]]:
     name = scheme.lower()
-    if not scheme.isascii() or not _VALID_SCHEME.fullmatch(name):
-        yield _own("bad-scheme", PLAIN.put("scheme", scheme[:20].replace("\\", "_")), scheme)
+    if (odd := _ODD_IN_SCHEME.search(scheme)) or not scheme:
+        plainer = (
+            ("ht{}tp" if odd.start() else "{}a").format(odd[0].replace("\\", "_")) if odd else ""
+        )
+        yield _own("bad-scheme", PLAIN.put("scheme", plainer), plainer)
         return
     if name != scheme:
         yield _stock("uppercase")

@@ -80,7 +80,7 @@ def _constructs_in(slot: str, text: str) -> Iterator[Construct]:
     if slot == "port":
         return constructs.in_port(text, bare)
     if slot == "fragment":
-        return iter([] if text else [Construct("empty", 0, 0, "f")])
+        return constructs.in_fragment(text)
     finders = {"userinfo": constructs.in_userinfo, "path": constructs.in_path}
     return finders.get(slot, constructs.in_query)(text)
 

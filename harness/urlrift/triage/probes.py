@@ -58,6 +58,9 @@ class Prober:
         self._spread = lru_cache(maxsize=4096)(self._spread_over_lanes)
         self._follows = lru_cache(maxsize=4096)(self._standards_followed)
         self._pairs = lru_cache(maxsize=4096)(self._pairs_between)
+        self.own_pairs = 0
+        for seat, spec in enumerate(panel.specs):
+            self.own_pairs |= spec.own * self._pairs(1 << seat, (1 << self._size) - 1)
 
     def probe(self, case: Case) -> Probe:
         if case in self._probes:

@@ -91,7 +91,9 @@ def _ladder(slot: str, text: str) -> list[str]:
     """Stock texts for a slot, each holding one of its marks, the plainest first."""
     present = marks.slot_marks(slot, text)[:12]
     stock = [marks.samples(mark.key)[0] for mark in present]
-    stock += [sample for mark in present for sample in marks.samples(mark.key)[1:4]]
+    # Other stock constructs, but no other token: that one might have the effect all by itself.
+    whole = [mark for mark in present if mark.kind not in tokens.STOCK_TOKENS]
+    stock += [sample for mark in whole for sample in marks.samples(mark.key)[1:4]]
     stock += [mark for mark in present if mark.kind in tokens.STOCK_TOKENS]
     return [getattr(dissect(mark.probe.input), slot) or "" for mark in stock]
 
