@@ -1,4 +1,4 @@
-"""What users could write themselves. Each prints its inputs, with the CPU time at which it ran them.
+"""What users could write themselves. Each prints its inputs, with the CPU time of each.
 
 Usage: baselines.py hypothesis|atheris SECONDS
 """

@@ -71,7 +71,8 @@ def throughput() -> None:
         bare = bare_loop(names, inputs_of_run(names, inputs))
         print(
             f"{label} panel: bare loop {bare:,.0f}/CPU-s, guided {inputs / one.cpu:,.0f}/CPU-s, "
-            f"ratio {inputs / one.cpu / bare:.2f}; two jobs give {two.run['inputs'] / inputs:.2f} times one",
+            f"ratio {inputs / one.cpu / bare:.2f}; "
+            f"two jobs give {two.run['inputs'] / inputs:.2f} times one",
             flush=True,
         )
 

@@ -18,7 +18,7 @@ from urlrift.triage import marks, rulebook
 from urlrift.triage.combine import Combiner
 from urlrift.triage.evidence import VARIANT, Witness
 from urlrift.triage.marks import Mark
-from urlrift.triage.probes import REAL, RESPELLED, WIDTH, Prober
+from urlrift.triage.probes import REAL, WIDTH, Prober
 from urlrift.triage.reduce import reduce
 from urlrift.triage.transplant import LISTED_KEYS, Alone, Transplanter
 
@@ -32,7 +32,12 @@ class Attributor:
         self._alone = Transplanter(prober).alone
         self._combiner = Combiner(prober)
         self._stock: dict[str, Alone] = {}
-        self._faults = (CRASH | HANG) * (prober.respelled // RESPELLED)
+        # Faults, and any effect of the user's own parser or between two releases.
+        self._always_chased = sum(
+            (REAL if len(lane) > 1 or prober.panel.specs[lane[0]].own else CRASH | HANG)
+            << WIDTH * n
+            for n, lane in enumerate(prober.lanes)
+        )
 
     def causes(self, comparison: Comparison, thorough: bool) -> tuple[list[Witness], int]:
         """A witness or more for each cause, and the panel's packed effects on the input."""
@@ -87,13 +92,14 @@ class Attributor:
     def _try_own_probes(self, unexplained: int, present: list[Mark], found: list[Witness]) -> int:
         """The stock instances left something over, so try the input's own."""
         for key, probe, token, _, _, _ in present:
-            if unexplained and key not in LISTED_KEYS:
+            # Once a boundary has moved, every later token is in another slot than it seems.
+            shifts = found and rulebook.rule_for(key).role == "shift"
+            chased = unexplained & self._always_chased if shifts else unexplained
+            if (chased or key.startswith("frame:")) and unexplained and key not in LISTED_KEYS:
                 alone = self._alone(key, probe, token)
                 found += [witness for witness in alone.witnesses if witness.focus & unexplained]
-                unexplained &= ~alone.effects
-            if found and rulebook.rule_for(key).role == "shift":
-                # Once a boundary has moved, every later token is in another slot than it seems.
-                unexplained &= self._faults
+                chased &= ~alone.effects
+            unexplained = chased
         return unexplained
 
     def _peel(

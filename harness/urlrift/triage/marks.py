@@ -17,6 +17,7 @@ SLOTS = ("userinfo", "host", "port", "path", "query", "fragment")
 BUILD_INPUT = "http://a.example/p"
 
 _TOKEN = re.compile(tokens.TOKEN)
+_PATH_TOKEN = re.compile(f"(?!/)(?:{tokens.TOKEN})")
 # Causes of their own even within a port or brackets, where other tokens belong to the whole.
 _ALIEN_TOKEN = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 # What stands before and after a token in the middle of each slot, then at its edges.
@@ -87,9 +88,11 @@ def _constructs_in(slot: str, text: str) -> Iterator[Construct]:
 
 def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> Iterator[Mark]:
     seen: dict[str, set[str]] = {}
-    for match in (_ALIEN_TOKEN if whole else _TOKEN).finditer(text):
+    for match in (_ALIEN_TOKEN if whole else _PATH_TOKEN if slot == "path" else _TOKEN).finditer(
+        text
+    ):
         token, (start, end) = match[0], match.span()
-        if start in taken or (token == "/" and slot == "path"):
+        if start in taken:
             continue
         kind = tokens.kind_of(token, slot)
         if kind == "escaped-twice" and token != token.lower():  # its last two digits are plain text
