@@ -25,8 +25,8 @@ ASCII = tuple(chr(code) for code in range(128) if not chr(code).isalnum())
 ESCAPES = (
     *(f"%{ord(character):02X}" for character in (*ASCII, *"aA0")),
     *"%2f %0a %2e %5c %7e %3a %FF %80 %C3 %C3%BC %c3%bc %E4%B8%AD %F0%9F%98%80 %C2%AD".split(),
-    *"%C2%85 %C0%AF %ED%A0%80 %EF%BF%BD %EF%BC%8F %E3%80%82 %252F %2541 %25252F %2520 %2525".split(),
-    *"%2 %zz %%32%35 %u002F %+1 %-1 %2\uff26".split(),
+    *"%C2%85 %C0%AF %ED%A0%80 %EF%BF%BD %EF%BC%8F %E3%80%82 %252F %2541 %25252F".split(),
+    *"%2520 %2525 %2 %zz %%32%35 %u002F %+1 %-1 %2\uff26".split(),
 )
 # One or two from each class that Unicode, IDNA or a language's string functions treat apart.
 UNICODE = tuple(
