@@ -1,0 +1,1 @@
+"""Audits a URL check: can an input pass it, and yet send a consumer elsewhere?"""
