@@ -108,3 +108,8 @@ def test_two_hosts_come_first_and_the_references_alone_last(triage):
     urls = ["http://a.example/a^b", "http://0xc0.0.2.1/", "http://a.example/%ff", "http://a\\@b/"]
     order = ["authority-backslash", "ipv4-radix", "escape-not-utf8", "illegal-character"]
     assert list(triage(*map(Case, urls))) == order
+
+
+def test_a_construct_that_a_tab_breaks_up_keeps_its_id(triage):
+    assert set(triage(Case("http://xn-\t-a.example/"))) >= {"bad-punycode"}
+    assert not any("-and-" in name for name in triage(Case("http://xn-\t-a.example/%2e\t./")))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from urlrift.model import Build, Case
 from urlrift.triage import constructs, frames, tokens
-from urlrift.triage.anatomy import PLAIN, Shape, dissect
+from urlrift.triage.anatomy import PLAIN, WITHOUT_TABS, Shape, dissect
 from urlrift.triage.constructs import STOCK_TEXTS, Construct
 
 SLOTS = ("userinfo", "host", "port", "path", "query", "fragment")
@@ -127,6 +127,11 @@ def _find_slot_marks(slot: str, text: str) -> tuple[Mark, ...]:
             key = f"{slot}:{kind}"
             probe = _stock_probe(key) if alone is None else _in_plain_url(slot, alone)
             found.append(Mark(key, probe, alone or "", start, end, filler))
+    if not text.isprintable() and (joined := text.translate(WITHOUT_TABS)) not in (text, ""):
+        # Parsers that delete tabs find constructs that a tab breaks up.
+        known = {mark.key for mark in found}
+        hidden = (mark for mark in _find_slot_marks(slot, joined) if mark.key not in known)
+        found += [Mark(*mark[:3]) for mark in hidden if mark.key in STOCK_TEXTS]
     whole = slot == "port" or (slot == "host" and ("[" in text or "]" in text))
     return (*found, *_token_marks(slot, text, taken, whole))
 
