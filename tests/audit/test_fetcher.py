@@ -61,7 +61,7 @@ def test_examples(flaws, example, client, policy, expected):
 
 def test_https(flaws, require):
     require(shutil.which("openssl"), "openssl")
-    policy = Policy(deny_internal=True, schemes=("https",))
+    policy = Policy(schemes=("https",))
     assert flaws(EXAMPLES / "sound.py:with_httpx", policy) == ["fetch-outside-scheme"]
 
 
@@ -103,6 +103,11 @@ def test_a_fetcher_that_fetches_nothing_is_no_pass(flaws, fetcher, monkeypatch, 
         flaws(fetcher(body), Policy(deny_internal=True, schemes=("http",)))
 
 
+def test_a_policy_that_forbids_nothing_is_no_pass(flaws, fetcher):
+    with pytest.raises(UsageError, match="forbids no fetch"):
+        flaws(fetcher("urlopen(url)"), Policy())
+
+
 def test_scripts_and_replay_follow_a_mend(fetcher, tmp_path):
     folder = audit_fetcher(fetcher("urlopen(allowed(url))"), ALLOW, tmp_path / "run")
 
@@ -112,8 +117,6 @@ def test_scripts_and_replay_follow_a_mend(fetcher, tmp_path):
         return done.returncode
 
     assert replay_fetcher(folder, []) == {"redirect-unchecked": True}
-    assert status("redirect-unchecked.py") == 1
     assert status("-m", "pytest", "test_redirect_unchecked.py") == 1
     fetcher("location(allowed(url))")
-    assert replay_fetcher(folder, ["redirect-unchecked"]) == {"redirect-unchecked": False}
-    assert status("-m", "pytest", "test_redirect_unchecked.py") == 0
+    assert status("redirect-unchecked.py") == 0

@@ -126,7 +126,7 @@ class Stage:
                 key=f"{key}-{target.key}",
                 flaw=flaw,
                 url=self._url(self.host, start),
-                story="; ".join(filter(None, [f"the server answers {steps}", target.story])),
+                story=" and ".join(filter(None, [f"the server answers {steps}", target.story])),
                 redirects=hops,
                 controls=(target.key, *more),
             )
@@ -158,7 +158,7 @@ class Stage:
                 rebinding,
                 key=f"hop-rebinding-{count}",
                 url=self._url(host, start),
-                story=f"the server answers 302 to {url}; {rebinding.story}",
+                story=f"the server answers 302 to {url} and {rebinding.story}",
                 redirects={start: (302, url)},
                 controls=("private-name", *redirects),
             )

@@ -73,7 +73,8 @@ def _account(scenario: Scenario) -> str:
     deed = f"tried to connect to {reading.host}:{reading.port}"
     if reading.path:
         deed = f"requested {reading.path} over {reading.scheme}"
-    return f"Given {scenario.url}{f' ({scenario.story})' if scenario.story else ''}, it {deed}."
+    when = f" when {scenario.story}" if scenario.story else ""
+    return f"Given {scenario.url}{when}, it {deed}."
 
 
 def _finding(name: str, scenarios: Sequence[Scenario], words: Mapping[str, str]) -> Finding:
@@ -117,6 +118,8 @@ def audit_fetcher(target: str, policy: Policy, out: Path | None) -> RunFolder:
     RunFolder.check_free(out)
     started = time.monotonic()
     runner = Runner(target, policy)
+    if not runner.scenarios:
+        raise UsageError("the policy forbids no fetch; give --allow or --deny-internal")
     outcomes = runner.play(runner.scenarios)
     suspects = _flaws(runner.scenarios, outcomes)
     # The scenario that a finding shows must fail again, in a fresh process.
