@@ -7,7 +7,6 @@ from typing import NamedTuple
 from urlrift.compare.comparison import CRASH, HANG, LEAD_ORDER, UNSTABLE
 from urlrift.model import Case
 from urlrift.triage import marks, rulebook
-from urlrift.triage.anatomy import PLAIN
 from urlrift.triage.assemble import Place, assemble, places_of, stand_ins, swaps_in
 from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
 from urlrift.triage.identity import causes_in, identify, listed_combination
@@ -117,7 +116,7 @@ class Combiner:
         core = case if is_core else self._reduce(lane, REAL & ~UNSTABLE | bit, case)
         parts = [marks.PLAIN_MARK.probe, *(mark.probe for mark in present), *{core} - {case}]
         # What a parser that misses the shift may take for the path.
-        relocated = Case(str(PLAIN.put("path", "/x" + case.input.removeprefix("http:"))))
+        relocated = marks.in_path(case.input.removeprefix("http:"))
         parts += [relocated] * shifted
         lesser: tuple[Witness, ...] = ()
         clutter = _COMPOUND + len(present)

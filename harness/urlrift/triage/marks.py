@@ -58,6 +58,11 @@ def _in_plain_url(slot: str, text: str) -> Case:
     return Case(str(shape if shape.host else shape.put("path", "")))
 
 
+def in_path(text: str) -> Case:
+    """The plain URL with text in its path, where a parser that finds no host would put it."""
+    return _in_plain_url("path", "/x" + text)
+
+
 @lru_cache(maxsize=8192)
 def _token_probe(slot: str, token: str, first: bool = False, last: bool = False) -> Case:
     if slot.startswith("build-"):

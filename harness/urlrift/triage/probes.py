@@ -20,10 +20,12 @@ from urlrift.compare.comparison import (
     release_difference,
 )
 from urlrift.compare.forms import ACCEPT, HOST, Form, difference, normal_form
+from urlrift.compare.literal import as_written
 from urlrift.compare.verdict import Verdict, judge
 from urlrift.model import Case
 from urlrift.parsers.panel import Panel
 from urlrift.parsers.references import reference_readings
+from urlrift.triage.marks import in_path
 
 Lane = tuple[int, ...]
 RESPELLED, HOST_LOST = 1 << 14, 1 << 15
@@ -170,10 +172,16 @@ class Prober:
     def inherits(self, seat: int, case: Case) -> bool:
         """Whether a parser follows no standard only because of what the case normalises to.
 
-        One that strips a host's last dot also misreads `a.example%2E`, but not for the escape.
+        One that strips a host's last dot also misreads `a.example%2E`, but not for the escape. And
+        one that decodes `%2F` in a path also misreads `http:a%2Fb`, but not for lack of slashes.
         """
+        if case.build or self._follows(case)[seat]:
+            return False
+        literal = as_written(case)
+        if not literal.host and not self._follows(in_path(literal.path or ""))[seat]:
+            return True
         href = reference_readings(case)["whatwg"].href
-        if href is None or case.build or href == case.input or self._follows(case)[seat]:
+        if href is None or href == case.input:
             return False
         own, normalised = (
             self.comparer.form(seat, one, self.probe(one).comparison.readings[seat])
