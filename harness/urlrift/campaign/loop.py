@@ -3,10 +3,11 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+from urlrift.campaign.bench import Bench
 from urlrift.campaign.events import Listener, Progress, Started
 from urlrift.campaign.examine import Batch, Outcome, examine
 from urlrift.campaign.pool import Executor
@@ -50,7 +51,12 @@ def _interruptions() -> Iterator[threading.Event]:
 
 
 def conduct(
-    source: Source, executor: Executor, tally: Tally, folder: RunFolder, listen: Listener
+    source: Source,
+    executor: Executor,
+    tally: Tally,
+    folder: RunFolder,
+    listen: Listener,
+    task: Callable[[Bench, Batch], Outcome] = examine,
 ) -> None:
     """Whatever ends it, the folder holds everything found so far."""
     run = tally.run()
@@ -79,7 +85,7 @@ def conduct(
         save()
         listen(Started(run.command, run.seed, tuple(run.parsers)))
         try:
-            for outcome in executor.map(examine, source.batches(), tick):
+            for outcome in executor.map(task, source.batches(), tick):
                 folder.append("disagreements.jsonl", "".join(outcome.log))
                 source.learn(outcome, folder)
                 if tally.add(outcome):

@@ -9,6 +9,7 @@ from urlrift.campaign.replay import reproduces
 from urlrift.campaign.tasks import read_round_trip
 from urlrift.compare.comparison import Comparer, Comparison
 from urlrift.errors import UsageError
+from urlrift.model import Finding
 from urlrift.parsers.catalogue import restore
 from urlrift.report.table import case_text, summary
 from urlrift.store.run_folder import RunFolder
@@ -29,6 +30,8 @@ def command(folder: Path, ids: tuple[str, ...]) -> int:
             )
             raise UsageError(f"{folder} has no finding {name}{hint}")
     findings = [by_id[name] for name in ids or by_id]
+    if run.command == "audit":
+        return _replay_audit(stored, findings)
     specs = tuple(restore(name, run.recipes.get(name, {})) for name in run.parsers)
     with LocalPool(Setup(specs, run.settings.get("deadline", DEFAULT_DEADLINE))) as pool:
         comparer = Comparer(pool.parsers)
@@ -40,11 +43,28 @@ def command(folder: Path, ids: tuple[str, ...]) -> int:
     for finding, found in zip(findings, readings, strict=True):
         holds = reproduces(finding, Comparison(comparer, finding.case, found))
         gone += not holds
-        click.echo(
-            f"{'reproduces' if holds else 'GONE':<11}{finding.id}  {case_text(finding.case)}"
-        )
+        _tell(finding, holds)
         for name, reading in zip(comparer.names, found, strict=True):
             if ids or (not holds and reading != finding.readings.get(name)):
                 click.echo(f"{'':<11}{visible(name)}: {summary(reading, [finding.component])}")
-    click.echo(f"{len(findings) - gone} of {len(findings)} findings reproduce")
+    return _total(len(findings), gone)
+
+
+def _replay_audit(folder: RunFolder, findings: list[Finding]) -> int:
+    if "fetcher" in folder.run().settings:
+        from urlrift.audit.fetcher import replay_fetcher as replay
+    else:
+        from urlrift.audit.run import replay_validator as replay  # type: ignore[assignment,unused-ignore]
+    holding = replay(folder, [finding.id for finding in findings])
+    for finding in findings:
+        _tell(finding, holding[finding.id])
+    return _total(len(findings), sum(not holding[finding.id] for finding in findings))
+
+
+def _tell(finding: Finding, holds: bool) -> None:
+    click.echo(f"{'reproduces' if holds else 'GONE':<11}{finding.id}  {case_text(finding.case)}")
+
+
+def _total(findings: int, gone: int) -> int:
+    click.echo(f"{findings - gone} of {findings} findings reproduce")
     return int(gone > 0)

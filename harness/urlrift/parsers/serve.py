@@ -19,6 +19,7 @@ from types import SimpleNamespace
 from typing import Any, Callable  # noqa: UP035 - older interpreters run this file
 
 PROTOCOL = 1
+VALIDATOR = "validator="  # before a target whose function only accepts or refuses
 COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragment")
 # The usual attribute names for each field of a user's result, in order of preference.
 ALIASES = {
@@ -37,6 +38,7 @@ ALIASES = {
 
 def import_target(target: str) -> Any:
     """`FILE.py`, `MODULE`, or either followed by `:ATTRIBUTE`."""
+    target = target[len(VALIDATOR) :] if target.startswith(VALIDATOR) else target
     location, _, attribute = target.rpartition(":")
     if not location or target.endswith(".py"):
         location, attribute = target, ""
@@ -133,8 +135,27 @@ def _lacking(parse: Any) -> list[str]:
     return [name for n, name in enumerate(COMPONENTS) if status & 128 and status >> n & 1]
 
 
+def adapt_validator(function: Any) -> Any:
+    """An adapter that reads no component: a truthy result is `ok`, and any other a refusal."""
+    if not callable(function):
+        raise TypeError("it is not a function")
+
+    def parse(url: str) -> dict[str, Any]:
+        verdict = function(url)
+        if hasattr(verdict, "__await__"):  # truthy, whatever it would decide
+            verdict = importlib.import_module("asyncio").run(verdict)
+        if not verdict:
+            raise ValueError("refused")
+        return {}
+
+    return SimpleNamespace(parse=parse, join=lambda _, url: parse(url), LEAKS=())
+
+
 def load(target: str) -> Any:
     warnings.simplefilter("ignore")
+    if target.startswith(VALIDATOR):
+        importlib.import_module("urlrift.audit.sandbox").seal()
+        return adapt_validator(import_target(target))
     found = import_target(target)
     if callable(found):
         return adapt_function(found)

@@ -1,6 +1,6 @@
 """Writes the reports that every run folder holds."""
 
-from urlrift.report import markdown, repro, repro_native
+from urlrift.report import bypass, markdown, repro, repro_native
 from urlrift.store.run_folder import RunFolder, write_whole
 
 
@@ -9,6 +9,12 @@ def publish(folder: RunFolder) -> None:
     scripts = folder.path / "repro"
     scripts.mkdir(exist_ok=True)
     for finding in findings:
+        if "fetcher" in run.settings:  # such a run writes its own
+            break
+        if "validator" in run.settings:
+            for name, text in bypass.scripts(run, finding).items():
+                write_whole(scripts / name, text)
+            continue
         write_whole(scripts / f"{finding.id}.py", repro.render(run, finding))
         for name, text in repro_native.render(run, finding).items():
             write_whole(scripts / name, text)

@@ -52,6 +52,7 @@ def environment() -> Environment:
         "counted": text.counted,
         "case_text": table.case_text,
         "summary": table.summary,
+        "audit_summary": table.audit_summary,
         "rows": table.finding_rows,
         "literal": ascii,
         "thousands": "{:,}".format,

@@ -1,13 +1,16 @@
 """The readings of one case as a table: parsers that agree share a column."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from urlrift.compare.forms import ApiShape, normal_form, written_form
 from urlrift.compare.spelling import DEFAULT_PORTS
 from urlrift.compare.values import shown
 from urlrift.model import URL_COMPONENTS, Case, Finding, Reading
-from urlrift.text import clipped, quoted
+from urlrift.text import clipped, counted, quoted
+
+if TYPE_CHECKING:
+    from urlrift.store.run_folder import Run
 
 Sides = Sequence[Sequence[str]]  # the parsers, by what they give for one component
 
@@ -60,11 +63,13 @@ def summary(reading: Reading, disputed: Collection[str] = ()) -> str:
 
 def finding_rows(finding: Finding) -> list[tuple[tuple[str, ...], str]]:
     """Each cluster's parsers, with words that are true of them all."""
-    rows = []
+    rows: list[tuple[tuple[str, ...], str]] = []
     for names, reading in clusters(finding.readings, [finding.groups]):
         first, *rest = (summary(finding.readings[name], [finding.component]) for name in names)
         if set(rest) - {first}:
             first = f"{first} (in one spelling or another)" if reading.outcome == "ok" else "reject"
+        if finding.kind == "bypass" and reading == Reading("ok"):  # a validator reads nothing
+            first = "accepts"
         rows.append((names, first))
     return rows
 
@@ -74,3 +79,11 @@ def case_text(case: Case, limit: int = 120) -> str:
     if case.build:
         return f"{quoted(case.build.value, limit)} built into the {case.build.component} of {text}"
     return text if case.base is None else f"{text} against the base {quoted(case.base, limit)}"
+
+
+def audit_summary(run: "Run", findings: Sequence[Finding]) -> str:
+    found = {0: "No bypass", 1: "1 bypass"}.get(len(findings), f"{len(findings)} bypasses")
+    text = f"{found}: {counted(run.inputs, 'input')} tried in {run.seconds:g} s"
+    if "accepted" in run.settings:
+        text += f", {run.settings['accepted']:,} accepted"
+    return text + (f", {run.disagreeing:,} led outside the policy." if findings else ".")

@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from urlrift.model import SEVERITIES, Finding
-from urlrift.report.table import case_text
+from urlrift.report.table import audit_summary, case_text
 from urlrift.text import counted, visible
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ def show_finding(out: Console, finding: Finding) -> None:
     out.print(severity_label(finding.severity), Text(finding.id, "bold") + count)
     indented(out, Text(case_text(finding.case), "green"))
     indented(out, visible(finding.cause))
+    if finding.kind == "bypass":
+        indented(out, f"Fix: {visible(finding.defence)}")
 
 
 def show_run(run: "Run", findings: Sequence[Finding], path: Path) -> None:
@@ -59,8 +61,11 @@ def show_run(run: "Run", findings: Sequence[Finding], path: Path) -> None:
     inputs = f"{counted(run.inputs, 'input')} in {run.seconds:g} s, {run.disagreeing:,} disagreeing"
     if ranked or run.expected:
         out.print()
-    out.print(f"Findings: {tally if findings else 'none'}")
-    out.print(f"Inputs:   {inputs}{f' ({graded})' if graded else ''}")
+    if run.command == "audit":
+        out.print(visible(audit_summary(run, findings)))
+    else:
+        out.print(f"Findings: {tally if findings else 'none'}")
+        out.print(f"Inputs:   {inputs}{f' ({graded})' if graded else ''}")
     if run.skipped:
         out.print(f"Skipped:  {counted(run.skipped, 'row')}")
     if run.unplaced:
