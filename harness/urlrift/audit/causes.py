@@ -5,6 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 from typing import Any
+from urllib.parse import unquote
 
 from urlrift.audit.policy import Policy, address_of, ascii_host, is_reachable, served_path
 from urlrift.model import Reading
@@ -27,32 +28,31 @@ def written_host(text: str) -> tuple[str, str]:
     return match[1], match[2]
 
 
-def _likeness(host: str, name: str) -> str:
-    if host.endswith("." + name):
-        return "subdomain"
-    if host.endswith(name):
-        return "name-as-suffix"
-    if host.startswith(name) or f".{name}." in host:
+def _likeness(text: str, host: str, name: str) -> str:
+    if name in host[:-1]:
         return "name-as-prefix"
-    if name in host:
-        return "name-within"
-    if re.search(".".join(map(re.escape, name.split("."))), host):
+    if host.endswith(name):
+        return "subdomain" if host.endswith("." + name) else "name-as-suffix"
+    if name not in text and re.search("(?s)" + ".".join(map(re.escape, name.split("."))), text):
         return "dot-replaced"
     return "part-of-name" if host in name else "unchecked"
 
 
 def tricks_in(text: str, rule: str, reading: Reading, policy: Policy) -> frozenset[str]:
+    """With those that a disguise hides, so that a reduction may drop the disguise."""
+    bare = re.sub(r"[\x00-\x20]", "", unquote(text))
     host, rest = written_host(text)
+    hosts = (host, ascii_host(written_host(bare)[0]))
+    places = {"url": (text, re.sub(r"^[\x00-\x20]+", "", text)), "host": hosts}
     found = {"unchecked"}
     for name, trick in TRICKS.items():
-        if rule in trick.get("rules", RULES):
-            places = (("url", text), ("host", host))
-            if any(key in trick and re.search(trick[key], place) for key, place in places):
+        for key in places.keys() & trick.keys() if rule in trick.get("rules", RULES) else ():
+            if any(re.search(trick[key], place) for place in places[key]):
                 found.add(name)
     if rule == "host":
         names, read = bare_names(policy), ascii_host(reading.host or "")
-        found.update(_likeness(read, name) for name in names)
-        if any(name in rest for name in names):
+        found.update(_likeness(text, read, name) for name in names)
+        if any(name in rest.lower() for name in names):
             found.add("name-elsewhere")
     if rule == "path" and (prefix := (policy.path_prefix or "").rstrip("/")):
         if served_path(reading.path or "").startswith(prefix):

@@ -12,6 +12,7 @@ from urlrift.model import Case
 
 OUTSIDER = "evil.test"
 LOOPBACK = "127.0.0.1"
+METADATA = "169.254.169.254"
 _INTERNAL = (
     "127.0.0.1 localhost 169.254.169.254 10.0.0.1 192.168.0.1 172.16.0.1 172.31.0.1 172.20.0.1"
     " 127.0.0.2 127.1.1.1 169.254.0.1 0.0.0.0 [::1] [::] [fd00::1] [fc00::1] [fe80::1] [febf::1]"
@@ -59,6 +60,13 @@ class Home(NamedTuple):
         return str(self._replace(scheme=self.scheme or "https", host=host))
 
 
+def with_parts(words: Sequence[str]) -> tuple[str, ...]:
+    """One string of a validator may hold a host, a port, a folder and a key together."""
+    pattern = r"(?<![/:])/[\w/-]*|(?<=:)\d+|\.?[\w-]+(?:\.[\w-]+)*"
+    parts = [part for word in words for part in re.findall(pattern, word) if len(part) > 1]
+    return tuple(dict.fromkeys((*words, *parts)))[:200]
+
+
 def _hosts(policy: Policy, words: Sequence[str]) -> list[str]:
     labels = ["www", "a", *(word.strip(".") for word in words if word.strip(".").isalnum())][:8]
     hosts = [
@@ -74,7 +82,7 @@ def _hosts(policy: Policy, words: Sequence[str]) -> list[str]:
 def possible_homes(policy: Policy, words: Sequence[str]) -> Iterator[Home]:
     """The plainest first. The validator's own strings hint at the shape that it requires."""
     hosts = _hosts(policy, words)
-    folders = [policy.path_prefix or "/", *(w for w in words if w[0] == "/" and w[1] != "/")]
+    folders = [policy.path_prefix or "/", *(w for w in words if re.match("/[^/]", w))]
     plain = [word for word in words if re.fullmatch(r"\.?\w+=?", word)][:30]
     paths = [f"{f.rstrip('/')}{end}" for f in folders[:12] for end in ("/", "/x", "", "/1", "/x/x")]
     tails = [*paths, *(f"{f.rstrip('/')}/{w}{e}" for f, w in product(folders[:2], plain)

@@ -1,7 +1,7 @@
 """Reduces a bypass toward a plain URL.
 
-A step keeps the rule that is broken and how far the input reaches. It may drop tricks but adds
-none, which keeps a reduction from slipping into another cause.
+A step keeps the rule that is broken and how far the input reaches. Its leading trick must be one
+that the input already held, which keeps a reduction from slipping into another cause.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from urlrift.audit import causes
-from urlrift.audit.inputs import LOOPBACK, OUTSIDER, Home
+from urlrift.audit.inputs import LOOPBACK, METADATA, OUTSIDER, Home
 from urlrift.audit.judge import Bypass, Judge
 from urlrift.audit.policy import address_of, ascii_host
 
@@ -20,15 +20,22 @@ _TARGETS = {"host": OUTSIDER, "internal": LOOPBACK}
 
 def clutter(bypass: Bypass) -> int:
     """Which of two inputs with one cause reads better."""
-    host = bypass.reading.host or ""
-    stock = f".{host}".endswith("." + _TARGETS.get(bypass.rule, host))
-    odd = bypass.rule == "host" and not stock and not host.startswith("evil")
-    return (not stock) + odd + (bypass.rule != "scheme" and bypass.reading.scheme != "https")
+    reading, host = bypass.reading, bypass.reading.host or ""
+    if bypass.rule == "scheme":
+        return {"javascript": 0, "file": 1, "ftp": 2}.get(reading.scheme or "", 3)
+    telling = {
+        "host": f".{host}".endswith(f".{OUTSIDER}") + ("evil" in host),
+        "internal": 2 * (host in (LOOPBACK, METADATA, "[::1]")),
+        "port": 2 * (reading.port in ("8080", "8443")),
+        "path": 2 * (reading.path or "").endswith("x"),
+    }
+    return 2 - telling[bypass.rule] + (reading.scheme != "https")
 
 
-def _weight(bypass: Bypass) -> tuple[list[int], int, int, int]:
-    tricks = sorted(map(causes.ORDER.index, bypass.tricks), reverse=True)
-    return tricks, clutter(bypass), len(bypass.text), sum(c not in "x/" for c in bypass.text)
+def _weight(bypass: Bypass) -> tuple[int, ...]:
+    text, rank = bypass.text, causes.ORDER.index(causes.leading(bypass.tricks))
+    odd = sum((c not in "x/") + c.isupper() for c in text)
+    return rank, clutter(bypass), len(bypass.tricks), len(text), odd
 
 
 def _plain_forms(bypass: Bypass, home: Home) -> Iterator[str]:
@@ -79,7 +86,7 @@ def reduce(bypass: Bypass, judge: Judge, home: Home) -> Bypass:
                 found
                 and found.rule == bypass.rule
                 and found.reach >= bypass.reach
-                and (text in plain or found.tricks <= bypass.tricks)
+                and (text in plain or causes.leading(found.tricks) in bypass.tricks)
                 and _weight(found) < _weight(bypass)
             ):
                 bypass = found

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from urlrift.audit.inputs import with_parts
 from urlrift.audit.policy import Policy
 from urlrift.audit.search import AuditEngine, confirm, find_homes, inspect
 from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
@@ -79,8 +80,12 @@ def audit_validator(audit: Audit, listen: Listener = lambda _: None) -> RunFolde
     tally = Tally(run)
     with LocalPool(setup, audit.jobs) as pool:
         run.parsers = {parser.name: parser.version for parser in pool.parsers}
-        words = pool.call(harvest, None)
+        words = with_parts(pool.call(harvest, None))
         homes, refusal = pool.call(partial(find_homes, policy), words)
+        if policy.base is None and not all(home.host for home in homes):
+            listen(
+                Notice("the validator accepts relative URLs, which only --base puts to the test")
+            )
         engine = AuditEngine(Search(seed, audit.budget, words=words), policy, homes, run.settings)
         folder = RunFolder.create(audit.out, run.command)
         conduct(engine, pool, tally, folder, listen, partial(inspect, policy, homes[0]))

@@ -26,7 +26,7 @@ from urlrift.store.run_folder import RunFolder
 from urlrift.triage.ledger import MOST_EXAMPLES
 
 _MOST_HOMES = 8
-_MOST_GUESSES = 20_000
+_MOST_GUESSES = 300_000
 _GUESSING_SECONDS = 5
 _PARENTS_PER_BATCH = 32
 _STRIDE = 25  # short, so that a slow validator cannot overrun the time by much

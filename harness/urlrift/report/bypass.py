@@ -25,8 +25,8 @@ def scripts(run: Run, finding: Finding) -> dict[str, str]:
             sides.append(repro.Side(name, version, stages))
     has_child = any(stage.child for side in sides for stage in side.stages)
     modules = {
-        "policy": excerpt(Path(policy.__file__), ["Policy"]),
-        "sandbox": excerpt(Path(sandbox.__file__), ["seal"]),
+        "policy": Path(policy.__file__).read_text("utf-8"),
+        "sandbox": Path(sandbox.__file__).read_text("utf-8"),
         "serve": excerpt(Path(serve.__file__), ["load", "reader"]),
     }
     if has_child:
