@@ -25,6 +25,7 @@ def test_hosts_are_compared_on_a_dot_boundary():
     [
         ({"path": "/public/a%20b"}, None),
         ({"path": "/public/a/../b"}, None),
+        ({"path": "/%2570ublic/%25"}, None),
         ({"path": "/publicity"}, "path"),
         ({"path": "/public/..%2fx"}, "path"),
         ({"port": "443"}, None),

@@ -29,10 +29,10 @@ def written_host(text: str) -> tuple[str, str]:
 
 
 def _likeness(text: str, host: str, name: str) -> str:
-    if name in host[:-1]:
-        return "name-as-prefix"
     if host.endswith(name):
         return "subdomain" if host.endswith("." + name) else "name-as-suffix"
+    if name in host:
+        return "name-as-prefix"
     if name not in text and re.search("(?s)" + ".".join(map(re.escape, name.split("."))), text):
         return "dot-replaced"
     return "part-of-name" if host in name else "unchecked"
@@ -52,6 +52,8 @@ def tricks_in(text: str, rule: str, reading: Reading, policy: Policy) -> frozens
     if rule == "host":
         names, read = bare_names(policy), ascii_host(reading.host or "")
         found.update(_likeness(text, read, name) for name in names)
+        if any(name in read[:-1] for name in names):  # even if it ends with one as well
+            found.add("name-as-prefix")
         if any(name in rest.lower() for name in names):
             found.add("name-elsewhere")
     if rule == "path" and (prefix := (policy.path_prefix or "").rstrip("/")):

@@ -133,8 +133,10 @@ class Policy:
         is_port = re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536
         if self.ports and is_port and int(port) not in self.ports:
             return "port", "the port is not allowed"
-        prefix = self.path_prefix
-        if prefix and not served_path(reading.path or "").startswith(served_path(prefix)):
+        prefix, path = self.path_prefix, reading.path or ""
+        # A client that escapes an escape again asks for a missing file, not for another folder.
+        served = (served_path(path), served_path(unquote(path)))
+        if prefix and not any(one.startswith(served_path(prefix)) for one in served):
             return "path", "the path resolves outside the prefix"
         return None
 

@@ -62,6 +62,8 @@ def _edits(bypass: Bypass, home: Home, names: list[str]) -> Iterator[str]:
     if target := _TARGETS.get(bypass.rule):
         for host in filter(None, (bypass.reading.host, causes.written_host(text)[0])):
             yield text.replace(host, target)
+    if "name-as-prefix" in bypass.tricks:
+        yield home.at(f"{home.host}.{OUTSIDER}")
     yield from (text.lower(), unquote(text), unicodedata.normalize("NFKC", text))
     whole = [re.escape(name) for name in (home.host, *names, OUTSIDER, LOOPBACK) if name]
     pieces = re.findall("|".join([*whole, r"%[0-9a-fA-F]{2}|[a-z0-9]+|[\s\S]"]), text)
