@@ -39,8 +39,9 @@ class Network:
             return answers[min(self.lookups[name], len(answers)) - 1]
         if name == "localhost" or name.endswith(".localhost"):
             return ("127.0.0.1", "::1")
-        # No top-level domain is a number: this is a malformed address.
-        return (PUBLIC,) if _NAME.fullmatch(name) and not name.split(".")[-1].isdigit() else ()
+        # No top-level domain starts with a digit: this is a malformed address.
+        numeric = name.rstrip(".").rpartition(".")[2][:1].isdigit()
+        return (PUBLIC,) if _NAME.fullmatch(name) and not numeric else ()
 
     def route(self, endpoint: Endpoint) -> int | None:
         """The port of urlrift's own loopback server, if that stands in for `endpoint`."""
