@@ -33,3 +33,13 @@ bench-triage: $(VENV)/.runs
 .PHONY: bench
 bench: $(VENV)/.tests
 	$(BIN)/python benchmarks/search.py $(ARGS)
+
+# constraints.txt pins these, and none leaves its splitting or IDNA to the standard library.
+GATED = -p ada -p ref-rfc -p ref-whatwg -p rfc3986 -p uritools
+
+.PHONY: gate baseline
+gate: $(VENV)/.tests
+	$(BIN)/urlrift check --baseline reports/baseline.jsonl --fail-on cosmetic $(GATED) $(ARGS)
+
+baseline: $(VENV)/.tests
+	$(BIN)/urlrift check --baseline reports/baseline.jsonl --update $(GATED)

@@ -2,15 +2,28 @@
 
 TYPE_CHECKING = False  # importing typing would cost more than all the rest of this file
 if TYPE_CHECKING:
+    from urlrift.api import Item, Parsers, assert_agree, audit_items, baseline_items
     from urlrift.compare.purpose import equivalent
+    from urlrift.errors import UsageError
+    from urlrift.model import Reading
 else:
 
     def __getattr__(name):
-        if name != "equivalent":
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from urlrift.compare.purpose import equivalent
+        from importlib import import_module
 
-        return equivalent
+        homes = {"equivalent": "compare.purpose", "UsageError": "errors", "Reading": "model"}
+        return getattr(import_module(f"urlrift.{homes.get(name, 'api')}"), name)
 
 
-__all__ = ["equivalent"]
+__all__ = [
+    "Item",
+    "Parsers",
+    "Reading",
+    "UsageError",
+    "assert_agree",
+    "audit_items",
+    "baseline_items",
+    "equivalent",
+]

@@ -1,14 +1,31 @@
 """urlrift.toml, or `[tool.urlrift]` in pyproject.toml: the nearest from the working folder up."""
 
+import math
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from urlrift.errors import UsageError
+from urlrift.model import SEVERITIES
+
+_KEYS = "panel panels parsers ignore baseline fail-on time jobs deadline".split()
+
+
+class Ignore(NamedTuple):
+    reason: str
+    id: str | None = None  # with shell wildcards
+    parser: str | None = None
+
+    def covers(self, finding: str, parser: str) -> bool:
+        return fnmatchcase(finding, self.id or "*") and self.parser in (None, parser)
+
+    def __str__(self) -> str:
+        return " in ".join(filter(None, (self.id, self.parser)))
 
 
 @dataclass(frozen=True)
@@ -18,6 +35,16 @@ class Config:
     panels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
     commands: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    ignores: tuple[Ignore, ...] = ()
+    baseline: str | None = None
+    fail_on: str | None = None
+    time: float | None = None
+    jobs: int | None = None
+    deadline: float | None = None
+
+    def path(self, name: str) -> Path:
+        """From the working folder, as messages should show it."""
+        return Path(os.path.relpath(self.folder / name))
 
 
 def suggestion(word: str, known: Collection[str], otherwise: str = "") -> str:
@@ -46,10 +73,32 @@ class _Checker:
             raise self.refuse(f"{where} must be a list of one or more strings")
         return tuple(value)
 
+    def text(self, value: Any, where: str, choices: Collection[str] = ()) -> str | None:
+        if value is not None and not (isinstance(value, str) and value.strip()):
+            raise self.refuse(f"{where} must be a string that is not empty")
+        if value and choices and value not in choices:
+            raise self.refuse(f"{where} must be one of {', '.join(choices)}")
+        return value
+
+    def number(self, value: Any, where: str, whole: bool = False) -> Any:
+        kinds = (int,) if whole else (int, float)
+        if value is not None and not (type(value) in kinds and 0 < value < math.inf):
+            raise self.refuse(f"{where} must be a {'whole ' * whole}number above 0")
+        return value
+
+    def ignore(self, entry: Any, where: str) -> Ignore:
+        self.table(entry, where, Ignore._fields)
+        reason, name, parser = (self.text(entry.get(k), f"{k} in {where}") for k in Ignore._fields)
+        if not (reason and (name or parser)):
+            raise self.refuse(f"{where} needs {'an id or a parser' if reason else 'a reason'}")
+        return Ignore(reason, name, parser)
+
 
 def _from_table(path: Path, table: Any) -> Config:
     check = _Checker(path)
-    check.table(table, "the configuration", ("panel", "panels", "parsers"))
+    check.table(table, "the configuration", _KEYS)
+    if not isinstance(ignores := table.get("ignore", []), list):
+        raise check.refuse("ignore must be a list of tables: write [[ignore]]")
     aliases, commands = {}, {}
     for name, entry in check.table(table.get("parsers", {}), "parsers").items():
         if isinstance(entry, str):
@@ -64,6 +113,12 @@ def _from_table(path: Path, table: Any) -> Config:
         {name: check.words(names, f"panels.{name}") for name, names in panels.items()},
         aliases,
         commands,
+        tuple(check.ignore(entry, f"ignore {n}") for n, entry in enumerate(ignores, 1)),
+        check.text(table.get("baseline"), "baseline"),
+        check.text(table.get("fail-on"), "fail-on", SEVERITIES),
+        None if table.get("time") == 0 else check.number(table.get("time"), "time"),
+        check.number(table.get("jobs"), "jobs", whole=True),
+        check.number(table.get("deadline"), "deadline"),
     )
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
+from urlrift import config
 from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
 from urlrift.errors import UsageError
 from urlrift.model import MAX_INPUT_LENGTH, SEVERITIES, Case
 from urlrift.parsers.catalogue import resolve_panel
 
 
-class _Seconds(click.FloatRange):
+class Seconds(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         seconds = super().convert(value, param, ctx)
         if math.isnan(seconds):  # which no range excludes
@@ -21,7 +22,7 @@ class _Seconds(click.FloatRange):
         return seconds
 
 
-POSITIVE = _Seconds(0, min_open=True)
+POSITIVE = Seconds(0, min_open=True)
 
 parsers = click.option(
     "-p",
@@ -34,13 +35,16 @@ parsers = click.option(
 deadline = click.option(
     "--deadline",
     type=POSITIVE,
-    default=DEFAULT_DEADLINE,
-    show_default=True,
+    default=lambda: config.current().deadline or DEFAULT_DEADLINE,
     metavar="SECONDS",
-    help="After this long on one input, a parser counts as hanging.",
+    help=f"After this long on one input, a parser is hanging [default: {DEFAULT_DEADLINE:g}].",
 )
 jobs = click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Worker processes [default: every core]."
+    "--jobs",
+    type=click.IntRange(1),
+    default=lambda: config.current().jobs,
+    metavar="N",
+    help="Worker processes [default: every core].",
 )
 out = click.option(
     "--out",

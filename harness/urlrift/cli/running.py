@@ -8,6 +8,7 @@ from urlrift.campaign.events import Listener
 from urlrift.campaign.loop import Source, conduct
 from urlrift.campaign.pool import LocalPool, all_cores
 from urlrift.campaign.tally import Tally
+from urlrift.gate import ignores
 from urlrift.model import at_least
 from urlrift.report import terminal
 from urlrift.report.progress import ProgressView
@@ -31,17 +32,16 @@ def run_campaign(
         run.parsers = {parser.name: parser.version for parser in pool.parsers}
         folder = RunFolder.create(out, run.command)
         conduct(source, pool, Tally(run), folder, view)
-    return conclude(folder, fail_on)
+        seen = ignores.severities(folder, pool, view) if fail_on else set()
+    return conclude(folder, bool(fail_on and any(at_least(one, fail_on) for one in seen)))
 
 
-def conclude(folder: RunFolder, fail_on: str | None) -> int:
+def conclude(folder: RunFolder, failed: bool) -> int:
     from urlrift.report.publish import publish
 
     publish(folder)
     run, findings = folder.run(), folder.findings()
     terminal.show_run(run, findings, folder.path)
-    # A finding's case may be milder than an input under it, and an input may be unplaced.
-    seen = {finding.severity for finding in findings} | set(run.graded)
-    if fail_on and any(at_least(severity, fail_on) for severity in seen):
+    if failed:
         return 1
     return 0 if run.complete else 130

@@ -1,0 +1,150 @@
+"""urlrift from Python. docs/library.md has examples."""
+
+import math
+import os
+import tempfile
+import weakref
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from urlrift import config
+from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
+from urlrift.campaign.pool import LocalPool
+from urlrift.campaign.tasks import read
+from urlrift.compare.comparison import Comparer
+from urlrift.compare.forms import ACCEPT, FIELDS, difference
+from urlrift.model import URL_COMPONENTS, Case, Reading
+from urlrift.parsers.catalogue import resolve_panel
+from urlrift.report.table import case_text, finding_rows, summary
+from urlrift.text import visible
+
+_EVERY = ("accept", *URL_COMPONENTS)
+
+
+def _table(rows: Sequence[tuple[str, str]]) -> str:
+    width = max(len(visible(name)) for name, _ in rows)
+    return "\n".join(f"  {visible(name):<{width}}  {words}" for name, words in rows)
+
+
+class Parsers:
+    """Parsers named as after `-p`, kept open in a worker process. For one thread at a time."""
+
+    def __init__(self, *names: str) -> None:
+        deadline = config.current().deadline or DEFAULT_DEADLINE
+        self._pool = LocalPool(Setup(tuple(resolve_panel(names)), deadline))
+        self.close = weakref.finalize(self, self._pool.close)
+        self._comparer = Comparer(self._pool.parsers)
+        self.read("http://é.example/")  # IDNA tables load now, not within a test's deadline
+
+    def read(self, url: str, base: str | None = None) -> dict[str, Reading]:
+        [(_, readings)] = self._pool.call(read, [Case(url, base)])
+        return dict(zip(self._comparer.names, readings, strict=True))
+
+    def assert_agree(
+        self, url: str, *, components: Sequence[str] = _EVERY, base: str | None = None
+    ) -> None:
+        """Up to safe spelling. A refusal counts only if "accept" is chosen; a crash always does."""
+        __tracebackhide__ = True
+        chosen = [components] if isinstance(components, str) else components
+        if not chosen or not set(chosen) <= set(FIELDS):
+            raise ValueError(f"components must be some of {', '.join(FIELDS)}: not {components!r}")
+        if len(self._comparer.names) < 2:
+            raise ValueError("it takes two parsers to agree")
+        case, readings = Case(url, base), self.read(url, base)
+        forms = [
+            self._comparer.form(seat, case, reading)
+            for seat, reading in enumerate(readings.values())
+            if reading.outcome != "abstain"
+        ]
+        bits = 0
+        for one in forms:
+            for other in forms:
+                bits |= difference(one, other)
+        disputed = [name for name in chosen if bits & ACCEPT << FIELDS.index(name)]
+        if disputed or any(form[0] in ("crash", "hang") for form in forms):
+            problem = (
+                f"parsers differ on {', '.join(disputed)} of" if disputed else "a parser fails on"
+            )
+            rows = [(name, summary(reading, disputed)) for name, reading in readings.items()]
+            raise AssertionError(f"{problem} {case_text(case)}\n{_table(rows)}")
+
+
+@lru_cache(maxsize=8)
+def _kept_open(folder: Path, names: tuple[str, ...]) -> Parsers:
+    return Parsers(*names)
+
+
+def assert_agree(
+    url: str, *parsers: str, components: Sequence[str] = _EVERY, base: str | None = None
+) -> None:
+    """`Parsers(*parsers).assert_agree(...)`, with the parsers kept open between calls."""
+    __tracebackhide__ = True
+    _kept_open(Path.cwd(), parsers).assert_agree(url, components=components, base=base)
+
+
+class Item(NamedTuple):
+    """One finding, as a test."""
+
+    id: str
+    failure: str | None = None
+
+    def check(self) -> None:
+        __tracebackhide__ = True
+        if self.failure:
+            raise AssertionError(self.failure)
+
+
+def baseline_items(
+    path: str | os.PathLike[str] | None = None,
+    *,
+    parsers: Sequence[str] = (),
+    fail_on: str | None = None,
+) -> list[Item]:
+    """As `urlrift check`: an item for each accepted finding, and for each new cause."""
+    from urlrift.gate import output, run
+
+    result = run.check(run.Gate(Path(path) if path else None, parsers, fail_on))
+    failures: dict[str, list[str]] = {name: [] for name in result.baseline.findings}
+    for change in result.failures:
+        failures.setdefault(change.id, []).append(output.describe(result, change))
+    items = [Item(name, "\n".join(texts) or None) for name, texts in sorted(failures.items())]
+    return items or [Item("no-change")]
+
+
+def audit_items(
+    validator: str,
+    *,
+    consumers: Sequence[str] = (),
+    allow: Sequence[str] = (),
+    schemes: Sequence[str] = ("http", "https"),
+    ports: Sequence[int] = (),
+    path_prefix: str | None = None,
+    deny_internal: bool = False,
+    base: str | None = None,
+    runs: int = 20_000,
+    seed: int = 0,
+) -> list[Item]:
+    """As `urlrift audit`, but the same each time: a failing item for each bypass."""
+    from urlrift.audit.policy import Policy
+    from urlrift.audit.run import Audit, audit_validator
+    from urlrift.campaign.engine import Budget
+
+    if any(isinstance(names, str) for names in (consumers, allow, schemes)):
+        raise TypeError("consumers, allow and schemes each take a list of strings")
+    policy = Policy(tuple(allow), tuple(schemes), tuple(ports), path_prefix, deny_internal, base)
+    with tempfile.TemporaryDirectory() as scratch:
+        budget = Budget(math.inf, runs)
+        folder = audit_validator(
+            Audit(validator, policy, tuple(consumers), budget, seed, out=Path(scratch))
+        )
+        if not folder.run().complete:
+            raise KeyboardInterrupt
+        findings = folder.findings()
+    items = []
+    for finding in findings:
+        table = _table([(", ".join(names), words) for names, words in finding_rows(finding)])
+        parts = visible(finding.cause), case_text(finding.case), table, f"Fix: {finding.defence}"
+        items.append(Item(finding.id, "\n".join(parts)))
+    return items or [Item("no-bypass")]

@@ -1,0 +1,1 @@
+"""The CI gate: what has moved since a baseline was accepted."""

@@ -1,0 +1,135 @@
+"""The result of a check as text, and as an ordinary run folder."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from urlrift.compare.comparison import Comparison, kind_of
+from urlrift.compare.verdict import judge
+from urlrift.gate.changes import Change
+from urlrift.gate.run import Result
+from urlrift.model import Behaviour, Example, Finding, Reading
+from urlrift.parsers.references import reference_readings
+from urlrift.report.table import case_text, summary
+from urlrift.store.run_folder import Run, RunFolder, environment
+from urlrift.text import counted, listed, visible
+from urlrift.triage import rulebook
+from urlrift.triage.ledger import MOST_EXAMPLES, Ledger
+
+_IN_FULL = 10
+
+
+def _who(result: Result, parser: str) -> str:
+    old, new = result.baseline.parsers[parser], result.releases[parser]
+    return visible(f"{parser} {old} -> {new}" if old != new else f"{parser} {new}".strip())
+
+
+def _said(reading: Reading, components: Sequence[str]) -> str:
+    return summary(reading, components).removesuffix(": ")
+
+
+def _readings(result: Result, change: Change) -> tuple[str, str]:
+    move = change.moves[0]
+    now = move.readings[result.comparer.names.index(move.parser)]
+    before = _said(move.before, move.components) if move.before else "not in the baseline"
+    return before, _said(now, move.components)
+
+
+def describe(result: Result, change: Change) -> str:
+    """One change, with the rest of the panel beside it."""
+    move, (before, now) = change.moves[0], _readings(result, change)
+    others: dict[str, list[str]] = {}
+    for name, reading in zip(result.comparer.names, move.readings, strict=True):
+        if name != move.parser:
+            others.setdefault(_said(reading, move.components), []).append(visible(name))
+    rows = [
+        ("parser", _who(result, change.parser)),
+        ("input", case_text(move.case)),
+        ("before", before),
+        ("now", now),
+        *(("others", f"{listed(names)}: {words}") for words, names in others.items()),
+    ]
+    extent = f"{', '.join(move.components)}; {counted(len(change.moves), 'input')}"
+    head = f"{change.status:<8}{change.severity} {change.id} ({extent})"
+    return "\n".join([head, *(f"  {label:<8}{text}" for label, text in rows)])
+
+
+def lines(result: Result) -> Iterator[str]:
+    shown: Counter[tuple[str, bool]] = Counter()
+    rest: dict[tuple[str, str, str], list[str]] = {}
+    for change in result.changes:
+        kind = change.parser, change.status == "fixed"
+        shown[kind] += 1
+        if shown[kind] <= _IN_FULL:
+            yield describe(result, change) + "\n"
+        else:
+            rest.setdefault((change.status, change.severity, change.parser), []).append(change.id)
+    for (status, severity, parser), names in rest.items():
+        yield f"{status:<8}{severity}, also in {visible(parser)}: {', '.join(names)}"
+    for change, rule in result.ignored:
+        yield visible(f"ignored {change.id} in {change.parser}: {rule.reason}")
+    for name, release in result.releases.items():
+        if release != result.baseline.parsers[name]:
+            yield f"Moved:  {_who(result, name)}"
+    counts = Counter(change.status for change in result.changes)
+    tally = ", ".join(f"{counts[status]} {status}" for status in ("new", "changed", "fixed"))
+    cases = counted(len(result.baseline.readings), "case")
+    scope = f"{cases}, {counted(len(result.releases), 'parser')}"
+    if result.failures:
+        yield f"Failed: {tally} ({scope}); {len(result.failures)} at {result.fail_on} or above"
+    else:
+        yield f"Passed: {tally} ({scope})"
+    if any(change.moves[0].before is None for change in result.changes):
+        yield "To accept this, run the same command with --update and the --seed above."
+    elif result.changes:
+        yield "To accept this, run `urlrift check --update` and commit the baseline."
+
+
+def _finding(result: Result, change: Change) -> Finding:
+    move, (before, now) = change.moves[0], _readings(result, change)
+    comparison = Comparison(result.comparer, move.case, move.readings)
+    verdict, component = judge(comparison, reference_readings(move.case)), move.components[0]
+    disputes = (one.groups for one in comparison.disagreements() if one.component == component)
+    groups = next(disputes, (result.comparer.names,))
+    rivals = [group[0] for group in groups if move.parser not in group]
+    title = change.what[0].upper() + change.what[1:]
+    follows = verdict.follows[move.parser]
+    return Finding(
+        id=change.id,
+        severity=change.severity,
+        component=component,
+        kind=kind_of(move.lead),
+        cause=f"{title}: {_who(result, move.parser)} now gives {now} (before: {before}).",
+        case=move.case,
+        readings=dict(zip(result.comparer.names, move.readings, strict=True)),
+        follows=verdict.follows,
+        groups=groups,
+        concerned=(move.parser, *rivals[:1]),
+        behaviours=(
+            Behaviour(move.parser, component, change.status, follows, change.severity, move.case),
+        ),
+        title=title,
+        verdict=verdict.words,
+        category=None,
+        impact="Code that relied on the earlier reading now gets another.",
+        defence="Undo the change, or accept it with `urlrift check --update`.",
+        clauses=rulebook.component_clauses(component),
+        count=len(change.moves),
+        examples=tuple(Example(one.case) for one in change.moves[:MOST_EXAMPLES]),
+    )
+
+
+def write_folder(result: Result, out: Path) -> RunFolder:
+    from urlrift.report.publish import publish
+
+    changes = [change for change in result.changes if change.status != "fixed"]
+    run = Run("check", environment=environment(), complete=True)
+    run.parsers = {name: release.version for name, release in result.releases.items()}
+    run.recipes = {spec.name: spec.recipe() for spec in result.setup.specs}
+    run.settings = {"deadline": result.setup.deadline, "fail_on": result.fail_on}
+    run.inputs = len(result.baseline.readings)
+    run.disagreeing = len({move.case for change in changes for move in change.moves})
+    folder = RunFolder.create(out, run.command)
+    folder.save(run, Ledger(_finding(result, change) for change in changes).findings())
+    publish(folder)
+    return folder

@@ -1,0 +1,77 @@
+"""What a gate watches: which parsers, and on which cases."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from urlrift import config
+from urlrift.campaign.bench import Bench
+from urlrift.campaign.pool import LocalPool
+from urlrift.campaign.tasks import harvest
+from urlrift.errors import UsageError
+from urlrift.generate import corpora, sweep
+from urlrift.model import Case
+from urlrift.parsers import catalogue
+from urlrift.parsers.spec import ParserSpec
+from urlrift.store.baseline import Baseline, Release
+
+
+def _portable(spec: ParserSpec, folder: Path) -> ParserSpec:
+    """A file is named from the baseline's folder, which holds on every machine."""
+    if spec.stages and ">" in spec.name:
+        return spec._replace(name=">".join(_portable(one, folder).name for one in spec.stages))
+    file, suffix, function = spec.adapter.rpartition(".py")
+    if not (os.path.isabs(file) and spec.name.endswith(suffix + function)):
+        return spec
+    return spec._replace(name=os.path.relpath(file + suffix, folder) + function)
+
+
+def panel(names: Sequence[str], baseline: Baseline | None, folder: Path) -> list[ParserSpec]:
+    """The flags' panel, else the configuration's, else the baseline's, else the default."""
+    if baseline and not (names or config.current().panel):
+        return [catalogue.resolve(name, folder) for name in baseline.parsers]
+    specs = (_portable(spec, folder) for spec in catalogue.resolve_panel(names))
+    return [spec for _, spec in sorted({spec.name: spec for spec in specs}.items())]
+
+
+def require_same(specs: Sequence[ParserSpec], baseline: Baseline) -> None:
+    if (names := [spec.name for spec in specs]) != list(baseline.parsers):
+        raise UsageError(
+            f"the panel ({', '.join(names)}) is not the baseline's ({', '.join(baseline.parsers)});"
+            " to compare releases, give the parser one name under [parsers], or else --update"
+        )
+
+
+def cases(pool: LocalPool) -> list[Case]:
+    """For a new baseline. A check takes its cases from the baseline alone."""
+    return [*sweep.singles(), *corpora.own_cases(), *sweep.of_words(pool.call(harvest, None))]
+
+
+def _own_files(spec: ParserSpec) -> Iterator[Path]:
+    for stage in spec.stages:
+        yield from _own_files(stage)
+    if not spec.own:
+        return
+    # The program itself is an interpreter or a build product, and differs between machines.
+    yield from (Path(spec.directory or "", word) for word in spec.command[1:])
+    target = spec.adapter if spec.adapter.endswith(".py") else spec.adapter.rpartition(":")[0]
+    if target.endswith(".py"):
+        yield Path(target)
+    elif spec.adapter and (found := PathFinder.find_spec((target or spec.adapter).split(".")[0])):
+        for folder in found.submodule_search_locations or ():
+            yield from sorted(Path(folder).rglob("*.py"))
+        yield Path(found.origin or "")
+
+
+def releases(bench: Bench, _: None) -> dict[str, Release]:
+    """A worker's task, as only there are the user's modules on the path."""
+    found = {}
+    for spec, info in zip(bench.setup.specs, bench.panel.info, strict=True):
+        files = filter(os.path.isfile, _own_files(spec))
+        code = b"".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
+        found[spec.name] = Release(
+            info.version, hashlib.sha256(code).hexdigest()[:8] if code else ""
+        )
+    return found
