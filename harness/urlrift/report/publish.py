@@ -1,6 +1,6 @@
 """Writes the reports that every run folder holds."""
 
-from urlrift.report import bypass, markdown, repro, repro_native
+from urlrift.report import bypass, html, markdown, repro, repro_native
 from urlrift.store.run_folder import RunFolder, write_whole
 
 
@@ -19,3 +19,4 @@ def publish(folder: RunFolder) -> None:
         for name, text in repro_native.render(run, finding).items():
             write_whole(scripts / name, text)
     write_whole(folder.path / "report.md", markdown.render(run, findings))
+    write_whole(folder.path / "report.html", html.render(run, findings))

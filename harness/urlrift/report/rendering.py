@@ -6,7 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from urlrift import text
-from urlrift.report import table
+from urlrift.report import statistics, table
 
 # A word, or quoted input with its spaces, less the punctuation that ends it.
 _WORD = re.compile(r'((?:"[^"]*"|\S)+?)([,;:.]?)(?=\s|\Z)')
@@ -33,6 +33,11 @@ def markdown_cell(value: str) -> str:
     return markdown_text(value.replace("\\|", "\\\\u{7C}")).replace("|", "\\|")
 
 
+def clause_name(link: str) -> str:
+    clause = link.partition("#")[2].removeprefix("section-")
+    return f"RFC 3986 §{clause}" if "rfc3986" in link else f"URL Standard: {clause}"
+
+
 @cache
 def environment() -> Environment:
     made = Environment(
@@ -54,6 +59,8 @@ def environment() -> Environment:
         "summary": table.summary,
         "audit_summary": table.audit_summary,
         "rows": table.finding_rows,
+        "share": statistics.share,
+        "clause_name": clause_name,
         "literal": ascii,
         "thousands": "{:,}".format,
     }

@@ -1,0 +1,57 @@
+"""Shares of inputs, from the counts in run.json."""
+
+import re
+from itertools import combinations
+
+from urlrift.model import REFERENCES, URL_COMPONENTS
+from urlrift.store.run_folder import Run
+
+_ORDER = ("any", "accept", *URL_COMPONENTS, "params", "href", "error")
+
+
+def share(part: int, whole: int) -> str:
+    """Rounding never turns some into none, or most into all."""
+    if not whole:
+        return "n/a"
+    if part in (0, whole):
+        return f"{part // whole:.0%}"
+    ratio = part / whole
+    return "<0.1%" if ratio < 0.001 else ">99.9%" if ratio > 0.999 else f"{ratio:.1%}"
+
+
+def compares_parsers(run: Run) -> bool:
+    return run.command != "audit" and run.inputs > 0 and len(run.parsers) > 1
+
+
+def components(run: Run) -> list[str]:
+    return [name for name in _ORDER if name == "any" or name in run.differing]
+
+
+def differing(run: Run, component: str, a: str, b: str) -> int:
+    rows = run.differing.get(component, {})
+    return int(rows.get(a, {}).get(b) or rows.get(b, {}).get(a) or 0)
+
+
+def agreement(run: Run, component: str, a: str, b: str) -> str:
+    return share(run.inputs - differing(run, component, a, b), run.inputs)
+
+
+def by_pair(run: Run) -> list[tuple[str, str, list[str]]]:
+    """Each pair, with its agreement on each of `components`."""
+    names = components(run)
+    pairs = combinations(run.parsers, 2) if compares_parsers(run) else ()
+    return [(a, b, [agreement(run, name, a, b) for name in names]) for a, b in pairs]
+
+
+def parser_table(run: Run) -> list[list[str]]:
+    """A heading, then each parser's version, conformance and expected results."""
+    references = [name for name in REFERENCES if name in run.parsers and compares_parsers(run)]
+    rows = [["Fetcher" if "fetcher" in run.settings else "Parser", "Version"]]
+    rows[0] += ["Expected results met"] * bool(run.expected)
+    rows[0] += [f"Agrees with {name}" for name in references]
+    for name, version in run.parsers.items():
+        row = [name, re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33}\b", r"\1", version)]  # a short commit
+        if run.expected:
+            row.append(f"{run.expected['passes'][name]:,} of {run.expected['cases']:,}")
+        rows.append(row + [agreement(run, "any", name, other) for other in references])
+    return rows
