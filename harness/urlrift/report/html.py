@@ -10,7 +10,7 @@ from hashlib import sha256
 from importlib import resources
 
 from urlrift.compare.comparison import Comparer, Comparison
-from urlrift.model import SEVERITIES, Finding, Json, ParserInfo
+from urlrift.model import SEVERITIES, Disagreement, Finding, Json, ParserInfo
 from urlrift.report import statistics
 from urlrift.report.commands import repro_commands
 from urlrift.report.picture import LIMIT, picture
@@ -27,9 +27,12 @@ _STANDARDS = ("https://www.rfc-editor.org/", "https://url.spec.whatwg.org/")
 def _sides(finding: Finding, comparer: Comparer) -> dict[str, list[int]]:
     """Component → each parser's side on the finding's own case, or 0 if it takes none."""
     readings = [finding.readings[name] for name in comparer.names]
+    found: list[Disagreement | Finding] = [
+        *Comparison(comparer, finding.case, readings).disagreements()
+    ]
     disputes = {
         one.component: one.groups
-        for one in [*Comparison(comparer, finding.case, readings).disagreements(), finding]
+        for one in [*found, finding]
         if one.kind in ("value", "accept") and one.severity != "cosmetic"
     }
     sides = {}

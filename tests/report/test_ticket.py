@@ -1,0 +1,40 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from markdown_it import MarkdownIt
+
+from urlrift.model import Case
+from urlrift.report import commands, markdown, statistics, ticket
+from urlrift.store.run_folder import Run
+
+
+def test_the_repro_of_a_ticket_runs(scanned):
+    text = ticket.render(scanned.run(), scanned.findings()[0], "urllib")
+    assert '- URL Standard: scheme `"http"`, host `"a.example"`' in text
+    code = re.search("```python\n(.*?)```", text, re.S)[1]
+    assert "'host': 'b.example'" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_hostile_input_stays_text_in_a_ticket_and_a_command(hostile):
+    for finding in hostile.findings():
+        html = MarkdownIt("gfm-like").render(ticket.render(hostile.run(), finding))
+        assert not re.search('<img|<script|href="(?!https://(www.rfc-editor|url.spec))', html)
+    assert Case.from_json(json.loads(shlex.split(commands.read_again(finding))[2])) == finding.case
+
+
+def test_conformance_and_agreement():
+    counts = {"a": {"ref-rfc": 1}, "ref-rfc": {"b": 2}}
+    parsers = dict.fromkeys(["a", "ref-rfc", "b"], "1")
+    run = Run("fuzz", parsers=parsers, inputs=4, differing={"any": counts, "host": {}})
+    text = markdown.render(run, [])
+    for row in ("| a | 1 | 75.0% |", "| b | 1 | 50.0% |", "| ref-rfc | b | 50.0% | 100% |"):
+        assert row in text
+
+
+@pytest.mark.parametrize(("part", "text"), [(0, "0%"), (1, "<0.1%"), (99_999, ">99.9%")])
+def test_rounding_hides_nothing(part, text):
+    assert statistics.share(part, 100_000) == text
