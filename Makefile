@@ -43,3 +43,8 @@ gate: $(VENV)/.tests
 
 baseline: $(VENV)/.tests
 	$(BIN)/urlrift check --baseline reports/baseline.jsonl --update $(GATED)
+
+.PHONY: example
+example: $(VENV)/.runs
+	rm -rf reports/example
+	$(BIN)/urlrift fuzz --seed 1 --runs 250 --out reports/example
