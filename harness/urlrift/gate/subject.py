@@ -13,7 +13,7 @@ from urlrift.campaign.tasks import harvest
 from urlrift.errors import UsageError
 from urlrift.generate import corpora, sweep
 from urlrift.model import Case
-from urlrift.parsers import catalogue
+from urlrift.parsers import catalogue, insides
 from urlrift.parsers.spec import ParserSpec
 from urlrift.store.baseline import Baseline, Release
 
@@ -49,16 +49,17 @@ def cases(pool: LocalPool) -> list[Case]:
     return [*sweep.singles(), *corpora.own_cases(), *sweep.of_words(pool.call(harvest, None))]
 
 
-def _own_files(spec: ParserSpec) -> Iterator[Path]:
+def _own_files(spec: ParserSpec, imported: Sequence[Path]) -> Iterator[Path]:
     for stage in spec.stages:
-        yield from _own_files(stage)
+        yield from _own_files(stage, imported)
     if not spec.own:
         return
     # The program itself is an interpreter or a build product, and differs between machines.
     yield from (Path(spec.directory or "", word) for word in spec.command[1:])
     target = spec.adapter if spec.adapter.endswith(".py") else spec.adapter.rpartition(":")[0]
     if target.endswith(".py"):
-        yield Path(target)
+        nearby = (file for file in imported if file.is_relative_to(Path(target).parent))
+        yield from sorted({Path(target), *nearby})
     elif spec.adapter and (found := PathFinder.find_spec((target or spec.adapter).split(".")[0])):
         for folder in found.submodule_search_locations or ():
             yield from sorted(Path(folder).rglob("*.py"))
@@ -67,9 +68,9 @@ def _own_files(spec: ParserSpec) -> Iterator[Path]:
 
 def releases(bench: Bench, _: None) -> dict[str, Release]:
     """A worker's task, as only there are the user's modules on the path."""
-    found = {}
+    found, imported = {}, [Path(file) for file in insides.own_files(bench.panel)]
     for spec, info in zip(bench.setup.specs, bench.panel.info, strict=True):
-        files = filter(os.path.isfile, _own_files(spec))
+        files = filter(os.path.isfile, _own_files(spec, imported))
         code = b"".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
         found[spec.name] = Release(
             info.version, hashlib.sha256(code).hexdigest()[:8] if code else ""
