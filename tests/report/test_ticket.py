@@ -35,6 +35,12 @@ def test_conformance_and_agreement():
         assert row in text
 
 
+def test_a_check_claims_no_agreement():
+    text = markdown.render(Run("check", parsers={"a": "1", "ref-rfc": "1"}, inputs=4), [])
+    assert "0 changes from the baseline" in text
+    assert "agree" not in text.lower()
+
+
 @pytest.mark.parametrize(("part", "text"), [(0, "0%"), (1, "<0.1%"), (99_999, ">99.9%")])
 def test_rounding_hides_nothing(part, text):
     assert statistics.share(part, 100_000) == text

@@ -20,7 +20,8 @@ def share(part: int, whole: int) -> str:
 
 
 def compares_parsers(run: Run) -> bool:
-    return run.command != "audit" and run.inputs > 0 and len(run.parsers) > 1
+    """An audit compares with a policy and a check with a baseline, so neither counts pairs."""
+    return run.command not in ("audit", "check") and run.inputs > 0 and len(run.parsers) > 1
 
 
 def components(run: Run) -> list[str]:
