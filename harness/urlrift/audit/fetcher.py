@@ -163,7 +163,7 @@ def audit_fetcher(target: str, policy: Policy, out: Path | None) -> RunFolder:
     )
     folder.append("disagreements.jsonl", json_lines(records))
     _write_scripts(folder, run.settings)
-    publish(folder)
+    publish(folder, lambda *_: {})
     return folder
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from urlrift.audit.inputs import with_parts
 from urlrift.audit.policy import Policy
+from urlrift.audit.scripts import scripts
 from urlrift.audit.search import AuditEngine, confirm, find_homes, inspect
 from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
 from urlrift.campaign.engine import Budget, Search
@@ -100,7 +101,7 @@ def audit_validator(audit: Audit, listen: Listener = lambda _: None) -> RunFolde
     if lost:
         listen(Notice(f"left out {counted(lost, 'finding')} that a fresh process did not show"))
     folder.save(run, findings)
-    publish(folder)
+    publish(folder, scripts)
     return folder
 
 

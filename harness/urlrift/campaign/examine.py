@@ -21,7 +21,7 @@ from urlrift.triage.evidence import Witness, finding_from
 from urlrift.triage.ledger import MOST_EXAMPLES
 from urlrift.triage.probes import Prober
 
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED = 10_000
 
 
 class Recipe(NamedTuple):

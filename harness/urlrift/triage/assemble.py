@@ -81,7 +81,7 @@ def _overlaid(start: Shape, keys: list[str]) -> Shape:
     return shape
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=16_384)
 def assemble(form: str | None, places: tuple[Place, ...]) -> Case | None:
     """None where the marks do not fit together without making another."""
     in_input = [key for key, in_base in places if not in_base]

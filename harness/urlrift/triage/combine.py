@@ -35,10 +35,10 @@ class Together(NamedTuple):
 class Combiner:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
-        self._from_stock = lru_cache(maxsize=8192)(self._from_case)
-        self._named = lru_cache(maxsize=8192)(self._name)
-        self._innocent = lru_cache(maxsize=30_000)(self._is_innocent)
-        self._holds = lru_cache(maxsize=60_000)(self._holds_for_stock)
+        self._from_stock = lru_cache(maxsize=4096)(self._from_case)
+        self._named = lru_cache(maxsize=4096)(self._name)
+        self._innocent = lru_cache(maxsize=8192)(self._is_innocent)
+        self._holds = lru_cache(maxsize=32_768)(self._holds_for_stock)
 
     def explain(
         self, lane: Lane, bits: int, case: Case, in_input: list[Mark], in_base: list[Mark]

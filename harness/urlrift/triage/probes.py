@@ -56,7 +56,7 @@ class Prober:
         self.lanes += self.comparer.releases
         self.respelled = sum(RESPELLED << WIDTH * n for n in range(len(self.lanes)))
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
-        self._short_lane_effects = lru_cache(maxsize=40_000)(self._lane_effects)
+        self._short_lane_effects = lru_cache(maxsize=16_384)(self._lane_effects)
         self._spread = lru_cache(maxsize=4096)(self._spread_over_lanes)
         self._follows = lru_cache(maxsize=4096)(self._standards_followed)
         self._pairs = lru_cache(maxsize=4096)(self._pairs_between)

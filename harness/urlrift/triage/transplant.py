@@ -32,7 +32,7 @@ class Alone(NamedTuple):
 class Transplanter:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
-        self.alone = lru_cache(maxsize=30_000)(self._try_alone)
+        self.alone = lru_cache(maxsize=8192)(self._try_alone)
 
     def _try_alone(self, key: str, case: Case, token: str) -> Alone:
         prober = self._prober
