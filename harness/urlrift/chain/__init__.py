@@ -1,0 +1,1 @@
+"""Real proxies and apps on loopback, and how each hop reads a request target."""
