@@ -19,7 +19,7 @@ class Observation(NamedTuple):
     """Each hop's view of one target. Undecodable bytes are surrogate escapes."""
 
     status: int | None = None  # None if the connection ended without an answer
-    refused_by: str | None = None  # "proxy" or "app", before any routing
+    refused_by: str | None = None  # "proxy" (nothing was forwarded) or "app"
     denied: bool = False  # the deny rule matched
     proxy_path: str | None = None  # what the proxy matched on
     forwarded: str | None = None  # the target as the app's server received it
