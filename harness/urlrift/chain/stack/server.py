@@ -52,7 +52,7 @@ def _temporary_folder() -> Path:
 def _output(*command: str) -> str:
     # As the server's user: in a container, even root may not look into another user's process.
     done = subprocess.run(command, capture_output=True, timeout=30, cwd="/", **account())
-    return done.stdout.decode(errors="replace")
+    return str(done.stdout, errors="replace")
 
 
 def _listeners(pid: int, port: int) -> tuple[set[tuple[str, int]], bool]:
