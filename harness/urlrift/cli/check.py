@@ -5,6 +5,7 @@ import click
 from urlrift import config
 from urlrift.campaign.engine import Budget
 from urlrift.cli import options
+from urlrift.cli.chain import plan_of, servers
 from urlrift.errors import UsageError
 from urlrift.gate import output, run
 from urlrift.model import SEVERITIES
@@ -16,6 +17,7 @@ from urlrift.text import counted, visible
 
 @click.command()
 @options.parsers
+@servers
 @click.option(
     "--baseline",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -46,6 +48,10 @@ from urlrift.text import counted, visible
 @options.deadline
 def command(
     parsers: tuple[str, ...],
+    proxies: tuple[str, ...],
+    apps: tuple[str, ...],
+    deny: str | None,
+    exact: bool,
     baseline: Path | None,
     update: bool,
     fail_on: str | None,
@@ -58,11 +64,14 @@ def command(
     """Fail if a parser reads anything otherwise than the baseline says."""
     if update and out:
         raise UsageError("give --update or --out, not both")
+    plan = plan_of(proxies, apps, deny, exact) if proxies or apps or deny or exact else None
+    if plan and parsers:
+        raise UsageError("give -p or a chain, not both")
     RunFolder.check_free(out)
     if seconds is None and not update:
         seconds = config.current().time
     budget = Budget(seconds) if seconds else None
-    gate = run.Gate(baseline, parsers, fail_on, budget, seed, jobs, deadline)
+    gate = run.Gate(baseline, parsers, fail_on, budget, seed, jobs, deadline, plan)
     with ProgressView() as view:
         result = run.update(gate, view) if update else run.check(gate, view)
     if not isinstance(result, run.Result):

@@ -10,7 +10,7 @@ import click
 from urlrift.errors import UsageError
 from urlrift.text import visible
 
-COMMANDS = "fuzz scan explain compare parse parsers replay report check bisect audit".split()
+COMMANDS = "fuzz scan explain compare parse parsers replay report check bisect audit chain".split()
 
 
 class _Commands(click.Group):

@@ -11,8 +11,9 @@ from urlrift.compare.comparison import Comparer, Comparison
 from urlrift.errors import UsageError
 from urlrift.model import Finding
 from urlrift.parsers.catalogue import restore
+from urlrift.report.progress import ProgressView
 from urlrift.report.table import case_text, summary
-from urlrift.store.run_folder import RunFolder
+from urlrift.store.run_folder import Run, RunFolder
 from urlrift.text import visible
 
 
@@ -32,6 +33,8 @@ def command(folder: Path, ids: tuple[str, ...]) -> int:
     findings = [by_id[name] for name in ids or by_id]
     if run.command == "audit":
         return _replay_audit(stored, findings)
+    if "chain" in run.settings:
+        return _replay_chain(run, findings, bool(ids))
     specs = tuple(restore(name, run.recipes.get(name, {})) for name in run.parsers)
     with LocalPool(Setup(specs, run.settings.get("deadline", DEFAULT_DEADLINE))) as pool:
         comparer = Comparer(pool.parsers)
@@ -59,6 +62,18 @@ def _replay_audit(folder: RunFolder, findings: list[Finding]) -> int:
     for finding in findings:
         _tell(finding, holding[finding.id])
     return _total(len(findings), sum(not holding[finding.id] for finding in findings))
+
+
+def _replay_chain(run: Run, findings: list[Finding], in_full: bool) -> int:
+    from urlrift.chain.plan import Plan
+    from urlrift.chain.replay import replay, views
+
+    results = replay(Plan.from_json(run.settings["chain"]), findings, ProgressView(), run.parsers)
+    for finding, result in zip(findings, results, strict=True):
+        _tell(finding, result.holds)
+        for line in views(finding, result) if in_full or not result.holds else ():
+            click.echo(f"{'':<11}{line}")
+    return _total(len(findings), sum(not result.holds for result in results))
 
 
 def _tell(finding: Finding, holds: bool) -> None:

@@ -3,7 +3,7 @@
 Sets of parsers and of components are bit masks, since this runs once for every input.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -89,6 +89,8 @@ class Comparer:
         self.parsers = tuple(parsers)
         self.names = tuple(parser.name for parser in parsers)
         self.shapes = [ApiShape(parser.traits) for parser in parsers]
+        self.hops = any("hop" in parser.traits for parser in parsers)
+        self.normalise = forms.hop_form if self.hops else forms.normal_form
         self.releases = [
             (i, j)
             for (i, a), (j, b) in combinations(enumerate(parsers), 2)
@@ -97,7 +99,7 @@ class Comparer:
 
     def form(self, parser: int, case: Case, reading: Reading) -> Form:
         written = forms.written_form(reading, self.shapes[parser], case)
-        return forms.decoded_form(written) if case.build else forms.normal_form(written)
+        return forms.decoded_form(written) if case.build else self.normalise(written)
 
     def instability(self, parser: int, case: Case, reading: Reading) -> int:
         """The fields that change when a parser reads its own `href`."""
@@ -115,12 +117,16 @@ class Comparer:
         return tuple(self.names[parser] for parser in members(mask))
 
 
-def literal_forms(case: Case, known: dict[Form, Form] | None = None) -> tuple[Form, Form]:
+def literal_forms(
+    case: Case,
+    known: dict[Form, Form] | None = None,
+    normalise: Callable[[Form], Form] = forms.normal_form,
+) -> tuple[Form, Form]:
     """The case as written, and in normal spelling. `known` may hold the answer already."""
     written = forms.written_form(as_written(case), _EXACT, case)
     if known and (normal := known.get(written)):
         return written, normal
-    return written, forms.decoded_form(written) if case.build else forms.normal_form(written)
+    return written, forms.decoded_form(written) if case.build else normalise(written)
 
 
 class Comparison:
@@ -158,7 +164,7 @@ class Comparison:
             self.severity = COSMETIC if self.normal and not case.build else AGREED
 
     def _compare_meanings(self) -> None:
-        normalise = forms.decoded_form if self.case.build else forms.normal_form
+        normalise = forms.decoded_form if self.case.build else self.comparer.normalise
         groups: dict[Form, int] = {}
         for written, mask in self.written.items():
             form = self.normal[written] = normalise(written)

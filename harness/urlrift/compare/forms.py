@@ -88,6 +88,11 @@ def normal_form(form: Form) -> Form:
     return outcome, scheme, userinfo, host, port, path, query, fragment, params
 
 
+def hop_form(form: Form) -> Form:
+    """Where an access rule reads the path, no normalisation of it is safe."""
+    return (*normal_form(form)[:5], *form[5:])
+
+
 def decoded_form(form: Form) -> Form:
     """The values that a URL carries. Builders may escape more than they must."""
     outcome, scheme, userinfo, host, port, path, query, fragment, params = normal_form(form)

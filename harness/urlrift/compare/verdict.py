@@ -9,6 +9,11 @@ from urlrift.model import REFERENCES, Reading
 from urlrift.text import listed
 
 _STANDARD_NAMES = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
+_OF_HOPS = (
+    "No standard settles this for servers. A proxy's path is the one that its rules match, and its"
+    " params are those that it forwards. An app's path is the one that it routes on, and its"
+    " params are what an ordinary lookup gives."
+)
 
 
 class Verdict(NamedTuple):
@@ -19,6 +24,8 @@ class Verdict(NamedTuple):
 def judge(comparison: Comparison, references: Mapping[str, Reading]) -> Verdict:
     """`references` maps each standard to its reference parser's reading."""
     case, comparer = comparison.case, comparison.comparer
+    if comparer.hops:
+        return Verdict(dict.fromkeys(comparer.names, ()), _OF_HOPS)
     if case.build:
         words = "No standard defines a builder; the value should come back as it went in."
         return Verdict(dict.fromkeys(comparer.names, ()), words)

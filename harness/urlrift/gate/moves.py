@@ -8,6 +8,7 @@ from urlrift.compare.comparison import (
     COMPONENT_NAMES,
     COSMETIC,
     FAULTS,
+    HIGH,
     HREF,
     LEAD_ORDER,
     LOW,
@@ -99,4 +100,8 @@ def moves(
         # A reading put right may well meet an instability that was there all along.
         if fault and fault != old_fault and not (fixed and FAULTS[fault] == "unstable"):
             severity, bits, fixed = max(severity, MEDIUM), bits | fault, False
+        if "bypass" in comparer.parsers[seat].traits:  # it reads only what gets past the rule
+            severity, bits, fixed = HIGH, forms.PATH, reading.outcome != "ok"
+        elif comparer.hops:  # no standard says which way a server should move
+            severity, fixed = MEDIUM, False
         yield Move(comparer.names[seat], case, was, now, severity, bits, fixed)

@@ -1,14 +1,16 @@
 """The result of a check as text, and as an ordinary run folder."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from urlrift.chain.targets import target_of
 from urlrift.compare.comparison import Comparison, kind_of
 from urlrift.compare.verdict import judge
 from urlrift.gate.changes import Change
 from urlrift.gate.run import Result
-from urlrift.model import Behaviour, Example, Finding, Reading
+from urlrift.model import Behaviour, Case, Example, Finding, Reading
 from urlrift.parsers.references import reference_readings
 from urlrift.report.table import case_text, summary
 from urlrift.store.run_folder import Run, RunFolder, environment
@@ -44,7 +46,7 @@ def describe(result: Result, change: Change) -> str:
             others.setdefault(_said(reading, move.components), []).append(visible(name))
     rows = [
         ("parser", _who(result, change.parser)),
-        ("input", case_text(move.case)),
+        ("input", case_text(Case(target_of(move.case)) if result.comparer.hops else move.case)),
         ("before", before),
         ("now", now),
         *(("others", f"{listed(names)}: {words}") for words, names in others.items()),
@@ -120,7 +122,8 @@ def _finding(result: Result, change: Change) -> Finding:
 
 
 def write_folder(result: Result, out: Path) -> RunFolder:
-    from urlrift.report.publish import publish
+    from urlrift.chain.replay import scripts
+    from urlrift.report.publish import parser_scripts, publish
 
     changes = [change for change in result.changes if change.status != "fixed"]
     run = Run("check", environment=environment(), complete=True)
@@ -129,7 +132,9 @@ def write_folder(result: Result, out: Path) -> RunFolder:
     run.settings = {"deadline": result.setup.deadline, "fail_on": result.fail_on}
     run.inputs = len(result.baseline.readings)
     run.disagreeing = len({move.case for change in changes for move in change.moves})
+    if hop := result.setup.specs[0].hop:
+        run.settings["chain"] = json.loads(hop)
     folder = RunFolder.create(out, run.command)
     folder.save(run, Ledger(_finding(result, change) for change in changes).findings())
-    publish(folder)
+    publish(folder, scripts if hop else parser_scripts)
     return folder

@@ -1,5 +1,6 @@
 """Writes a baseline, or holds today's parsers against one."""
 
+import os
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from urlrift.campaign.examine import Batch, examine
 from urlrift.campaign.pool import LocalPool, all_cores
 from urlrift.campaign.scan import batched
 from urlrift.campaign.tasks import read_round_trip
+from urlrift.chain import targets
+from urlrift.chain.plan import Plan
+from urlrift.chain.pool import ChainPool
 from urlrift.compare.comparison import Comparer
 from urlrift.gate import search, subject
 from urlrift.gate.changes import Change, grouped
@@ -34,16 +38,30 @@ class Gate(NamedTuple):
     seed: int | None = None
     jobs: int | None = None
     deadline: float | None = None
+    chain: Plan | None = None  # its hops are then the parsers
 
     @property
     def file(self) -> Path:
         return self.path or config.current().path(config.current().baseline or store.DEFAULT_NAME)
 
+    def recalling(self, baseline: Baseline | None, listen: Listener) -> "Gate":
+        """With the baseline's chain, unless the flags name what to watch."""
+        plan = self.chain
+        if baseline and baseline.chain and not (plan or self.parsers):
+            plan = Plan.from_json(baseline.chain, self.file.parent)
+        if plan and self.budget:
+            listen(Notice("a chain is checked on its sweep alone; `urlrift chain` fuzzes it"))
+        return self._replace(chain=plan, budget=None) if plan else self
+
     def setup(self, baseline: Baseline | None) -> Setup:
+        if self.chain:
+            return self.chain.setup(guards=True)
         deadline = self.deadline or config.current().deadline or DEFAULT_DEADLINE
         return Setup(tuple(subject.panel(self.parsers, baseline, self.file.parent)), deadline)
 
-    def pool(self, setup: Setup) -> LocalPool:
+    def pool(self, setup: Setup, listen: Listener) -> LocalPool:
+        if self.chain:
+            return ChainPool(self.chain, listen, guards=True)
         return LocalPool(setup, self.jobs or config.current().jobs or all_cores())
 
     def fuzz(self, pool: LocalPool, listen: Listener) -> list[Finding]:
@@ -83,21 +101,33 @@ def _previous(gate: Gate) -> Baseline | None:
     try:
         return store.load(gate.file) if gate.file.exists() else None
     except store.Damaged:
-        if gate.parsers or config.current().panel:
+        if gate.parsers or gate.chain or config.current().panel:
             return None
         raise
 
 
+def _chain_baseline(gate: Gate, plan: Plan, listen: Listener) -> Baseline:
+    with gate.pool(gate.setup(None), listen) as pool:
+        baseline = Baseline(pool.call(subject.releases, None))
+        baseline.readings = _read(pool, targets.sweep(plan.deny))
+    baseline.chain = plan._replace(folder=os.path.relpath(plan.folder, gate.file.parent))._asdict()
+    store.save(gate.file, baseline)
+    return baseline
+
+
 def update(gate: Gate, listen: Listener = lambda _: None) -> Baseline:
     previous = _previous(gate)
-    with gate.pool(gate.setup(previous)) as pool:
+    gate = gate.recalling(previous, listen)
+    if gate.chain:
+        return _chain_baseline(gate, gate.chain, listen)
+    with gate.pool(gate.setup(previous), listen) as pool:
         baseline, ledger = Baseline(pool.call(subject.releases, None)), Ledger()
         cases = subject.cases(pool)
         fuzzed = {*(previous.fuzzed if previous else ()), *_cases_of(gate.fuzz(pool, listen))}
         baseline.fuzzed = fuzzed.difference(cases)
         cases += sorted(baseline.fuzzed, key=repr)
     # Fresh workers: one that has fuzzed holds back the findings that it has sent before.
-    with gate.pool(gate.setup(previous)) as pool:
+    with gate.pool(gate.setup(previous), listen) as pool:
         for outcome in pool.map(examine, map(Batch, batched(cases))):
             for finding in outcome.findings:
                 ledger.add(finding)
@@ -115,9 +145,10 @@ def update(gate: Gate, listen: Listener = lambda _: None) -> Baseline:
 
 def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
     settings, baseline = config.current(), store.load(gate.file)
+    gate = gate.recalling(baseline, listen)
     setup = gate.setup(baseline)
     subject.require_same(setup.specs, baseline)
-    with gate.pool(setup) as pool:
+    with gate.pool(setup, listen) as pool:
         releases, comparer = pool.call(subject.releases, None), Comparer(pool.parsers)
         moved = [
             move

@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Collection, MutableSequence, Sequence
+from importlib import import_module
 from itertools import count
 from typing import Protocol
 
@@ -109,6 +110,9 @@ class Panel:
         pulse: MutableSequence[int] | None = None,
     ) -> None:
         def opened(spec: ParserSpec, seat: int) -> Parser:
+            if spec.hop:  # an application of this layer, so no import may name it
+                hop: Parser = import_module("urlrift.chain.hops").Hop(spec)
+                return hop
             if spec.stages:
                 return PipedParser(spec.name, [opened(stage, seat) for stage in spec.stages])
             if spec.adapter and seat not in quarantined:
@@ -130,7 +134,7 @@ class Panel:
     def read_with(self, seat: int, cases: Sequence[Case], round_trip: bool) -> list[Reading]:
         parser = self.parsers[seat]
         readings = parser.read(cases)
-        if round_trip:
+        if round_trip and not self.specs[seat].hop:  # what a hop writes is for the next hop
             rewritten = {
                 n: Case(href)
                 for n, reading in enumerate(readings)

@@ -10,7 +10,7 @@ from urlrift.model import Json
 
 
 class ParserSpec(NamedTuple):
-    """Exactly one of `adapter`, `command` and `stages` is set."""
+    """Exactly one of `adapter`, `command`, `stages` and `hop` is set."""
 
     name: str
     adapter: str = ""  # a Python adapter for this process: FILE.py or MODULE, with any :FUNCTION
@@ -22,9 +22,12 @@ class ParserSpec(NamedTuple):
     own: bool = False  # the user's code, rather than a library that urlrift knows
     program: str = ""  # the entry of adapters/toolchains.toml that `command` was built from
     release: str = ""  # the pinned release of that entry's package
+    hop: str = ""  # for a hop of a chain: which servers to start, as JSON
 
     def recipe(self) -> Json:
         """For run.json: what `replay` and repro scripts need beyond the name."""
+        if self.hop:
+            return {"hop": self.hop}
         if self.stages:
             return {"stages": [stage.recipe() for stage in self.stages]}
         if self.program:

@@ -4,6 +4,7 @@ import json
 import shlex
 
 from urlrift.model import Finding
+from urlrift.report import chain
 from urlrift.store.run_folder import Run
 from urlrift.text import visible
 
@@ -28,7 +29,9 @@ def repro_commands(run: Run, finding: Finding, scripts: bool = True) -> list[str
     """To run in the run folder. One that a kill left behind has no `scripts`."""
     script = ("python", f"repro/{finding.id}.py")
     found = [_line(*(script if scripts else ("urlrift", "replay", ".", finding.id)))]
-    if run.command != "audit":
+    if "chain" in run.settings:
+        found += dict.fromkeys(line for _, line in chain.requests(run, finding))
+    elif run.command != "audit":
         found.append(read_again(finding))
     elif scripts:
         found.append(_line("pytest", f"repro/test_{finding.id.replace('-', '_')}.py"))

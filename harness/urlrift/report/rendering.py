@@ -6,7 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from urlrift import text
-from urlrift.report import statistics, table
+from urlrift.report import chain, statistics, table
 
 # A word, or quoted input with its spaces, less the punctuation that ends it.
 _WORD = re.compile(r'((?:"[^"]*"|\S)+?)([,;:.]?)(?=\s|\Z)')
@@ -48,6 +48,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    made.globals["chain"] = chain
     made.filters |= {
         "md": markdown_text,
         "cell": markdown_cell,

@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from urlrift.model import SEVERITIES, Finding
+from urlrift.report import chain
 from urlrift.report.table import audit_summary, case_text
 from urlrift.text import counted, visible
 
@@ -51,6 +52,8 @@ def show_run(run: "Run", findings: Sequence[Finding], path: Path) -> None:
     ranked = [finding for finding in findings if finding.severity != "cosmetic"]
     for finding in ranked[:TOP]:
         show_finding(out, finding)
+        for pair, line in chain.requests(run, finding):
+            indented(out, f"{visible(pair)}: {line}")
     if len(ranked) > TOP:
         out.print(f"… and {len(ranked) - TOP} more in the report")
     for name, passes in run.expected.get("passes", {}).items():

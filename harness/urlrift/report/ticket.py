@@ -23,7 +23,7 @@ def _addressee(finding: Finding) -> str:
 
 def _snippet(run: Run, finding: Finding, parser: str) -> tuple[str, str]:
     """A language and code: the adapter's own calls where those run alone, else a command."""
-    if run.command == "audit":
+    if run.command == "audit" or "chain" in run.settings:
         return "sh", "\n".join(repro_commands(run, finding))
     recipe, case = run.recipes.get(parser, {}), finding.case
     adapter = "" if recipe.get("own") or parser in REFERENCES else recipe.get("adapter", "")

@@ -50,6 +50,7 @@ class Baseline:
     findings: dict[str, Accepted] = field(default_factory=dict)
     readings: dict[Case, tuple[Reading, ...]] = field(default_factory=dict)
     fuzzed: set[Case] = field(default_factory=set)  # no sweep would bring these back
+    chain: Json | None = None  # the servers, where the parsers are hops of a chain
 
 
 def essence(reading: Reading) -> Reading:
@@ -99,7 +100,9 @@ def _brief(case: Case) -> Json:
 
 def _records(baseline: Baseline) -> Iterator[Json]:
     parsers = {name: release._asdict() for name, release in baseline.parsers.items()}
-    yield {"format": FORMAT, "parsers": parsers}
+    yield {"format": FORMAT, "parsers": parsers} | (
+        {"chain": baseline.chain} if baseline.chain else {}
+    )
     for name, (severity, case, behaviours) in sorted(baseline.findings.items()):
         yield {"id": name, "severity": severity, **_brief(case), "behaviours": behaviours}
     for case in sorted(baseline.readings, key=lambda case: json.dumps(case)):
@@ -156,6 +159,7 @@ def load(path: Path) -> Baseline:
                 check_format(record, FORMAT, path)
                 parsers = record["parsers"].items()
                 baseline = Baseline({name: Release(**release) for name, release in parsers})
+                baseline.chain = record.get("chain")
             elif "cases" in record:
                 totals = (record["findings"], record["cases"])
             else:

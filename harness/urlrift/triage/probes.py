@@ -19,7 +19,7 @@ from urlrift.compare.comparison import (
     members,
     release_difference,
 )
-from urlrift.compare.forms import ACCEPT, HOST, Form, difference, normal_form
+from urlrift.compare.forms import ACCEPT, HOST, Form, difference
 from urlrift.compare.literal import as_written
 from urlrift.compare.verdict import Verdict, judge
 from urlrift.model import Case
@@ -93,12 +93,13 @@ class Prober:
         return probe
 
     def effects(self, comparison: Comparison) -> int:
-        written, literal = literal_forms(comparison.case, comparison.normal)
+        normalise = self.comparer.normalise
+        written, literal = literal_forms(comparison.case, comparison.normal, normalise)
         packed = 0
         for form, parsers in comparison.written.items():
             if form[0] != "ok":
                 packed |= ACCEPT * self._spread(parsers)
-            elif bits := _departure(comparison.normal.get(form) or normal_form(form), literal):
+            elif bits := _departure(comparison.normal.get(form) or normalise(form), literal):
                 packed |= bits * self._spread(parsers)
             elif difference(form, written):
                 packed |= RESPELLED * self._spread(parsers)
@@ -157,7 +158,7 @@ class Prober:
             if readings[0].outcome not in ("ok", "reject"):
                 return fault
             form = self.comparer.form(lane[0], case, readings[0])
-            return fault | _departure(form, literal_forms(case)[1])
+            return fault | _departure(form, literal_forms(case, None, self.comparer.normalise)[1])
         if any(reading.outcome not in ("ok", "reject") for reading in readings):
             return 0
         a, b = (self.comparer.form(s, case, r) for s, r in zip(lane, readings, strict=True))
@@ -175,7 +176,7 @@ class Prober:
         One that strips a host's last dot also misreads `a.example%2E`, but not for the escape. And
         one that decodes `%2F` in a path also misreads `http:a%2Fb`, but not for lack of slashes.
         """
-        if case.build or self._follows(case)[seat]:
+        if case.build or self.comparer.hops or self._follows(case)[seat]:
             return False
         literal = as_written(case)
         if not literal.host and not self._follows(in_path(literal.path or ""))[seat]:

@@ -1,0 +1,89 @@
+"""Each hop of a chain as a parser on the panel."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from urlrift.chain.plan import GUARD, front, name_of
+from urlrift.chain.rig import rig_for
+from urlrift.chain.stack import Observation, Pair
+from urlrift.chain.targets import ORIGIN, on_the_wire, target_of
+from urlrift.compare.literal import as_written
+from urlrift.model import Case, ParserInfo, Reading
+from urlrift.parsers.spec import ParserSpec
+
+# A query is compared by the parameters that come of it.
+_TRAITS = frozenset(["hop", "no-scheme", "no-host", "no-query", "no-fragment"])
+_UNSENDABLE = Reading("abstain", error="no request line can carry it")
+_DENIED = Reading("abstain", error="the deny rule matched")
+_UNSEEN = Reading("abstain", error="the request did not reach it")
+
+
+def is_bypass(pair: Pair, seen: Observation | None) -> bool:
+    return bool(pair.deny and seen and seen.handler_ran and not seen.denied)
+
+
+def _refusal(seen: Observation) -> Reading:
+    if seen.status == 500:
+        return Reading("crash", error="status 500")
+    return Reading("reject", error=f"status {seen.status}" if seen.status else "no answer")
+
+
+def _written(target: str) -> Reading:
+    parts = as_written(Case(ORIGIN + target))
+    return Reading("ok", path=parts.path, query=parts.query, params=parts.params, href=target)
+
+
+def proxy_reading(seen: Observation) -> Reading:
+    if seen.denied:
+        return _DENIED
+    if seen.forwarded is None:
+        return _refusal(seen)
+    forwarded = _written(seen.forwarded)
+    return forwarded if seen.proxy_path is None else forwarded._replace(path=seen.proxy_path)
+
+
+def app_reading(seen: Observation) -> Reading:
+    if seen.forwarded is None:
+        return _UNSEEN
+    if seen.refused_by:
+        return _refusal(seen)
+    return Reading("ok", path=seen.app_path, params=seen.single)
+
+
+class Hop:
+    def __init__(self, spec: ParserSpec) -> None:
+        self._rig = rig = rig_for(spec.hop)
+        name, traits = spec.name.removeprefix(GUARD), _TRAITS
+        if behind := [pair for pair in rig.plan.pairs if front(pair.proxy) == name]:
+            part, pair, view = "proxy", behind[0], self._proxy
+        else:
+            [pair] = (pair for pair in rig.plan.pairs if name_of(pair) == name)
+            part, view = "app", self._app
+            if name != spec.name:
+                view, traits = self._guard, traits | {"bypass"}
+        self._view = partial(view, pair)
+        self.info = ParserInfo(spec.name, rig.chains[pair].versions.get(part, ""), traits)
+
+    def read(self, cases: Sequence[Case]) -> list[Reading]:
+        return [
+            self._view(target) if on_the_wire(target) else _UNSENDABLE
+            for target in map(target_of, cases)
+        ]
+
+    def _seen(self, pair: Pair, target: str) -> Observation:
+        return self._rig.observe(pair, target) or Observation()
+
+    def _proxy(self, pair: Pair, target: str) -> Reading:
+        return _written(target) if pair.proxy == "none" else proxy_reading(self._seen(pair, target))
+
+    def _app(self, pair: Pair, target: str) -> Reading:
+        return app_reading(self._seen(pair, target))
+
+    def _guard(self, pair: Pair, target: str) -> Reading:
+        seen = self._seen(pair, target)
+        if is_bypass(pair, seen):
+            return Reading("ok", path=seen.app_path)
+        return Reading("abstain", error="the handler did not run")
+
+    def close(self) -> None:
+        self._rig.close()
