@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
@@ -26,6 +27,13 @@ _UPPERCASE = "path:uppercase"
 @cache
 def _words() -> Json:
     return tomllib.loads((files("urlrift.chain") / "bypasses.toml").read_text("utf-8"))
+
+
+def reworded(finding: Finding) -> Finding:
+    title = finding.title
+    for phrase, ours in _words()["phrases"].items():
+        title = title.replace(phrase, ours)
+    return replace(finding, title=title, cause=title + finding.cause.removeprefix(finding.title))
 
 
 def _rules(target: str) -> Counter[Rule]:

@@ -7,12 +7,11 @@ from urlrift.chain.plan import GUARD, front, name_of
 from urlrift.chain.rig import rig_for
 from urlrift.chain.stack import Observation, Pair
 from urlrift.chain.targets import ORIGIN, on_the_wire, target_of
+from urlrift.compare.forms import HOP_TRAITS
 from urlrift.compare.literal import as_written
 from urlrift.model import Case, ParserInfo, Reading
 from urlrift.parsers.spec import ParserSpec
 
-# A query is compared by the parameters that come of it.
-_TRAITS = frozenset(["hop", "no-scheme", "no-host", "no-query", "no-fragment"])
 _UNSENDABLE = Reading("abstain", error="no request line can carry it")
 _DENIED = Reading("abstain", error="the deny rule matched")
 _UNSEEN = Reading("abstain", error="the request did not reach it")
@@ -53,7 +52,7 @@ def app_reading(seen: Observation) -> Reading:
 class Hop:
     def __init__(self, spec: ParserSpec) -> None:
         self._rig = rig = rig_for(spec.hop)
-        name, traits = spec.name.removeprefix(GUARD), _TRAITS
+        name, traits = spec.name.removeprefix(GUARD), HOP_TRAITS
         if behind := [pair for pair in rig.plan.pairs if front(pair.proxy) == name]:
             part, pair, view = "proxy", behind[0], self._proxy
         else:

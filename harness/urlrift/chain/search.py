@@ -12,7 +12,7 @@ from urlrift.campaign.events import Listener, Notice
 from urlrift.campaign.examine import Batch, Outcome
 from urlrift.campaign.scan import batched
 from urlrift.chain import targets
-from urlrift.chain.bypass import Hunter
+from urlrift.chain.bypass import Hunter, reworded
 from urlrift.chain.rig import rig_of
 from urlrift.chain.targets import target_of
 from urlrift.compare.comparison import AGREED
@@ -37,7 +37,7 @@ def _bare(case: Case) -> Case:
 
 def _with_targets(finding: Finding) -> Finding:
     behaviours = tuple(one._replace(case=_bare(one.case)) for one in finding.behaviours)
-    return replace(finding, case=_bare(finding.case), behaviours=behaviours)
+    return replace(reworded(finding), case=_bare(finding.case), behaviours=behaviours)
 
 
 def _numbered_repeat(bench: Bench, outcome: Outcome) -> Iterator[Finding]:

@@ -16,6 +16,9 @@ Form = tuple[Any, ...]
 UNKNOWN = ...  # a component that the API lacks: equal to anything
 BLANK = False  # absent or empty, in an API that cannot tell: equal to both
 
+# The hops of a chain see a target alone, and its query is compared by the parameters in it.
+HOP_TRAITS = frozenset(["hop", "no-scheme", "no-host", "no-query", "no-fragment"])
+
 _NO_COMPONENTS = (None,) * 8
 _FIELD_BITS = tuple((field, 1 << field) for field in range(1, 9))
 _normal_host = lru_cache(maxsize=512)(spelling.normal_host)

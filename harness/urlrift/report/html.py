@@ -10,6 +10,7 @@ from hashlib import sha256
 from importlib import resources
 
 from urlrift.compare.comparison import Comparer, Comparison
+from urlrift.compare.forms import HOP_TRAITS
 from urlrift.model import SEVERITIES, Disagreement, Finding, Json, ParserInfo
 from urlrift.report import statistics
 from urlrift.report.commands import repro_commands
@@ -26,10 +27,10 @@ _STANDARDS = ("https://www.rfc-editor.org/", "https://url.spec.whatwg.org/")
 
 def _sides(finding: Finding, comparer: Comparer) -> dict[str, list[int]]:
     """Component → each parser's side on the finding's own case, or 0 if it takes none."""
-    readings = [finding.readings[name] for name in comparer.names]
-    found: list[Disagreement | Finding] = [
-        *Comparison(comparer, finding.case, readings).disagreements()
-    ]
+    found: list[Disagreement | Finding] = []
+    if finding.kind != "bypass":  # which holds the readings of one pair alone
+        readings = [finding.readings[name] for name in comparer.names]
+        found += Comparison(comparer, finding.case, readings).disagreements()
     disputes = {
         one.component: one.groups
         for one in [*found, finding]
@@ -85,7 +86,8 @@ def _asset(*names: str) -> tuple[str, str]:
 def render(run: Run, findings: Sequence[Finding], scripts: bool = True) -> str:
     names, comparer = list(run.parsers), None
     if statistics.compares_parsers(run):
-        comparer = Comparer([ParserInfo(name, traits=_LENIENT) for name in names])
+        traits = HOP_TRAITS if "chain" in run.settings else _LENIENT
+        comparer = Comparer([ParserInfo(name, traits=traits) for name in names])
     data: Json = {
         "inputs": run.inputs,
         "parsers": [visible(name) for name in names],
