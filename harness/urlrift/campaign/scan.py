@@ -7,11 +7,12 @@ from typing import TypeVar
 from urlrift.campaign.events import Listener, Notice
 from urlrift.campaign.examine import Batch, Outcome
 from urlrift.errors import UsageError
-from urlrift.store.readers import Row, Skip, TooLong, read_rows
+from urlrift.store.readers import ReadOptions, Row, Skip, TooLong, read_rows
 from urlrift.store.run_folder import Run, RunFolder
 
 T = TypeVar("T")
 BATCH_SIZE = 250
+_DEFAULTS = ReadOptions()
 
 
 def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -20,7 +21,9 @@ def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
 
 
 class FileSource:
-    def __init__(self, files: Sequence[str], run: Run, listen: Listener) -> None:
+    def __init__(
+        self, files: Sequence[str], run: Run, listen: Listener, options: ReadOptions = _DEFAULTS
+    ) -> None:
         self._files, self._run, self._listen = files, run, listen
         # A file of the wrong kind fails here, before it has used up the `--out` folder.
         self._batches = batched(self._rows())

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from urlrift.model import MAX_INPUT_LENGTH
 from urlrift.store.readers import jsonl, lines, wpt
-from urlrift.store.readers.rows import Row, Skip, TooLong
+from urlrift.store.readers.rows import ReadOptions, Row, Skip, TooLong
 
-__all__ = ["Row", "Skip", "TooLong", "read_rows"]
+__all__ = ["ReadOptions", "Row", "Skip", "TooLong", "read_rows"]
 
 _OBJECT = re.compile(r'\s*\{\s*"')
 

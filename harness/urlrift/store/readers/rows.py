@@ -6,6 +6,11 @@ from typing import NamedTuple
 from urlrift.model import MAX_INPUT_LENGTH, Case, Reading
 
 
+class ReadOptions(NamedTuple):
+    column: str | None = None  # the column or field that holds the URL
+    base: str | None = None  # what relative URLs are resolved against
+
+
 class Row(NamedTuple):
     case: Case
     source: str  # file:line
