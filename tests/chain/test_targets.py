@@ -1,0 +1,48 @@
+import subprocess
+
+import pytest
+
+from urlrift.chain import bypass, targets
+from urlrift.report.chain import curl
+
+
+def test_the_sweep_respells_every_segment_of_the_denied_path():
+    swept = {targets.target_of(case) for case in targets.sweep("/api/ops")}
+    assert {"/%61pi/ops", "/api/%6Fps", "/api%2Fops", "/api//ops", "/API/OPS"} <= swept
+    assert {"/api/ops/../../public/x", "/api/ops;", "/?a=1&a=3"} <= swept
+
+
+def test_every_target_fits_a_request_line_and_depends_on_the_seed_alone():
+    mutants = targets.mutants("1", 500, "/admin", ["/"])
+    assert mutants == targets.mutants("1", 500, "/admin", ["/"])
+    for case in mutants + targets.sweep("/admin"):
+        wire = targets.on_the_wire(targets.target_of(case))
+        assert wire.startswith(b"/") and not set(wire) & set(b" \r\n")
+
+
+@pytest.mark.parametrize(
+    ("deny", "target", "expected"),
+    [
+        ("/admin", "/ADMIN", ["uppercase"]),
+        ("/Admin", "/admin", ["uppercase"]),
+        ("/My_admin/", "/My_%61dmin/", ["escape"]),
+    ],
+)
+def test_a_cause_does_not_depend_on_the_denied_word(deny, target, expected):
+    assert [rule.id for rule in bypass.tricks(target, deny)] == expected
+
+
+def test_reduction_restores_the_denied_word():
+    def holds(target):
+        return target.lower().replace("%61", "a").startswith("/admin/..")
+
+    assert bypass.reduced("/%61dMin/../public/x?k=v", "/admin", holds) == "/admin/.."
+
+
+@pytest.mark.parametrize("target", ["/a'$(id)`id`\"\\n%s", "/a'\udca0%s\\n$(id)\x1b\tü"])
+def test_a_curl_line_carries_the_exact_bytes(target):
+    line = curl(target, 8080)
+    assert line.isascii() and line.isprintable()
+    script = f'curl() {{ printf %s "$5"; }}; {line}'
+    sent = subprocess.run(["sh", "-c", script], capture_output=True, timeout=30).stdout
+    assert sent == targets.on_the_wire(target)
