@@ -48,3 +48,7 @@ baseline: $(VENV)/.tests
 example: $(VENV)/.runs
 	rm -rf reports/example
 	$(BIN)/urlrift fuzz --seed 1 --runs 250 --out reports/example
+
+.PHONY: bench-scale
+bench-scale: $(VENV)/.runs
+	$(BIN)/python benchmarks/scale.py $(or $(URLS),../shared/ordinary-urls.txt)

@@ -63,7 +63,7 @@ class Examiner:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
         self.prober = Prober(bench.panel)
-        self._attributor = Attributor(self.prober)
+        self.attributor = Attributor(self.prober)
         self._sent: set[Witness] = set()
         self._signatures: set[int] = set()
         self._coverage = Coverage(bench.panel)
@@ -106,7 +106,7 @@ class Examiner:
                 for comparison in compared:  # a swept case is often its own probe
                     self.prober.remember(comparison)
             if self._remote and batch.thorough:
-                self._attributor.prefetch(c.case for c in compared if c.severity > AGREED)
+                self.attributor.prefetch(c.case for c in compared if c.severity > AGREED)
             yield from compared
             quick = time.time() - started < 0.5
             self._stride = min(self._stride * 2, longest) if quick else self._stride // 4 + 1
@@ -120,7 +120,7 @@ class Examiner:
         if case.length >= LONG_INPUT:  # reducing a slow input would home in on the deadline
             pace.cutoff = min(cutoff, time.time() + 5 * self._bench.setup.deadline)
         try:
-            witnesses, effects = self._attributor.causes(comparison, batch.thorough)
+            witnesses, effects = self.attributor.causes(comparison, batch.thorough)
             if batch.masked:
                 witnesses = [w for w in witnesses if w.stock or not masking.leaks(w.case, case)]
             if self._remote or self._bench.setup.quarantined:

@@ -10,7 +10,9 @@ import click
 from urlrift.errors import UsageError
 from urlrift.text import visible
 
-COMMANDS = "fuzz scan explain compare parse parsers replay report check bisect audit chain".split()
+COMMANDS = (
+    "fuzz scan explain compare parse parsers replay report check bisect corpus audit chain".split()
+)
 
 
 class _Commands(click.Group):

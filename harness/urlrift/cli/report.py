@@ -5,19 +5,28 @@ from pathlib import Path
 import click
 
 from urlrift.errors import UsageError
-from urlrift.report import formats, ticket
+from urlrift.report import formats, parquet, ticket
 from urlrift.store.run_folder import RunFolder
-from urlrift.text import listed
+from urlrift.text import listed, visible
 
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
 @click.option(
-    "--format", "name", type=click.Choice(list(formats.FORMATS)), default="md", show_default=True
+    "--format",
+    "name",
+    type=click.Choice([*formats.FORMATS, "parquet"]),
+    default="md",
+    show_default=True,
 )
 @click.option("--finding", metavar="ID", help="Only this one, as Markdown for a bug tracker.")
 @click.option("-p", "--parser", metavar="PARSER", help="With --finding: whose tracker it is for.")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="A file, instead of stdout.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="A file instead of stdout; for parquet, a folder.",
+)
 def command(
     folder: Path, name: str, finding: str | None, parser: str | None, output: Path | None
 ) -> None:
@@ -27,6 +36,10 @@ def command(
     if parser and finding is None:
         raise UsageError("--parser needs --finding")
     stored = RunFolder(folder)
+    if name == "parquet":
+        for path in parquet.write_tables(stored, output or folder / "tables"):
+            click.echo(visible(str(path)))
+        return
     content = formats.export(stored, name) if finding is None else _ticket(stored, finding, parser)
     if output:
         output.write_bytes(content)

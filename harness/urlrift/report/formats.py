@@ -1,4 +1,4 @@
-"""The formats of `urlrift report`. Each is a module with `export(folder) -> bytes`."""
+"""The one-file formats of `urlrift report`. Each is a module with `export(folder) -> bytes`."""
 
 from importlib import import_module
 
@@ -8,6 +8,6 @@ FORMATS = {"md": "markdown", "html": "html", "sarif": "sarif", "junit": "junit"}
 
 
 def export(folder: RunFolder, name: str) -> bytes:
-    # Imported on use, so that a format may depend on an optional library.
+    # Imported on use, to keep start-up short.
     content: bytes = import_module(f"urlrift.report.{FORMATS[name]}").export(folder)
     return content

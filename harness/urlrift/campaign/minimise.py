@@ -1,0 +1,64 @@
+"""Shrinks a corpus to a few cases that keep every behaviour."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from urlrift.campaign.bench import Bench
+from urlrift.campaign.examine import Batch, Recipe
+from urlrift.compare.comparison import AGREED, Comparison
+from urlrift.model import Case
+from urlrift.store import masking
+from urlrift.triage.evidence import Witness, finding_from
+
+Shown = frozenset[tuple[object, ...]]  # behaviours, each with the id of its finding
+Candidates = dict[Shown, Case]
+
+
+@lru_cache(maxsize=4096)
+def _behaviours(bench: Bench, witness: Witness) -> Shown:
+    finding = finding_from(bench.examiner.prober, witness)
+    return frozenset([(finding.id,), *((finding.id, *one.identity) for one in finding.behaviours)])
+
+
+def _witnesses(bench: Bench, cases: list[Case]) -> Iterable[tuple[Case, list[Witness]]]:
+    examiner = bench.examiner
+    for case, readings in zip(cases, bench.panel.read(cases, round_trip=True), strict=True):
+        comparison = Comparison(examiner.prober.comparer, case, readings)
+        if comparison.severity > AGREED:
+            yield case, examiner.attributor.causes(comparison, thorough=True)[0]
+
+
+def offer(candidates: Candidates, shown: Shown, case: Case) -> None:
+    if shown not in candidates or case.length < candidates[shown].length:
+        candidates[shown] = case
+
+
+def survey(bench: Bench, batch: Batch) -> Candidates:
+    """The shortest case for each set of behaviours in a batch."""
+    assert not isinstance(batch.cases, Recipe)
+
+    def shown(witnesses: Iterable[Witness]) -> Shown:
+        return frozenset().union(*(_behaviours(bench, witness) for witness in witnesses))
+
+    candidates: Candidates = {}
+    for case, witnesses in _witnesses(bench, list(batch.cases)):
+        if not batch.masked or (masked := masking.mask(case)) == case:
+            offer(candidates, shown(witnesses), case)
+            continue
+        # Masking may spoil a behaviour. Then the finding's own plain case stands in.
+        kept = [w for _, found in _witnesses(bench, [masked]) for w in found if w in witnesses]
+        offer(candidates, shown(kept), masked)
+        for witness in witnesses:
+            if witness not in kept and (witness.stock or not masking.leaks(witness.case, case)):
+                offer(candidates, shown([witness]), witness.case)
+    return candidates
+
+
+def cover(candidates: Candidates) -> list[Case]:
+    """Greedily: each time, the case that adds the most behaviours."""
+    chosen, missing = [], set().union(*candidates)
+    while missing:
+        best = max(candidates, key=lambda shown: (len(shown & missing), -candidates[shown].length))
+        chosen.append(candidates[best])
+        missing -= best
+    return list(dict.fromkeys(chosen))
