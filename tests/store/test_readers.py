@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from urlrift.errors import UsageError
 from urlrift.model import MAX_INPUT_LENGTH, Case
 from urlrift.store.readers import Row, TooLong, read_rows
 
@@ -55,11 +54,11 @@ def test_long_line_is_skipped_alone(read, length):
     [
         ("a.jsonl", '\n{"input": "secret', "a.jsonl:2: broken JSON"),
         ("a.jsonl", '["secret"]', "a.jsonl:1: not a JSON object"),
-        ("a.jsonl", '{"url": "secret"}', 'a.jsonl:1: "input" is missing'),
+        ("a.jsonl", '{"note": "secret"}', "a.jsonl:1: no URL column"),
         ("a.jsonl", '{"input": "secret", "base": 1}', 'a.jsonl:1: "base"'),
-        ("a.json", '[\n{"input": secret', "a.json:2: broken JSON"),
-        ("a.json", '["secret"]', "a.json: no object"),
-        ("a.json", '[{"url": "secret"}]', 'a.json:1: "input" is missing'),
+        ("a.json", '[\n{"input": secret', "a.json: broken JSON"),
+        ("a.json", '[["secret"]]', "a.json:1: not a JSON object"),
+        ("a.json", '[{"note": "secret"}]', "a.json:1: no URL column"),
         ("a.json", '[{"input": "secret", "href": "", "protocol": ""}]', "a.json:1: the expected"),
         ("a.txt", b"secret\xe9", "a.txt:1: not UTF-8"),
     ],
@@ -72,5 +71,5 @@ def test_bad_row_is_named_but_not_quoted(read, name, content, message):
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
 def test_wide_encoding_that_would_be_misread_is_refused(read, encoding):
-    with pytest.raises(UsageError, match="save the file as UTF-8"):
-        read("a.txt", "http://a.example/\n".encode(encoding))
+    [skip] = read("a.txt", "http://a.example/\n".encode(encoding))
+    assert "save the file as UTF-8" in skip.reason

@@ -1,18 +1,22 @@
 """Batches from a user's files."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import TypeVar
 
 from urlrift.campaign.events import Listener, Notice
 from urlrift.campaign.examine import Batch, Outcome
 from urlrift.errors import UsageError
-from urlrift.store.readers import ReadOptions, Row, Skip, TooLong, read_rows
+from urlrift.store.readers import DEFAULTS, Abandoned, Meter, ReadOptions, Row, Skip, read_rows
+from urlrift.store.readers.folder import walk
+from urlrift.store.readers.rows import ahead
 from urlrift.store.run_folder import Run, RunFolder
+from urlrift.text import listed
 
 T = TypeVar("T")
 BATCH_SIZE = 250
-_DEFAULTS = ReadOptions()
+MOST_NOTICES = 20
 
 
 def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -20,31 +24,82 @@ def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
     return iter(lambda: list(islice(source, size)), [])
 
 
+def _nothing_read(name: str, first: Skip | None, last: Skip | None) -> str:
+    cause = last if isinstance(last, Abandoned) else first
+    return f"nothing could be read from {cause}" if cause else f"{name} holds no URL"
+
+
 class FileSource:
     def __init__(
-        self, files: Sequence[str], run: Run, listen: Listener, options: ReadOptions = _DEFAULTS
+        self, files: Sequence[str], run: Run, listen: Listener, options: ReadOptions = DEFAULTS
     ) -> None:
-        self._files, self._run, self._listen = files, run, listen
+        self._run, self._listen, self._options = run, listen, options
+        self._inputs = [(name, self._members(name)) for name in files]
+        self._sizes = {
+            name: os.path.getsize(name) if name != "-" and os.path.isfile(name) else None
+            for _, members in self._inputs
+            for name in members
+        }
+        sizes = [self._sizes[name] for _, members in self._inputs for name in members]
+        self._total = 0 if None in sizes else sum(filter(None, sizes))
+        self._finished, self._meter = 0, Meter()
+        self._pipes: dict[str, Iterator[Row | Skip]] = {}
         # A file of the wrong kind fails here, before it has used up the `--out` folder.
-        self._batches = batched(self._rows())
-        self._first = list(islice(self._batches, 1))
+        for given, members in self._inputs:
+            self._check(given, members)
+
+    def _members(self, given: str) -> list[str]:
+        if given == "-" or not os.path.isdir(given):
+            return [given]
+        found = list(walk(given))
+        if others := [name for name, wanted in found if not wanted]:
+            self._listen(Notice(f"passed over {listed(others)}; name a file to have it read"))
+        return [name for name, wanted in found if wanted]
+
+    def _check(self, given: str, members: list[str]) -> None:
+        readable, first, last = False, None, None
+        for name in members:
+            rows: Iterable[Row | Skip] = read_rows(name, options=self._options)
+            if self._sizes[name] is None:  # a pipe can be read only once
+                rows, self._pipes[name] = ahead(rows, BATCH_SIZE)
+                readable = len(rows) == BATCH_SIZE
+            for row in rows:
+                if isinstance(row, Row):
+                    readable = True
+                    break
+                first, last = first or row, row
+        if not readable:
+            raise UsageError(_nothing_read(given, first, last))
 
     def _rows(self) -> Iterator[Row]:
-        for name in self._files:
-            row = None
-            for row in read_rows(name):
-                if isinstance(row, Skip):
-                    if not isinstance(row, TooLong):
-                        raise UsageError(str(row))
+        self._finished, self._meter, notices = 0, Meter(), 0
+        for given, members in self._inputs:
+            for name in members:
+                readable, first, last = False, None, None
+                rows = self._pipes.get(name) or read_rows(name, False, self._options, self._meter)
+                for row in rows:
+                    if isinstance(row, Row):
+                        readable = True
+                        yield row
+                        continue
+                    first, last = first or row, row
                     self._run.skipped += 1
-                    self._listen(Notice(f"skipped {row}"))
-                else:
-                    yield row
-            if row is None:
-                self._listen(Notice(f"{name} holds no URL"))
+                    notices += 1
+                    if isinstance(row, Abandoned):
+                        self._listen(Notice(f"skipped the rest of {row}"))
+                    elif notices <= MOST_NOTICES:
+                        self._listen(Notice(f"skipped {row}"))
+                        if notices == MOST_NOTICES:
+                            self._listen(Notice("further skipped rows are only counted"))
+                if not readable and name == given:
+                    raise UsageError(_nothing_read(name, first, last))
+                if not readable and not isinstance(last, Abandoned):
+                    self._listen(Notice(_nothing_read(name, first, last)))
+                self._finished += self._sizes[name] or 0
+                self._meter = Meter()
 
     def batches(self) -> Iterator[Batch]:
-        for rows in chain(self._first, self._batches):
+        for rows in batched(self._rows()):
             cases, sources, expected = zip(*rows, strict=True)
             yield Batch(cases, True, True, sources, self._run.masked, expected)
 
@@ -52,4 +107,6 @@ class FileSource:
         pass
 
     def done(self) -> float | None:
-        return None
+        if not self._total:
+            return None
+        return min((self._finished + self._meter.position) / self._total, 1)

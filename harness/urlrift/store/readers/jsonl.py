@@ -3,23 +3,24 @@
 import json
 from collections.abc import Iterator
 
-from urlrift.model import Case
-from urlrift.store.readers.lines import Lines
+from urlrift.store.readers.lines import NOT_UTF8, Lines, undecoded
+from urlrift.store.readers.records import row_from
 from urlrift.store.readers.rows import Row, Skip
 
 
-def read(lines: Lines, name: str) -> Iterator[Row | Skip]:
+def read(lines: Lines, name: str, column: str | None) -> Iterator[Row | Skip]:
     for number, line in lines:
-        source = f"{name}:{number}"
         if isinstance(line, Skip):
             yield line
         elif line.strip():
+            source = f"{name}:{number}"
             try:
-                record = json.loads(line)
-                if not isinstance(record, dict):
-                    raise ValueError("not a JSON object")
-                yield Row(Case.from_json(record), source)
+                if undecoded(line):
+                    raise ValueError(NOT_UTF8)
+                yield row_from(json.loads(line), source, column)
             except json.JSONDecodeError as error:
                 yield Skip(source, f"broken JSON: {error.msg} at column {error.colno}")
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                yield Skip(source, "JSON nested too deeply")
+            except ValueError as error:
                 yield Skip(source, str(error))

@@ -1,10 +1,7 @@
 """The URL formats of web-platform-tests, which carry the expected result of each case."""
 
-import json
-from collections.abc import Iterator
-
 from urlrift.model import Case, Json, Reading
-from urlrift.store.readers.rows import Row, Skip
+from urlrift.store.readers.rows import Row
 
 
 def row_from(record: Json, source: str) -> Row | None:
@@ -34,25 +31,3 @@ def row_from(record: Json, source: str) -> Row | None:
         fragment if hash_sign else None,
     )
     return Row(case, source, expected)
-
-
-def read(text: str, name: str) -> Iterator[Row | Skip]:
-    try:
-        records = json.loads(text)
-    except json.JSONDecodeError as error:
-        yield Skip(f"{name}:{error.lineno}", f"broken JSON: {error.msg} at column {error.colno}")
-        return
-    except (ValueError, RecursionError) as error:
-        yield Skip(name, f"broken JSON: {error}")
-        return
-    if not any(isinstance(record, dict) for record in records):  # strings are comments here
-        yield Skip(name, 'no object with an "input"; give a plain list one URL to a line')
-    for number, record in enumerate(records, 1):
-        source = f"{name}:{number}"
-        try:
-            if isinstance(record, dict) and (row := row_from(record, source)):
-                yield row
-        except ValueError as error:
-            yield Skip(source, str(error))
-        except (AttributeError, KeyError):
-            yield Skip(source, "the expected result is incomplete")

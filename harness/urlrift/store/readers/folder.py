@@ -1,0 +1,31 @@
+"""Picks the files of a folder that may hold URLs."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+_HIDDEN = (".", "_", "~$")
+_WANTED = re.compile(
+    r"(?!readme|licen[cs]e|makefile|(?:robots|requirements)\.txt)"
+    r"(?:[^.]+|.*[._](?:txt|lst|list|urls|[ct]sv|jsonl?|ndjson|har|parquet|log)(?:[.-][\d-]+)?)"
+    r"(?:\.gz)?",
+    re.IGNORECASE,
+)
+
+
+def walk(folder: str) -> Iterator[tuple[str, bool]]:
+    """Each visible file in sorted order, and whether its name suggests a list."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    for root, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
+        if root != folder and "run.json" in names:  # a run folder, perhaps that of this scan
+            folders.clear()
+            continue
+        for name in sorted(names):
+            path = Path(root, name)
+            if not name.startswith(_HIDDEN) and path.is_file():
+                yield str(path), bool(_WANTED.fullmatch(name))

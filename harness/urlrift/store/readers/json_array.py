@@ -1,0 +1,115 @@
+"""A JSON array of URLs or of objects, read an item at a time."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import ijson
+
+from urlrift.model import MAX_INPUT_LENGTH
+from urlrift.store.readers import records, wpt
+from urlrift.store.readers.lines import NOT_UTF8, UNDECODED
+from urlrift.store.readers.rows import Row, Skip, Unreadable, ahead
+
+WRAPPERS = ("urls", "links", "data", "items", "records", "results", "rows")
+_DEEPEST = 200
+_LONGEST_VALUE = 32 << 20  # a HAR file holds whole responses
+_MOST_FIELDS = 1000
+_LOOKAHEAD = 100
+_STRING_END = re.compile(r'(?<!\\)"\s*[,}\]]')
+# Stands in for a bad byte, which could not be told from an escaped surrogate after parsing.
+_BAD_BYTE = "\ufdd0\ufdef\ufdd0"
+
+
+def _events(chunks: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    events = ijson.sendable_list()
+    # The C backends refuse lone surrogates.
+    parser = ijson.get_backend("python").basic_parse_coro(events, use_float=True)
+    waiting = 0
+    try:
+        for chunk in chunks:
+            # The lexer drops its buffer only when a piece ends between two tokens.
+            cut = end.end() if (end := _STRING_END.search(chunk)) else 0
+            for piece in filter(None, (chunk[:cut], chunk[cut:])):
+                parser.send(UNDECODED.sub(_BAD_BYTE, piece).encode())
+            waiting = 0 if events else waiting + len(chunk)
+            if waiting > _LONGEST_VALUE:
+                raise Unreadable(f"a JSON value of over {_LONGEST_VALUE:,} characters")
+            yield from events
+            events.clear()
+        parser.close()
+    except (ijson.JSONError, ValueError):  # their messages quote the file
+        yield from events
+        raise Unreadable("broken JSON") from None
+    finally:
+        with suppress(ijson.JSONError, ValueError):
+            parser.close()
+    yield from events
+
+
+def items(chunks: Iterable[str], wanted: Callable[[list[str]], bool]) -> Iterator[Any]:
+    """The items of the arrays at the wanted paths. Arrays inside an item come back empty."""
+    path: list[str] = []
+    parents: list[Any] = []
+    level, fields = None, 0  # how deep the items are, and how much of this one is kept
+    for event, value in _events(chunks):
+        if event == "map_key":
+            path[-1] = value[:200]
+            continue
+        if event in ("end_map", "end_array"):
+            path.pop()
+            value = parents.pop()
+            level = None if level and len(path) < level else level
+        else:
+            opens = event in ("start_map", "start_array")
+            if opens:
+                value = {} if event == "start_map" else []
+            elif event == "string":
+                value = value[: MAX_INPUT_LENGTH + 1]
+            if level and isinstance(parents[-1], dict) and fields < _MOST_FIELDS:
+                parents[-1][path[-1]] = value
+                fields += 1
+            if opens:
+                if not level and event == "start_array" and wanted(path):
+                    level = len(path) + 1
+                kept = len(path) == level or not parents or isinstance(parents[-1], dict)
+                path.append("")
+                parents.append(value if kept else None)
+                if len(path) > _DEEPEST:
+                    raise Unreadable(f"JSON nested over {_DEEPEST} deep")
+                continue
+        if len(path) == level:
+            fields = 0
+            yield value
+
+
+def rows(
+    values: Iterable[Any], name: str, convert: Callable[[Any, str], Row | None]
+) -> Iterator[Row | Skip]:
+    for number, value in enumerate(values, 1):
+        source = f"{name}:{number}"
+        try:
+            if row := convert(value, source):
+                spoiled = _BAD_BYTE in row.case.input or _BAD_BYTE in (row.case.base or "")
+                yield Skip(source, NOT_UTF8) if spoiled else row
+        except ValueError as error:
+            yield Skip(source, str(error))
+
+
+def read(chunks: Iterable[str], name: str, column: str | None) -> Iterator[Row | Skip]:
+    values = items(chunks, lambda path: not path or (len(path) == 1 and path[0] in WRAPPERS))
+    first, values = ahead(values, _LOOKAHEAD)
+    has_cases = not column and any(isinstance(one, dict) and "input" in one for one in first)
+
+    def convert(value: Any, source: str) -> Row | None:
+        if not has_cases or not isinstance(value, dict | str):
+            return records.row_from(value, source, column)
+        if isinstance(value, str):  # a comment, as in web-platform-tests
+            return None
+        try:
+            return wpt.row_from(value, source)
+        except (AttributeError, KeyError):
+            raise ValueError("the expected result is incomplete") from None
+
+    return rows(values, name, convert)
