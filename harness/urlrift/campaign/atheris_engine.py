@@ -129,6 +129,8 @@ class _Fuzzer:
 
 
 class AtherisEngine(Engine):
+    repeatable = False
+
     @classmethod
     def check(cls) -> None:
         if not find_spec("atheris"):

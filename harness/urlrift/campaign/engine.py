@@ -4,14 +4,14 @@ import math
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from urlrift.campaign.bench import Setup
 from urlrift.campaign.examine import Batch, Outcome, Recipe
-from urlrift.model import Case
+from urlrift.model import Case, Json
 from urlrift.store import masking
-from urlrift.store.run_folder import RunFolder, json_lines
+from urlrift.store.run_folder import Run, RunFolder, json_lines
 
 LARGEST_CORPUS = 20_000
 
@@ -31,12 +31,15 @@ class Search(NamedTuple):
 
 
 class Engine:
+    repeatable = True  # whether `plan` gives the same batches again
+
     def __init__(self, search: Search) -> None:
         self.search = search
         self.seeds: list[Case] = []  # the user's cases, masked
         self.corpus: list[Case] = []  # the first input of each behaviour
         self._signatures: set[int] = set()
         self._started, self._issued = time.time(), 0
+        self._learnt, self._spent = 0, 0.0  # batches so far, and seconds before a resume
 
     @classmethod
     def check(cls) -> None:
@@ -51,12 +54,16 @@ class Engine:
         raise NotImplementedError
 
     def batches(self) -> Iterator[Batch]:
-        self._started = time.time()
         budget, plan = self.search.budget, self.plan()
-        until = self._started + budget.seconds
         assert isinstance(plan, Generator)
         with closing(plan):
-            for batch in chain(self.opening(), self._given(), plan):
+            fixed = chain(self.opening(), self._given())
+            coming = chain(fixed, plan)
+            for _ in islice(coming if self.repeatable else fixed, self._learnt):
+                pass
+            self._started = time.time() - self._spent
+            until = self._started + budget.seconds
+            for batch in coming:
                 if self._issued >= budget.runs or time.time() >= until:
                     return
                 cases = batch.cases
@@ -81,7 +88,19 @@ class Engine:
             yield batch
 
     def learn(self, outcome: Outcome, folder: RunFolder) -> None:
+        self._learnt += 1
         self.keep(outcome.novel, folder)
+
+    def state(self) -> Json:
+        corpus = [case.to_json() for case in self.corpus]
+        return {"batches": self._learnt, "corpus": corpus, "signatures": list(self._signatures)}
+
+    def restore(self, state: Json, run: Run) -> None:
+        self._learnt, self._issued, self._spent = state["batches"], run.inputs, run.seconds
+        self.corpus = list(map(Case.from_json, state["corpus"]))
+        self._signatures = set(state["signatures"])
+        if not self.repeatable:  # the same seed would go over the same ground
+            self.search = self.search._replace(seed=self.search.seed + self._learnt)
 
     def keep(self, signed: Iterable[tuple[int, Case]], folder: RunFolder) -> None:
         before = len(self.corpus)

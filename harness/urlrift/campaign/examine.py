@@ -70,6 +70,11 @@ class Examiner:
         self._stride = 1
         self._remote = any(not spec.adapter for spec in bench.setup.specs)
 
+    def forget(self) -> None:
+        """From now on, sends again what it has sent."""
+        self._sent.clear()
+        self._signatures.clear()
+
     def examine(self, batch: Batch) -> Outcome:
         cases = batch.cases
         if isinstance(cases, Recipe):

@@ -15,8 +15,8 @@ from urlrift.campaign.pool import MOST_AHEAD
 from urlrift.campaign.scan import BATCH_SIZE, batched
 from urlrift.generate import corpora, sweep
 from urlrift.generate.grammar import random_cases
-from urlrift.model import Case
-from urlrift.store.run_folder import RunFolder
+from urlrift.model import Case, Json
+from urlrift.store.run_folder import Run, RunFolder
 
 _PARENTS_PER_BATCH = 24
 _THOROUGH_EVERY = 64
@@ -26,6 +26,7 @@ class GuidedEngine(Engine):
     def __init__(self, search: Search) -> None:
         super().__init__(search)
         self._corpus_sizes = deque([0] * MOST_AHEAD)  # what each coming batch may draw on
+        self._latest_sizes = deque(self._corpus_sizes, MOST_AHEAD)  # the same, were none out
         self._covering: list[int] = []  # places in the corpus of inputs that reached new code
 
     def opening(self) -> Iterator[Batch]:
@@ -61,3 +62,12 @@ class GuidedEngine(Engine):
         self.keep(outcome.covering, folder)
         self._covering += range(before, len(self.corpus))
         self._corpus_sizes.append(len(self.corpus))
+        self._latest_sizes.append(len(self.corpus))
+
+    def state(self) -> Json:
+        return super().state() | {"sizes": list(self._latest_sizes), "covering": self._covering}
+
+    def restore(self, state: Json, run: Run) -> None:
+        super().restore(state, run)
+        self._corpus_sizes, self._covering = deque(state["sizes"]), state["covering"]
+        self._latest_sizes.extend(state["sizes"])

@@ -12,9 +12,11 @@ from urlrift.campaign.events import Listener, Progress, Started
 from urlrift.campaign.examine import Batch, Outcome, examine
 from urlrift.campaign.pool import Executor
 from urlrift.campaign.tally import Tally
+from urlrift.model import Finding
 from urlrift.store.run_folder import RunFolder
 
 _SAVE_EVERY = 2.0
+_SAVE_SHARE = 100  # seconds of work for each second of saving
 _TELL_EVERY = 0.2
 
 
@@ -57,16 +59,25 @@ def conduct(
     folder: RunFolder,
     listen: Listener,
     task: Callable[[Bench, Batch], Outcome] = examine,
+    keep: Callable[[list[Finding]], None] | None = None,
 ) -> None:
-    """Whatever ends it, the folder holds everything found so far."""
+    """Whatever ends it, the folder holds everything found so far. `keep` writes a checkpoint."""
     run = tally.run()
     started = told = last_news = time.monotonic()
     next_save = started + _SAVE_EVERY / 4
     earlier_seconds, earlier_inputs = run.seconds, run.inputs
 
+    saving = False
+
     def save() -> None:
+        nonlocal saving
+        saving = True
         run.seconds = round(earlier_seconds + time.monotonic() - started, 1)
-        folder.save(tally.run(), tally.ledger.findings())
+        totals, findings = tally.run(), tally.ledger.findings()
+        if keep:
+            keep(findings)
+        folder.save(totals, findings)
+        saving = False
 
     def tick() -> bool:
         nonlocal told, next_save
@@ -78,21 +89,26 @@ def conduct(
         if now > next_save:
             save()
             # Saving must stay a small share of the time, however large the panel.
-            next_save = now + max(_SAVE_EVERY, 100 * (time.monotonic() - now))
+            next_save = now + max(_SAVE_EVERY, _SAVE_SHARE * (time.monotonic() - now))
         return not interrupted.is_set()
 
     with _interruptions() as interrupted:
         save()
         listen(Started(run.command, run.seed, tuple(run.parsers)))
+        torn = False  # a batch that is half taken in must not reach a checkpoint
         try:
             for outcome in executor.map(task, source.batches(), tick):
+                torn = True
                 folder.append("disagreements.jsonl", "".join(outcome.log))
                 source.learn(outcome, folder)
                 if tally.add(outcome):
                     last_news = time.monotonic()
+                torn = False
             run.complete = not interrupted.is_set()
         except KeyboardInterrupt:
-            pass
+            # One raised within a save may have cut the folding of counts short.
+            torn = torn or saving
         finally:
             interrupted.clear()
-            save()
+            if not (torn and keep):
+                save()

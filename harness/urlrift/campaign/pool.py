@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, Protocol, Self, TypeVar
 
 from urlrift.campaign.bench import Bench, Setup
@@ -42,6 +43,13 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
+def afresh(function: Callable[[Bench, Task], Result], bench: Bench, task: Task) -> Result:
+    """For a task that comes out of turn: its result cannot count on those of later tasks."""
+    if "examiner" in vars(bench):
+        bench.examiner.forget()
+    return function(bench, task)
+
+
 def all_cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, MOST_AHEAD)
@@ -68,6 +76,7 @@ class _Worker:
         self.setup = setup
         self.parsers: list[ParserInfo] | None = None  # None until it has opened the panel
         self.task: tuple[int, Any] | None = None
+        self.latest = -1  # the number of its last task in this `map`
         self._last_pulse, self._stuck_for = 0, 0.0
         self.send((None, setup))
 
@@ -158,12 +167,16 @@ class LocalPool:
         for worker in [worker for worker in self._workers if worker.task]:
             worker.stop()
             self._workers.remove(worker)
+        for worker in self._workers:
+            worker.latest = -1
 
     def _dispatch(self) -> None:
         for worker in self._workers:
             if self._waiting and worker.parsers is not None and worker.task is None:
                 worker.task = self._waiting.pop(0)
-                worker.send(worker.task[1])
+                number, (function, task) = worker.task
+                behind, worker.latest = number < worker.latest, number
+                worker.send((partial(afresh, function) if behind else function, task))
         none_idle = not self._workers or any(worker.task for worker in self._workers)
         if self._waiting and none_idle and len(self._workers) < self._jobs:
             self._workers.append(_Worker(self._setup))

@@ -1,18 +1,17 @@
 import math
 import secrets
 from importlib import import_module
-from pathlib import Path
 
 import click
 
 from urlrift.campaign.engine import Budget, Engine, Search
 from urlrift.campaign.events import Listener
-from urlrift.campaign.loop import Source
 from urlrift.campaign.pool import LocalPool
+from urlrift.campaign.resume import Inputs
 from urlrift.campaign.scan import FileSource
 from urlrift.campaign.tasks import harvest
 from urlrift.cli import options
-from urlrift.cli.running import run_campaign
+from urlrift.cli.running import Launch, campaign, run_campaign
 from urlrift.errors import UsageError
 from urlrift.store.run_folder import Run
 
@@ -25,31 +24,27 @@ ENGINES = {"guided": "guided", "hypothesis": "hypothesis_engine", "atheris": "at
 @click.option("--time", "seconds", type=options.POSITIVE, metavar="SECONDS", help="[default: 30]")
 @click.option("--runs", type=click.IntRange(1), metavar="N", help="Stop after N inputs instead.")
 @options.seed
-@options.jobs
 @click.option(
     "--corpus",
     "corpora",
     multiple=True,
-    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+    type=click.Path(exists=True, allow_dash=True),
     metavar="FILE",
-    help="Also try these cases, and mutate them; repeat it.",
+    help="Also try the cases of this file or folder, and mutate them; repeat it.",
 )
 @click.option("--engine", type=click.Choice(list(ENGINES)), default="guided", show_default=True)
-@options.out
-@options.fail_on
 @click.option("--log-all", is_flag=True, help="Log every disagreeing input.")
 @options.raw
 @options.deadline
+@campaign
 def command(
+    launch: Launch,
     parsers: tuple[str, ...],
     seconds: float | None,
     runs: int | None,
     seed: int | None,
-    jobs: int | None,
     corpora: tuple[str, ...],
     engine: str,
-    out: Path | None,
-    fail_on: str | None,
     log_all: bool,
     raw: bool,
     deadline: float,
@@ -68,9 +63,9 @@ def command(
     run.settings["engine"] = engine
     setup = options.setup(parsers, deadline)
 
-    def source(pool: LocalPool, listen: Listener) -> Source:
+    def source(pool: LocalPool, listen: Listener) -> Engine:
         given = FileSource(corpora, run, listen).batches()
         words = pool.call(harvest, None)
         return engine_class(Search(chosen_seed, budget, log_all, given, setup, words))
 
-    return run_campaign(run, setup, source, jobs, out, fail_on)
+    return run_campaign(run, setup, source, Inputs(corpora), launch)

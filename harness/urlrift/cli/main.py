@@ -10,9 +10,8 @@ import click
 from urlrift.errors import UsageError
 from urlrift.text import visible
 
-COMMANDS = (
-    "fuzz scan explain compare parse parsers replay report check bisect corpus audit chain".split()
-)
+COMMANDS = """fuzz scan explain compare parse parsers replay report merge
+check bisect corpus audit chain""".split()
 
 
 class _Commands(click.Group):

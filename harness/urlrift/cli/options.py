@@ -52,6 +52,8 @@ out = click.option(
     metavar="DIR",
     help="The run folder, new or empty [default: under urlrift-runs/].",
 )
+resume = click.option("--resume", is_flag=True, help="Continue the run in --out, if there is one.")
+cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 fail_on = click.option(
     "--fail-on", type=click.Choice(SEVERITIES[::-1]), help="Exit 1 at this severity or above."
 )

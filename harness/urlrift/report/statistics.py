@@ -34,7 +34,8 @@ def differing(run: Run, component: str, a: str, b: str) -> int:
 
 
 def agreement(run: Run, component: str, a: str, b: str) -> str:
-    return share(run.inputs - differing(run, component, a, b), run.inputs)
+    both = run.compared.get(a, {}).get(b, run.compared.get(b, {}).get(a, run.inputs))
+    return share(both - differing(run, component, a, b), both)
 
 
 def by_pair(run: Run) -> list[tuple[str, str, list[str]]]:

@@ -1,11 +1,13 @@
 """The run folder. Each file is replaced whole or appended to, so a kill loses little."""
 
+import fcntl
 import json
 import os
 import platform
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields
 from importlib import metadata
 from itertools import count
@@ -37,20 +39,29 @@ class Run:
     skipped: int = 0
     expected: Json = field(default_factory=dict)
     differing: Json = field(default_factory=dict)
+    compared: Json = field(default_factory=dict)
     recipes: Json = field(default_factory=dict)
     settings: Json = field(default_factory=dict)
 
 
+def libraries() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _SHAPING_LIBRARIES}
+
+
 def environment() -> dict[str, str]:
     found = {"python": sys.version.replace("\n", " "), "machine": platform.machine()}
-    return found | {name: metadata.version(name) for name in _SHAPING_LIBRARIES}
+    return found | libraries()
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str, durable: bool = False) -> None:
     """Readers see the old content or the new, never a part."""
     draft = path.with_name(f".{path.name}.part")
     try:
-        draft.write_text(text, encoding="utf-8")
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -89,6 +100,18 @@ class RunFolder:
             except FileExistsError:
                 cls.check_free(path)
         return cls(chosen)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keeps other writers out. The system lets go when the process ends, however it ends."""
+        with (self.path / "disagreements.jsonl").open("ab") as log:
+            try:
+                fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UsageError(f"another process is writing {self.path}") from None
+            except OSError:  # a file system without locks
+                pass
+            yield
 
     def save(self, run: Run, findings: Iterable[Finding]) -> None:
         write_whole(self.path / "findings.jsonl", json_lines(f.to_json() for f in findings))
