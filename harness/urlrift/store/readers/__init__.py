@@ -19,6 +19,7 @@ __all__ = ["DEFAULTS", "Abandoned", "Meter", "ReadOptions", "Row", "Skip", "TooL
 DEFAULTS = ReadOptions()
 _OBJECT = re.compile(r'\s*\{\s*"')
 _ARRAY = re.compile(r'\s*\[\s*["{\[\]]')
+_OPEN_ARRAY = re.compile(r"\s*\[\s*[{\r\n]")
 _HAR = re.compile(r'\s*\{\s*"log"\s*:\s*\{')
 _WRAPPED = re.compile(rf'\s*\{{(?:[ \t]*[\r\n]|\s*"(?:{"|".join(json_array.WRAPPERS)})"\s*:\s*\[)')
 _SECOND_OBJECT = re.compile(r"\}\s*\n\{")
@@ -33,7 +34,7 @@ def _text_rows(
     first = next(chunks, "")
     head, chunks = first[:CHUNK], chain([first], chunks)
     text, column = lines.numbered(chunks, name), options.column
-    if json_lines or suffix in (".jsonl", ".ndjson"):
+    if json_lines or (suffix in (".jsonl", ".ndjson") and not _OPEN_ARRAY.match(head)):
         return jsonl.read(text, name, column)
     if suffix in (".csv", ".tsv"):
         return table.read(text, name, column)

@@ -41,7 +41,7 @@ def _events(chunks: Iterable[str]) -> Iterator[tuple[str, Any]]:
         parser.close()
     except (ijson.JSONError, ValueError):  # their messages quote the file
         yield from events
-        raise Unreadable("broken JSON") from None
+        raise Unreadable("broken JSON: cut short, or a stray comma, NaN or the like") from None
     finally:
         with suppress(ijson.JSONError, ValueError):
             parser.close()

@@ -29,7 +29,9 @@ def recognises(head: str, column: str | None) -> bool:
     return False
 
 
-def _records(lines: Lines, name: str, separator: str) -> Iterator[tuple[int, Cells] | Skip]:
+def _records(
+    lines: Lines, name: str, separator: str, padded: bool = False
+) -> Iterator[tuple[int, Cells] | Skip]:
     """The rows that are not empty, each with the number of its first line."""
     source, replayed = iter(lines), 0
     taken: list[tuple[int, str | Skip]] = []
@@ -47,7 +49,9 @@ def _records(lines: Lines, name: str, separator: str) -> Iterator[tuple[int, Cel
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=True):
+            for cells in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=padded, strict=True
+            ):
                 if "".join(cells).strip():
                     yield taken[0][0], cells
                 taken.clear()
@@ -112,12 +116,14 @@ def read(lines: Lines, name: str, column: str | None) -> Iterator[Row | Skip]:
             raise Unreadable(str(error)) from None
     else:
         start, names, index = 0, [""], 0
-    for record in _records((e for e in lines if e[0] >= start), name, separator):
+    # A space before a URL is part of it, unless the header has one after each separator.
+    padded = len(names) > 1 and all(cell.startswith(" ") for cell in names[1:])
+    for record in _records((e for e in lines if e[0] >= start), name, separator, padded):
         if isinstance(record, Skip):
             yield record
             continue
         number, cells = record
-        if cells == names:
+        if number == start or cells == names:  # joined exports repeat the header
             continue
         source, url = f"{name}:{number}", cells[index] if index < len(cells) else ""
         if any(cells[len(names) :]):
