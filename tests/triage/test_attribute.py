@@ -113,3 +113,12 @@ def test_two_hosts_come_first_and_the_references_alone_last(triage):
 def test_a_construct_that_a_tab_breaks_up_keeps_its_id(triage):
     assert set(triage(Case("http://xn-\t-a.example/"))) >= {"bad-punycode"}
     assert not any("-and-" in name for name in triage(Case("http://xn-\t-a.example/%2e\t./")))
+
+
+def test_a_construct_is_not_blamed_for_another_mark_within_it(triage):
+    found = triage(Case("http://a..example.1/"), parsers=["urllib", "furl"])
+    assert set(found) == {"host-empty-label"}
+
+
+def test_a_name_that_ends_in_a_number_is_one_cause_at_any_length(triage):
+    assert set(triage(Case("http://a.b.c.d.example.7/"))) == {"host-ends-in-number"}

@@ -123,6 +123,8 @@ def _bracket_kind(host: str) -> str:
 
 
 def _number_kind(host: str) -> str:
+    if not all(part[:1].isdigit() for part in host.split(".")):
+        return "ends-in-number"  # however many labels stand before it
     errors = whatwg.host_errors(host)
     if "IPv4-out-of-range-part" in errors and not _accepted(host):
         return "ipv4-range"

@@ -92,6 +92,8 @@ class Transplanter:
             case = like.comparison.case
             if kin[0].kind not in tokens.STOCK_TOKENS:  # a token's probe is as small as can be
                 case = reduce(case, alike, _MOST_TRIES)
+                if kin[0].key not in marks.keys_of(case):
+                    return []  # the doing of another mark within this construct
             seats = {
                 seat for lane, _ in prober.lanes_in(like.effects) for seat in prober.lanes[lane]
             }
