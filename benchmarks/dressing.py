@@ -12,10 +12,11 @@ _PARTS = re.compile(r"(http://)([^/?#]*)(/[^?#]*)(?:\?([^#]*))?(#.*)?", re.DOTAL
 
 
 def _with_query(url: str, query: str) -> str:
-    rest, sign, fragment = url.partition("#")
+    rest, sign, fragment = url.rstrip().partition("#")
     if not query or rest.endswith("?"):
         return url
-    return f"{rest}{'&' if '?' in rest else '?'}{query}{sign}{fragment}"
+    trail = url[len(url.rstrip()) :]  # a trailing blank is a cause only while it stays last
+    return f"{rest}{'&' if '?' in rest else '?'}{query}{sign}{fragment}{trail}"
 
 
 def dressed(case: Record, chance: random.Random) -> Record:
