@@ -18,8 +18,8 @@ const marked = (text) => text.split(ESCAPE).map((part, n) => (n % 2 ? make("mark
 const code = (text) => make("code", "", ...marked(text));
 
 // As `share` in statistics.py.
-function share(part) {
-  const percent = (100 * part) / data.inputs;
+function share(part, whole = data.inputs) {
+  const percent = (100 * part) / whole;
   if (percent === 0 || percent === 100) return `${percent}%`;
   return percent < 0.1 ? "<0.1%" : percent > 99.9 ? ">99.9%" : `${percent.toFixed(1)}%`;
 }
@@ -96,13 +96,14 @@ function row(finding) {
 }
 
 function heatCell(counts, a, b, most) {
+  const both = data.compared[a][b];
   if (a === b) return make("td");
   const count = counts[a][b];
-  const percent = (100 * count) / data.inputs;
-  const text = !count ? "·" : percent < 0.1 ? "<.1" : percent.toFixed(percent < 9.95 ? 1 : 0);
+  const percent = (100 * count) / both;
+  const text = !both ? "n/a" : !count ? "·" : percent < 0.1 ? "<.1" : percent.toFixed(percent < 9.95 ? 1 : 0);
   const button = make("button", `heat${count && Math.ceil((5 * count) / most)}`, text);
-  button.title = button.ariaLabel = `${data.parsers[a]} and ${data.parsers[b]} differ on ` +
-    `${count.toLocaleString("en")} of the inputs (${share(count)}), and agree on ${share(data.inputs - count)}`;
+  button.title = button.ariaLabel = `${data.parsers[a]} and ${data.parsers[b]} ` + (!both ? "never ran together" :
+    `differ on ${count.toLocaleString("en")} of the inputs (${share(count, both)}), and agree on ${share(both - count, both)}`);
   button.tabIndex = a === 0 && b === 1 ? 0 : -1; // one tab stop; arrows move within
   Object.assign(button.dataset, { a, b });
   return make("td", "", button);
