@@ -20,12 +20,12 @@ UNLOADABLE = f"{Path(__file__).parents[1] / 'fakes' / 'unloadable.py'}:parse"
         (["fuzz", "--out", "full"], "never overwritten"),
         (["scan", "bad.jsonl"], "bad.jsonl:2: broken JSON"),
         (["scan", "absent.txt"], "absent.txt"),
-        (["scan", "full"], "is a directory"),
+        (["scan", "full"], "full holds no URL"),
         (["replay", "full"], "not a run folder"),
     ],
 )
 def test_one_line_exit_2_and_nothing_written(urlrift, tmp_path, args, cause):
-    (tmp_path / "bad.jsonl").write_text('{"input": "a"}\n{"input"\n')
+    (tmp_path / "bad.jsonl").write_text('\n{"input"\n')
     (tmp_path / "dies.py").write_text("import os; os._exit(3)")
     (tmp_path / "full").mkdir()
     (tmp_path / "full/report.md").write_text("mine")

@@ -34,6 +34,7 @@ class FileSource:
         self, files: Sequence[str], run: Run, listen: Listener, options: ReadOptions = DEFAULTS
     ) -> None:
         self._run, self._listen, self._options = run, listen, options
+        self._unrelated: list[str] = []
         self._inputs = [(name, self._members(name)) for name in files]
         self._sizes = {
             name: os.path.getsize(name) if name != "-" and os.path.isfile(name) else None
@@ -52,8 +53,7 @@ class FileSource:
         if given == "-" or not os.path.isdir(given):
             return [given]
         found = list(walk(given))
-        if others := [name for name, wanted in found if not wanted]:
-            self._listen(Notice(f"passed over {listed(others)}; name a file to have it read"))
+        self._unrelated += [name for name, wanted in found if not wanted]
         return [name for name, wanted in found if wanted]
 
     def _check(self, given: str, members: list[str]) -> None:
@@ -73,6 +73,8 @@ class FileSource:
 
     def _rows(self) -> Iterator[Row]:
         self._finished, self._meter, notices = 0, Meter(), 0
+        if others := listed(self._unrelated):
+            self._listen(Notice(f"passed over {others}; name a file to have it read"))
         for given, members in self._inputs:
             for name in members:
                 readable, first, last = False, None, None

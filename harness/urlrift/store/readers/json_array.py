@@ -26,16 +26,21 @@ def _events(chunks: Iterable[str]) -> Iterator[tuple[str, Any]]:
     events = ijson.sendable_list()
     # The C backends refuse lone surrogates.
     parser = ijson.get_backend("python").basic_parse_coro(events, use_float=True)
-    waiting = 0
+    waiting, held = 0, []
     try:
         for chunk in chunks:
+            waiting += len(chunk)
+            if waiting > _LONGEST_VALUE:
+                raise Unreadable(f"a JSON value of over {_LONGEST_VALUE:,} characters")
+            held.append(chunk)
+            if not any(mark in chunk for mark in '",]}'):
+                continue  # the lexer would rescan an unfinished value for each chunk
+            chunk, held = "".join(held), []
             # The lexer drops its buffer only when a piece ends between two tokens.
             cut = end.end() if (end := _STRING_END.search(chunk)) else 0
             for piece in filter(None, (chunk[:cut], chunk[cut:])):
                 parser.send(UNDECODED.sub(_BAD_BYTE, piece).encode())
-            waiting = 0 if events else waiting + len(chunk)
-            if waiting > _LONGEST_VALUE:
-                raise Unreadable(f"a JSON value of over {_LONGEST_VALUE:,} characters")
+            waiting = 0 if events else waiting
             yield from events
             events.clear()
         parser.close()
