@@ -33,7 +33,7 @@ def _events(chunks: Iterable[str]) -> Iterator[tuple[str, Any]]:
             if waiting > _LONGEST_VALUE:
                 raise Unreadable(f"a JSON value of over {_LONGEST_VALUE:,} characters")
             held.append(chunk)
-            if not any(mark in chunk for mark in '",]}'):
+            if not any(mark in chunk for mark in '",[]{}'):
                 continue  # the lexer would rescan an unfinished value for each chunk
             chunk, held = "".join(held), []
             # The lexer drops its buffer only when a piece ends between two tokens.
