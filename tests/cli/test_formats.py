@@ -205,7 +205,9 @@ def test_secrets_stay_out_of_every_output(urlrift, save, tmp_path, records_in):
     save("in/broken.jsonl", json.dumps(dict.fromkeys(urls)) + f'\n"{urls[0]}')
     save("in/unclear.csv", sheet([urls, urls]))
     runs = [urlrift("scan", "in", "--base", SITE, "--out", "run")]
-    runs += [urlrift("report", "run", "--format", name, "-o", f"run/as-{name}") for name in FORMATS]
+    for name in (*FORMATS, "parquet"):
+        runs.append(urlrift("report", "run", "--format", name, "-o", f"run/as-{name}"))
+    runs.append(urlrift("corpus", "minimise", "in", "--base", SITE))
     assert [done.stderr for done in runs if done.returncode] == []
     logged = records_in(tmp_path / "run/disagreements.jsonl")
     assert {line["source"].rpartition(":")[0].replace(os.sep, "/") for line in logged} == {*names}

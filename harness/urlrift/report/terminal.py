@@ -77,4 +77,5 @@ def show_run(run: "Run", findings: Sequence[Finding], path: Path) -> None:
         )
     if not run.complete:
         out.print("The run did not finish; the folder holds what it had found.")
-    out.print(f"Report:   {visible(str(path / 'report.md'))}", soft_wrap=True)
+    for label, name in (("Report:", "report.md"), ("As HTML:", "report.html")):
+        out.print(f"{label:<10}{visible(str(path / name))}", soft_wrap=True)
