@@ -99,7 +99,7 @@ def test_another_version_is_refused_late_or_early(urlrift, start, tmp_path, capf
 
 
 def test_hangs_are_contained_on_a_worker(urlrift, start, fake, tmp_path, findings_in):
-    (tmp_path / "urls.txt").write_text("http://a.example/\nhttp://a.example/HANGS\n")
+    (tmp_path / "urls.txt").write_text("http://a.example/\nhttp://a.example/!\n")
     _, address = start("-c", SCHEDULER)
     worker, _ = start("-c", WORKER, address)
     scan = ("scan", "urls.txt", "-p", "urllib", "-p", fake("hangs_in_c"), "--deadline", "0.3")
