@@ -58,3 +58,11 @@ def test_secrets_reach_neither_folder_nor_terminal(urlrift, tmp_path, records_in
 def test_empty_file_is_named(urlrift, tmp_path):
     (tmp_path / "urls.txt").write_text("\n")
     assert "urls.txt holds no URL" in urlrift("scan", "urls.txt").stderr
+
+
+def test_a_parser_that_abstains_or_crashes_does_not_count_as_agreeing(urlrift, run_in):
+    urls = "http://a.example/\nfoo://a.example/\nhttp://[::1]@/\n"
+    panel = ["-p", "urllib", "-p", "requests", "-p", "yarl"]
+    urlrift("scan", "-", *panel, "--out", "run", input=urls)
+    compared = run_in("run")["compared"]
+    assert compared == {"urllib": {"requests": 2, "yarl": 2}, "requests": {"yarl": 1}}

@@ -56,6 +56,7 @@ class Outcome:
     novel: list[tuple[int, Case]] = field(default_factory=list)  # behaviour's signature, input
     covering: list[tuple[int, Case]] = field(default_factory=list)  # a new branch, input
     splits: Counter[tuple[int, int, int]] = field(default_factory=Counter)
+    opinions: Counter[int] = field(default_factory=Counter)  # by who accepted or refused
     passes: Counter[str] = field(default_factory=Counter)  # "" counts the cases with a result
 
 
@@ -86,6 +87,7 @@ class Examiner:
         with suppress(OutOfTime):
             for number, comparison in enumerate(self._comparisons(cases, batch)):
                 outcome.inputs += 1
+                outcome.opinions[sum(comparison.written.values())] += 1
                 if batch.expected and (expected := batch.expected[number]):
                     outcome.passes.update(["", *meets(comparison, expected)])
                 if comparison.severity > AGREED:

@@ -90,10 +90,8 @@ def _total(parts: Sequence[_Part], origins: list[Json]) -> Run:
             add_counts(total.expected.setdefault("passes", {}), run.expected["passes"])
     deadline = max(run.settings.get("deadline", 0) for run in runs)
     total.settings = {"merged": origins} | ({"deadline": deadline} if deadline else {})
-    if any(one["parsers"].keys() != total.parsers.keys() for one in origins):
-        for a, b in combinations(total.parsers, 2):
-            both = sum(one["inputs"] for one in origins if {a, b} <= one["parsers"].keys())
-            total.compared.setdefault(a, {})[b] = both
+    for a, b in combinations(total.parsers, 2):
+        total.compared.setdefault(a, {})[b] = sum(run.read_by_both(a, b) for run in runs)
     return total
 
 

@@ -15,7 +15,7 @@ from urlrift.store import checkpoint
 from urlrift.store.readers.folder import walk
 from urlrift.store.run_folder import Run, RunFolder
 
-_TOTALS = "inputs disagreeing seconds graded unplaced expected differing".split()
+_TOTALS = "inputs disagreeing seconds graded unplaced expected differing compared".split()
 
 
 class Resumable(Source, Protocol):

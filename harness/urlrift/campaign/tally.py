@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from urlrift.compare.comparison import COMPONENT_NAMES, members
@@ -24,6 +25,7 @@ class Tally:
         self._run = run
         self.ledger = ledger or Ledger()
         self._splits: Counter[tuple[int, int, int]] = Counter()
+        self._opinions: Counter[int] = Counter()
 
     def add(self, outcome: "Outcome") -> bool:
         """Whether it brought a new behaviour."""
@@ -37,7 +39,8 @@ class Tally:
             passes = {name: outcome.passes[name] for name in run.parsers}
             add_counts(run.expected.setdefault("passes", {}), passes)
         self._splits.update(outcome.splits)
-        if len(self._splits) > _MOST_UNFOLDED:
+        self._opinions.update(outcome.opinions)
+        if len(self._splits) + len(self._opinions) > _MOST_UNFOLDED:
             self.run()
         news = [self.ledger.add(finding) for finding in outcome.findings]
         for name, inputs in outcome.counts.items():
@@ -45,8 +48,13 @@ class Tally:
         return any(news)
 
     def run(self) -> Run:
-        """With `differing` up to date: component → parser → later parser → inputs."""
+        """With `compared` and `differing` up to date."""
         names = list(self._run.parsers)
+        for parsers, inputs in self._opinions.items():
+            for (i, first), (j, second) in combinations(enumerate(names), 2):
+                both = inputs * (parsers >> i & parsers >> j & 1)
+                add_counts(self._run.compared.setdefault(first, {}), {second: both})
+        self._opinions.clear()
         for (left, right, bits), inputs in self._splits.items():
             components = ["any", *(COMPONENT_NAMES[1 << bit] for bit in members(bits))]
             for i in members(left):

@@ -91,7 +91,7 @@ def render(run: Run, findings: Sequence[Finding], scripts: bool = True) -> str:
     data: Json = {
         "inputs": run.inputs,
         "parsers": [visible(name) for name in names],
-        "compared": [[statistics.compared(run, a, b) for b in names] for a in names],
+        "compared": [[run.read_by_both(a, b) for b in names] for a in names],
         "differing": {
             component: [[statistics.differing(run, component, a, b) for b in names] for a in names]
             for component in (statistics.components(run) if comparer else ())

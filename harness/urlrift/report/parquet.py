@@ -8,7 +8,6 @@ from typing import Any
 
 from urlrift.errors import UsageError
 from urlrift.model import URL_COMPONENTS, Case, Json
-from urlrift.report.statistics import compared
 from urlrift.store.run_folder import RunFolder
 
 _ROWS_AT_ONCE = 20_000
@@ -71,7 +70,7 @@ def _rows(folder: RunFolder) -> dict[str, Iterable[Json]]:
         "disagreements": _disagreements(folder),
         "pairs": (
             {"component": component, "parser": a, "other": b, "differing": n}
-            | {"inputs": compared(run, a, b)}
+            | {"inputs": run.read_by_both(a, b)}
             for component, by_parser in run.differing.items()
             for a, by_other in by_parser.items()
             for b, n in by_other.items()

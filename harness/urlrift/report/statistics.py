@@ -33,13 +33,8 @@ def differing(run: Run, component: str, a: str, b: str) -> int:
     return int(rows.get(a, {}).get(b) or rows.get(b, {}).get(a) or 0)
 
 
-def compared(run: Run, a: str, b: str) -> int:
-    """The inputs that both read: fewer than all after a merge of different panels."""
-    return int(run.compared.get(a, {}).get(b, run.compared.get(b, {}).get(a, run.inputs)))
-
-
 def agreement(run: Run, component: str, a: str, b: str) -> str:
-    both = compared(run, a, b)
+    both = run.read_by_both(a, b)
     return share(both - differing(run, component, a, b), both)
 
 
