@@ -43,15 +43,15 @@ class Run:
     recipes: Json = field(default_factory=dict)
     settings: Json = field(default_factory=dict)
 
-
-def libraries() -> dict[str, str]:
-    return {name: metadata.version(name) for name in _SHAPING_LIBRARIES}
-
     def read_by_both(self, a: str, b: str) -> int:
         """The inputs that each of two parsers accepted or refused."""
         if a not in self.parsers or b not in self.parsers:
             return 0
         return int(self.compared.get(a, {}).get(b, self.compared.get(b, {}).get(a, self.inputs)))
+
+
+def libraries() -> dict[str, str]:
+    return {name: metadata.version(name) for name in _SHAPING_LIBRARIES}
 
 
 def environment() -> dict[str, str]:
