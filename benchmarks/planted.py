@@ -89,7 +89,30 @@ def refuses_underscore_host(url: str, p: Parts) -> Parts | None:
     return None
 
 
+@rfc
+def keeps_three_labels(url: str, p: Parts) -> Parts | None:
+    name = p["host"].isascii() and p["host"].endswith((".example", ".com", ".test"))
+    return {"host": ".".join(p["host"].split(".")[-3:])} if name else None
+
+
+@rfc
+def sorts_query(url: str, p: Parts) -> Parts | None:
+    return {"query": "&".join(sorted(p["query"].split("&")))} if p["query"] else None
+
+
+@whatwg
+def cuts_query_at_question_mark(url: str, p: Parts) -> Parts | None:
+    return {"query": p["query"].partition("?")[0]} if p["query"] else None
+
+
 # Two features.
+
+
+@whatwg
+def refuses_hyphen_with_port(url: str, p: Parts) -> Parts | None:
+    if "-" in p["host"] and p["port"]:
+        raise ValueError("bad host")
+    return None
 
 
 @rfc

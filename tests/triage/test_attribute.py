@@ -122,3 +122,22 @@ def test_a_construct_is_not_blamed_for_another_mark_within_it(triage):
 
 def test_a_name_that_ends_in_a_number_is_one_cause_at_any_length(triage):
     assert set(triage(Case("http://a.b.c.d.example.7/"))) == {"host-ends-in-number"}
+
+
+@pytest.mark.parametrize(
+    ("bug", "urls", "name"),
+    [
+        ("keeps_three_labels", ["http://...example/", "http://a.b.c.example/"], "host-dot"),
+        ("sorts_query", ["http://a.example/?k=v&&a=b"], "several-parameters"),
+        ("cuts_query_at_question_mark", ["http://a.example/?k=a?b"], "query-question-mark"),
+        (
+            "refuses_hyphen_with_port",
+            ["http://xn--bcher-kva.example:81/", "http://-a.example:81/"],
+            "host-hyphen-and-port",
+        ),
+    ],
+)
+def test_a_bug_is_not_filed_under_marks_that_happen_to_contain_it(triage, bug, urls, name):
+    found = triage(*map(Case, urls), planted=bug).values()
+    blamed = {f.id for f in found for b in f.behaviours if bug in b.parser and not b.follows}
+    assert blamed == {name}

@@ -66,7 +66,11 @@ def harvest(files: Iterable[str]) -> tuple[str, ...]:
         if file.endswith(".py"):
             for text in _constants(ast.parse(Path(file).read_bytes())):
                 words += [text, *(run.replace("\\.", ".") for run in _LITERAL_RUN.findall(text))]
-    usable = (w for w in words if 1 < len(w) <= _LONGEST_WORD or (len(w) == 1 and not w.isascii()))
+    usable = (
+        w
+        for w in words
+        if 1 < len(w) <= _LONGEST_WORD or (len(w) == 1 and not (w.isascii() and w.isalnum()))
+    )
     return tuple(word for word in dict.fromkeys(usable) if word not in _FIELD_NAMES)[:_MOST_WORDS]
 
 

@@ -1,6 +1,6 @@
 """Explains an effect that no mark has alone, and decides whether it is a cause of its own."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
 from urlrift.triage.identity import causes_in, identify, listed_combination
 from urlrift.triage.marks import Mark
 from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Lane, Prober
-from urlrift.triage.reduce import reduce
+from urlrift.triage.reduce import reduce, shed
 
 _EFFECT_ORDER = (*LEAD_ORDER[:3], HOST_LOST, *LEAD_ORDER[3:])
 _MOST_PAIRED = 12
@@ -109,6 +109,10 @@ class Combiner:
     def _name(self, lane: Lane, bit: int, reduced: Case, is_core: bool) -> Together:
         prober = self._prober
         case = self._generalise(lane, bit, reduced)
+        for seat in lane:
+            strays = partial(prober.strays, seat, bits=REAL & ~UNSTABLE)
+            if strays(case) and prober.lane_effects(lane, bare := shed(case, strays), bit):
+                case = bare
         present = [mark for part in marks.marks_of(case) for mark in part]
         shifted = any(rulebook.rule_for(mark.key).role == "shift" for mark in present)
         contrasted = lane not in prober.lanes

@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from urlrift.compare.comparison import (
+    HANG,
     UNSTABLE,
     Comparer,
     Comparison,
@@ -19,7 +20,15 @@ from urlrift.compare.comparison import (
     members,
     release_difference,
 )
-from urlrift.compare.forms import ACCEPT, HOST, Form, difference
+from urlrift.compare.forms import (
+    ACCEPT,
+    HOST,
+    ApiShape,
+    Form,
+    difference,
+    normal_form,
+    written_form,
+)
 from urlrift.compare.literal import as_written
 from urlrift.compare.verdict import Verdict, judge
 from urlrift.model import Case
@@ -169,6 +178,18 @@ class Prober:
 
     def _standards_followed(self, case: Case) -> list[tuple[str, ...]]:
         return list(self.verdict(self.probe(case).comparison).follows.values())
+
+    def strays(self, seat: int, case: Case, bits: int) -> bool:
+        """Whether the user's own parser has one of these effects, and follows no standard."""
+        if not self.panel.specs[seat].own or self.comparer.hops or case.build:
+            return False
+        if not self.lane_effects((seat,), case, bits & ~HANG):  # a hang is too dear to look into
+            return False
+        form = self.comparer.form(seat, case, self.panel.read_with(seat, [case], False)[0])
+        standards = (
+            written_form(one, ApiShape(), case) for one in reference_readings(case).values()
+        )
+        return all(difference(form, normal_form(standard)) for standard in standards)
 
     def inherits(self, seat: int, case: Case) -> bool:
         """Whether a parser follows no standard only because of what the case normalises to.

@@ -20,16 +20,36 @@ _ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {
     "frame:join-relative",
 }
 _MOST_CHUNKS = 48
+_MOST_SHEDDING_TRIES = 300
 _WORD = re.compile(f"{tokens.TOKEN}|([a-z0-9.\\-]+)")
 
 
 def reduce(case: Case, holds: Callable[[Case], bool], most_tries: int = 1500) -> Case:
     """The plainest case for which `holds`."""
+    return _descend(case, holds, _simpler, most_tries)
+
+
+def shed(case: Case, holds: Callable[[Case], bool]) -> Case:
+    """The case without the marks that only happen to contain what matters, if it has any.
+
+    `xn--a` has a hyphen and `192.0.2.1` has four labels, so this edits even stock texts.
+    """
+    if case.base is not None or case.build:
+        return case
+    bare = _descend(case, holds, _eroded, _MOST_SHEDDING_TRIES)
+    return reduce(bare, holds) if marks.keys_of(case) - marks.keys_of(bare) - _ORDINARY else case
+
+
+def _descend(
+    case: Case, holds: Callable[[Case], bool], steps: Callable[[Case], Iterator[Case]], tries: int
+) -> Case:
     tried = {case}
     while True:
         allowed = marks.keys_of(case) | _ORDINARY
-        for candidate in _simpler(case):
-            if len(tried) > most_tries:
+        if "path:empty-segment" in allowed:  # `//` ends in a slash as much as `/x/` does
+            allowed |= {"path:trailing-slash"}
+        for candidate in steps(case):
+            if len(tried) > tries:
                 return case
             if candidate not in tried:
                 tried.add(candidate)
@@ -38,6 +58,23 @@ def reduce(case: Case, holds: Callable[[Case], bool], most_tries: int = 1500) ->
                     break
         else:
             return case
+
+
+def _eroded(case: Case) -> Iterator[Case]:
+    shape, keys = dissect(case.input), marks.keys_of(case)
+    for slot in marks.SLOTS:
+        text = getattr(shape, slot)
+        if not text or text == getattr(PLAIN, slot):
+            continue
+        present = list(marks.slot_marks(slot, text))
+        filled = re.sub(r"(?<![^.])(?=\.)|(?<=/)(?=/)", "x", text)
+        padded = [text + "x", "x" + text, text + ".example", filled, filled + "x"]
+        padded += [text[: mark.start] + mark.filler + text[mark.end :] for mark in present]
+        for other in map(Case, _faithful(shape.put(slot, one) for one in padded)):
+            if keys - marks.keys_of(other):  # longer, so only if it loses a mark
+                yield other
+        shorter = _simpler_text(text, present)
+        yield from map(Case, _faithful(shape.put(slot, one) for one in shorter))
 
 
 def _simpler(case: Case) -> Iterator[Case]:

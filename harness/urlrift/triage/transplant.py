@@ -1,16 +1,17 @@
 """Tries one mark alone in the plain URL."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from urlrift.compare.comparison import COSMETIC
 from urlrift.model import Case
 from urlrift.triage import marks, rulebook, tokens
 from urlrift.triage.anatomy import PLAIN
+from urlrift.triage.constructs import STOCK_TEXTS
 from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
 from urlrift.triage.identity import causes_in
-from urlrift.triage.probes import LANE_BITS, RESPELLED, WIDTH, Probe, Prober
-from urlrift.triage.reduce import reduce
+from urlrift.triage.probes import LANE_BITS, RESPELLED, WIDTH, Lane, Probe, Prober
+from urlrift.triage.reduce import reduce, shed
 from urlrift.triage.rulebook import Rule
 
 # The kinds whose every token is among their samples.
@@ -42,12 +43,15 @@ class Transplanter:
             effects &= ~(
                 prober.probe(carrier).effects | prober.probe(marks.PLAIN_MARK.probe).effects
             )
+        for lane, bits in prober.lanes_in(effects & ~prober.respelled):
+            if self._is_incidental(key, case, prober.lanes[lane], bits):
+                effects &= ~(LANE_BITS << WIDTH * lane)
         focus = effects & ~prober.respelled or effects
         own = rulebook.rule_for(key, token)
         kin = [s for s in marks.samples(key) if rulebook.rule_for(key, s.token) is own]
         by_rule: dict[Rule, int] = {}
         for lane, bits in prober.lanes_in(focus):
-            rule = self._rule_in_lane(own, kin, lane, bits)
+            rule = self._rule_in_lane(own, kin, case, lane, bits)
             by_rule[rule] = by_rule.get(rule, 0) | LANE_BITS << WIDTH * lane
         witnesses: list[Witness] = []
         for rule, lanes in by_rule.items():
@@ -56,13 +60,24 @@ class Transplanter:
                 witnesses += self._witnesses(rule, kin, probe, focus & lanes, others)
         return Alone(effects, probe.apart, tuple(witnesses))
 
-    def _rule_in_lane(self, own: Rule, kin: list[marks.Mark], lane: int, bits: int) -> Rule:
+    def _is_incidental(self, key: str, case: Case, lane: Lane, bits: int) -> bool:
+        """Whether a bug in the user's parser shows just as well without the mark."""
+        if len(lane) > 1 or key not in STOCK_TEXTS:  # a token's probe holds nothing else
+            return False
+        strays = partial(self._prober.strays, lane[0], bits=bits)
+        return strays(case) and key not in marks.keys_of(shed(case, strays))
+
+    def _rule_in_lane(
+        self, own: Rule, kin: list[marks.Mark], case: Case, lane: int, bits: int
+    ) -> Rule:
         """The kind's rule, unless this parser singles out some of its tokens."""
         if kin[0].key in LISTED_KEYS and own.by_token and bits != RESPELLED:
-            first = True
+            first, seat = True, self._prober.lanes[lane][0]
+            stray = self._prober.strays(seat, case, bits)
             for sample in kin:
                 probe = self._prober.probe(sample.probe)
-                if probe.effects >> WIDTH * lane & bits == bits:
+                same = probe.effects >> WIDTH * lane & bits == bits
+                if same and stray == self._prober.strays(seat, sample.probe, bits):
                     return own if first else rulebook.rule_for_token(sample.key, sample.token)
                 outcomes = [probe.comparison.readings[s].outcome for s in self._prober.lanes[lane]]
                 first = first and "abstain" in outcomes
