@@ -5,6 +5,7 @@ Usage: scale.py FILE, a list of ordinary URLs
 
 import sys
 import tempfile
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -17,12 +18,13 @@ from urlrift.parsers.catalogue import DEFAULT_PANEL
 SIZES = (100_000, 1_000_000)
 
 
-def varied(urls: list[str], size: int) -> list[str]:
-    """Each gets a host and a path of its own, so that no cache helps."""
-    return [
-        url.replace("://", f"://h{number}.", 1) + ("" if url.endswith("/") else "/") + f"p{number}"
-        for number, url in enumerate(islice(cycle(urls), size))
-    ]
+def varied(urls: list[str], size: int) -> Iterator[str]:
+    """Each gets a host and a path of its own, so that no cache helps.
+
+    Lazily, because a child's peak memory starts at this process's.
+    """
+    for number, url in enumerate(islice(cycle(urls), size)):
+        yield f"{url.replace('://', f'://h{number}.', 1).removesuffix('/')}/p{number}"
 
 
 def main(file: str) -> None:

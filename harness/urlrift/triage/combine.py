@@ -108,6 +108,9 @@ class Combiner:
 
     def _name(self, lane: Lane, bit: int, reduced: Case, is_core: bool) -> Together:
         prober = self._prober
+        hosted = marks.with_plain_host(reduced)
+        if hosted and len(lane) == 1 and prober.strays(lane[0], hosted, bit):
+            return self._from_case(lane, bit, hosted)  # the odd frame only moved text into the path
         case = self._generalise(lane, bit, reduced)
         for seat in lane:
             strays = partial(prober.strays, seat, bits=REAL & ~UNSTABLE)

@@ -8,7 +8,9 @@ from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from urlrift.compare.literal import as_written
 from urlrift.model import Build, Case
+from urlrift.reference.rfc3986 import Reference
 from urlrift.triage import constructs, frames, tokens
 from urlrift.triage.anatomy import PLAIN, WITHOUT_TABS, Shape, dissect
 from urlrift.triage.constructs import STOCK_TEXTS, Construct
@@ -61,6 +63,13 @@ def _in_plain_url(slot: str, text: str) -> Case:
 def in_path(text: str) -> Case:
     """The plain URL with text in its path, where a parser that finds no host would put it."""
     return _in_plain_url("path", "/x" + text)
+
+
+def with_plain_host(case: Case) -> Case | None:
+    """For a case that has no host as written, its path, query and fragment in the plain URL."""
+    url = as_written(case)
+    rest = Reference(None, None, None, None, url.path or "", url.query, url.fragment)
+    return None if url.host or case.build else in_path(rest.recompose())
 
 
 @lru_cache(maxsize=8192)

@@ -29,12 +29,11 @@ from urlrift.compare.forms import (
     normal_form,
     written_form,
 )
-from urlrift.compare.literal import as_written
 from urlrift.compare.verdict import Verdict, judge
 from urlrift.model import Case
 from urlrift.parsers.panel import Panel
 from urlrift.parsers.references import reference_readings
-from urlrift.triage.marks import in_path
+from urlrift.triage.marks import with_plain_host
 
 Lane = tuple[int, ...]
 RESPELLED, HOST_LOST = 1 << 14, 1 << 15
@@ -199,8 +198,7 @@ class Prober:
         """
         if case.build or self.comparer.hops or self._follows(case)[seat]:
             return False
-        literal = as_written(case)
-        if not literal.host and not self._follows(in_path(literal.path or ""))[seat]:
+        if (hosted := with_plain_host(case)) and not self._follows(hosted)[seat]:
             return True
         href = reference_readings(case)["whatwg"].href
         if href is None or href == case.input:
