@@ -129,6 +129,7 @@ def test_a_name_that_ends_in_a_number_is_one_cause_at_any_length(triage):
     [
         ("keeps_three_labels", ["http://...example/", "http://a.b.c.example/"], "host-dot"),
         ("semicolon_loses_query", ["http:/a;b?k=v"], "path-semicolon-and-query"),
+        ("cuts_path_at_comma", ["http:/a,b"], "path-comma"),
         ("sorts_query", ["http://a.example/?k=v&&a=b"], "several-parameters"),
         ("cuts_query_at_question_mark", ["http://a.example/?k=a?b"], "query-question-mark"),
         (

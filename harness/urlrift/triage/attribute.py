@@ -30,7 +30,7 @@ class Attributor:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
         self._alone = Transplanter(prober).alone
-        self._combiner = Combiner(prober)
+        self._combiner = Combiner(prober, self._alone)
         self._stock: dict[str, Alone] = {}
         # Faults, and any effect of the user's own parser or between two releases.
         self._always_chased = sum(

@@ -1,5 +1,6 @@
 """Explains an effect that no mark has alone, and decides whether it is a cause of its own."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import combinations
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from urlrift.triage.identity import causes_in, identify, listed_combination
 from urlrift.triage.marks import Mark
 from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Lane, Prober
 from urlrift.triage.reduce import reduce, shed
+from urlrift.triage.transplant import Alone
 
 _EFFECT_ORDER = (*LEAD_ORDER[:3], HOST_LOST, *LEAD_ORDER[3:])
 _MOST_PAIRED = 12
@@ -33,8 +35,8 @@ class Together(NamedTuple):
 
 
 class Combiner:
-    def __init__(self, prober: Prober) -> None:
-        self._prober = prober
+    def __init__(self, prober: Prober, alone: Callable[[str, Case, str], Alone]) -> None:
+        self._prober, self._alone = prober, alone
         self._from_stock = lru_cache(maxsize=4096)(self._from_case)
         self._named = lru_cache(maxsize=4096)(self._name)
         self._innocent = lru_cache(maxsize=8192)(self._is_innocent)
@@ -110,7 +112,12 @@ class Combiner:
         prober = self._prober
         hosted = marks.with_plain_host(reduced)
         if hosted and len(lane) == 1 and prober.strays(lane[0], hosted, bit):
-            return self._from_case(lane, bit, hosted)  # the odd frame only moved text into the path
+            # The odd frame only moved text into the path, where one token may do it alone.
+            tried = (self._alone(*mark[:3]) for mark in marks.marks_of(hosted)[0])
+            focus = bit << WIDTH * lane[0]
+            if own := tuple(w for alone in tried for w in alone.witnesses if w.focus & focus):
+                return Together(marks.keys_of(reduced), bit, 0, own)
+            return self._from_case(lane, bit, hosted)
         case = self._generalise(lane, bit, reduced)
         for seat in lane:
             strays = partial(prober.strays, seat, bits=REAL & ~UNSTABLE)
