@@ -115,8 +115,8 @@ class Combiner:
             # The odd frame only moved text into the path, where one token may do it alone.
             tried = (self._alone(*mark[:3]) for mark in marks.marks_of(hosted)[0])
             focus = bit << WIDTH * lane[0]
-            if own := tuple(w for alone in tried for w in alone.witnesses if w.focus & focus):
-                return Together(marks.keys_of(reduced), bit, 0, own)
+            if found := tuple(w for alone in tried for w in alone.witnesses if w.focus & focus):
+                return Together(marks.keys_of(reduced), bit, 0, found)
             return self._from_case(lane, bit, hosted)
         case = self._generalise(lane, bit, reduced)
         for seat in lane:
