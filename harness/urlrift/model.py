@@ -15,6 +15,7 @@ BUILD_COMPONENTS = ("segment", "query", "user", "fragment")
 OUTCOMES = ("ok", "reject", "crash", "hang", "abstain")
 REFERENCES = {"ref-rfc": "rfc3986", "ref-whatwg": "whatwg"}  # parser → its standard
 MAX_INPUT_LENGTH = 65_536
+_CLUTTER_WEIGHTS = (1000, 500, 100, 50)
 
 
 def at_least(severity: str, threshold: str) -> bool:
@@ -77,6 +78,11 @@ class Reading(NamedTuple):
     href: str | None = None
     error: str | None = None
     reread: Reading | None = None  # the same parser's reading of `href`, where that differs
+
+    @property
+    def meaning(self) -> tuple[Any, ...]:
+        """The outcome, the components and the parameters."""
+        return self[:9]
 
     def to_json(self) -> Json:
         if self.outcome != "ok":
@@ -170,6 +176,29 @@ class Example(NamedTuple):
         return self.case.to_json() | ({"source": self.source} if self.source else {})
 
 
+class Clutter(NamedTuple):
+    """How far a case is from the plainest one of its cause. The lesser is the one to show."""
+
+    impure: bool = False  # it holds other causes too
+    variant: bool = False  # it shows one more behaviour of a cause that has a plainer case
+    combined: bool = False  # it needs several marks
+    worst_form: bool = False  # it is dressed up to show two real hosts
+    distance: int = 0  # among equals: its place among the samples, or its number of marks
+
+    def to_json(self) -> int:
+        """A number that sorts as the record does."""
+        flags = zip(self[:-1], _CLUTTER_WEIGHTS, strict=True)
+        return sum(weight for flag, weight in flags if flag) + min(self.distance, 49)
+
+    @classmethod
+    def from_json(cls, number: int) -> Clutter:
+        flags = []
+        for weight in _CLUTTER_WEIGHTS:
+            flags.append(number >= weight)
+            number -= weight * flags[-1]
+        return cls._make([*flags, max(number, 0)])
+
+
 @dataclass(frozen=True)
 class Finding:
     """One cause of disagreements, with its smallest readable case."""
@@ -193,7 +222,7 @@ class Finding:
     clauses: tuple[str, ...] = ()
     tokens: tuple[str, ...] = ()  # others that act the same
     reach: int = 0  # 2: two hosts that anyone could own; 1: two hosts; 0: neither
-    clutter: int = 0  # how far the case is from the plainest one of its cause
+    clutter: Clutter = Clutter()  # noqa: RUF009 - immutable
     count: int = 0
     examples: tuple[Example, ...] = ()
 
@@ -203,6 +232,8 @@ class Finding:
             value = getattr(self, field.name)
             if field.name == "case":
                 record |= value.to_json()
+            elif field.name == "clutter":
+                record["clutter"] = value.to_json()
             elif field.name == "readings":
                 record["readings"] = {name: reading.to_json() for name, reading in value.items()}
             elif field.name in ("behaviours", "examples"):
@@ -218,6 +249,7 @@ class Finding:
         values |= {
             "case": Case.from_json(record),
             "category": record["class"],
+            "clutter": Clutter.from_json(record["clutter"]),
             "readings": {name: Reading.from_json(r) for name, r in record["readings"].items()},
             "follows": {name: tuple(found) for name, found in record["follows"].items()},
             "groups": tuple(map(tuple, record["groups"])),

@@ -7,7 +7,7 @@ from urlrift.generate import sweep, vocabulary
 from urlrift.model import Case
 from urlrift.triage import constructs, frames, marks, rulebook
 from urlrift.triage.anatomy import dissect
-from urlrift.triage.identity import identify
+from urlrift.triage.naming import identify
 from urlrift.triage.reduce import reduce
 
 pieces = st.sampled_from([*vocabulary.TOKENS, "http:", "//", "a.example", "file:", "1", "xn--"])
@@ -30,14 +30,14 @@ def test_any_case_has_samples_and_a_slug(url, base):
 
 
 def test_every_stock_case_holds_its_own_mark():
-    for key in (*constructs.STOCK_TEXTS, *frames.STOCK_CASES):
+    for key in (*constructs.SAMPLE_TEXTS, *frames.SAMPLE_CASES):
         for sample in marks.samples(key):
             assert key in marks.keys_of(sample.probe), sample
 
 
 def test_the_sweep_reaches_every_kind_of_construct():
     swept = set().union(*map(marks.keys_of, sweep.singles()))
-    assert {*constructs.STOCK_TEXTS, *frames.STOCK_CASES} <= swept
+    assert {*constructs.SAMPLE_TEXTS, *frames.SAMPLE_CASES} <= swept
 
 
 def test_every_rule_has_advice():

@@ -9,7 +9,7 @@ from urlrift.audit import causes
 from urlrift.audit.policy import Policy
 from urlrift.audit.sandbox import seal
 from urlrift.campaign.bench import Bench
-from urlrift.model import Behaviour, Case, Finding, Reading
+from urlrift.model import Behaviour, Case, Clutter, Finding, Reading
 from urlrift.text import listed, quoted
 
 
@@ -109,5 +109,5 @@ class Judge:
             impact=rule["impact"],
             defence=trick["fix"],
             reach=bypass.reach,
-            clutter=clutter,
+            clutter=Clutter(distance=clutter),
         )

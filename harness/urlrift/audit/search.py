@@ -106,7 +106,9 @@ def confirm(policy: Policy, bench: Bench, finding: Finding) -> Finding | None:
     texts = [example.case.input for example in finding.examples]
     accepted = [text for text in texts if judge.passes(judge.read(0, [text])[0])]
     examples = tuple(Example(Case(one.text, policy.base)) for one in judge.worst(accepted))
-    return replace(judge.finding(bypass, finding.clutter), count=finding.count, examples=examples)
+    return replace(
+        judge.finding(bypass, finding.clutter.distance), count=finding.count, examples=examples
+    )
 
 
 class AuditEngine(Engine):

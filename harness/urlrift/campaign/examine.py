@@ -17,9 +17,8 @@ from urlrift.parsers.insides import Coverage
 from urlrift.parsers.panel import LONG_INPUT, OutOfTime
 from urlrift.store import masking
 from urlrift.triage.attribute import Attributor
-from urlrift.triage.evidence import Witness, finding_from
+from urlrift.triage.evidence import Witness
 from urlrift.triage.ledger import MOST_EXAMPLES
-from urlrift.triage.probes import Prober
 
 _MOST_REMEMBERED = 10_000
 
@@ -63,8 +62,8 @@ class Outcome:
 class Examiner:
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
-        self.prober = Prober(bench.panel)
-        self.attributor = Attributor(self.prober)
+        self.attributor = Attributor(bench.panel)
+        self.prober = self.attributor.prober
         self._sent: set[Witness] = set()
         self._signatures: set[int] = set()
         self._coverage = Coverage(bench.panel)
@@ -111,7 +110,7 @@ class Examiner:
             compared = [Comparison(comparer, *pair) for pair in zip(stride, readings, strict=True)]
             if batch.thorough and not batch.sources:
                 for comparison in compared:  # a swept case is often its own probe
-                    self.prober.remember(comparison)
+                    self.prober.remember(comparison.case, comparison)
             if self._remote and batch.thorough:
                 self.attributor.prefetch(c.case for c in compared if c.severity > AGREED)
             yield from compared
@@ -127,9 +126,9 @@ class Examiner:
         if case.length >= LONG_INPUT:  # reducing a slow input would home in on the deadline
             pace.cutoff = min(cutoff, time.time() + 5 * self._bench.setup.deadline)
         try:
-            witnesses, effects = self.attributor.causes(comparison, batch.thorough)
+            witnesses, effects = self.attributor.causes(case, comparison, batch.thorough)
             if batch.masked:
-                witnesses = [w for w in witnesses if w.stock or not masking.leaks(w.case, case)]
+                witnesses = [w for w in witnesses if w.is_sample or not masking.leaks(w.case, case)]
             if self._remote or self._bench.setup.quarantined:
                 pace.hasty = False
                 witnesses = [
@@ -137,7 +136,7 @@ class Examiner:
                 ]
             for witness in witnesses:
                 if witness not in self._sent:
-                    outcome.findings.append(finding_from(self.prober, witness))
+                    outcome.findings.append(self.attributor.finding(witness))
                     self._sent.add(witness)
         except OutOfTime:  # the input is logged as unplaced
             witnesses, effects = [], 0

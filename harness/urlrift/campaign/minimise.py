@@ -8,7 +8,7 @@ from urlrift.campaign.examine import Batch, Recipe
 from urlrift.compare.comparison import AGREED, Comparison
 from urlrift.model import Case
 from urlrift.store import masking
-from urlrift.triage.evidence import Witness, finding_from
+from urlrift.triage.evidence import Witness
 
 Shown = frozenset[tuple[object, ...]]  # behaviours, each with the id of its finding
 Candidates = dict[Shown, Case]
@@ -16,7 +16,7 @@ Candidates = dict[Shown, Case]
 
 @lru_cache(maxsize=4096)
 def _behaviours(bench: Bench, witness: Witness) -> Shown:
-    finding = finding_from(bench.examiner.prober, witness)
+    finding = bench.examiner.attributor.finding(witness)
     return frozenset([(finding.id,), *((finding.id, *one.identity) for one in finding.behaviours)])
 
 
@@ -25,7 +25,7 @@ def _witnesses(bench: Bench, cases: list[Case]) -> Iterable[tuple[Case, list[Wit
     for case, readings in zip(cases, bench.panel.read(cases, round_trip=True), strict=True):
         comparison = Comparison(examiner.prober.comparer, case, readings)
         if comparison.severity > AGREED:
-            yield case, examiner.attributor.causes(comparison, thorough=True)[0]
+            yield case, examiner.attributor.causes(case, comparison, thorough=True)[0]
 
 
 def offer(candidates: Candidates, shown: Shown, case: Case) -> None:
@@ -49,7 +49,7 @@ def survey(bench: Bench, batch: Batch) -> Candidates:
         kept = [w for _, found in _witnesses(bench, [masked]) for w in found if w in witnesses]
         offer(candidates, shown(kept), masked)
         for witness in witnesses:
-            if witness not in kept and (witness.stock or not masking.leaks(witness.case, case)):
+            if witness not in kept and (witness.is_sample or not masking.leaks(witness.case, case)):
                 offer(candidates, shown([witness]), witness.case)
     return candidates
 

@@ -13,7 +13,7 @@ from urlrift.chain.plan import name_of
 from urlrift.chain.rig import Rig
 from urlrift.chain.stack import Observation, Pair
 from urlrift.chain.targets import ORIGIN, target_of
-from urlrift.model import Behaviour, Case, Finding, Json
+from urlrift.model import Behaviour, Case, Clutter, Finding, Json
 from urlrift.text import quoted
 from urlrift.triage import marks, rulebook
 from urlrift.triage.reduce import reduce
@@ -104,7 +104,7 @@ def _finding(pair: Pair, target: str, seen: Observation) -> Finding:
         category=None,
         impact=words["impact"],
         defence=words["defence"].get(parts[0].id, words["defence"]["general"]),
-        clutter=len(found),
+        clutter=Clutter(distance=len(found)),
     )
 
 

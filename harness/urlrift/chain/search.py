@@ -16,10 +16,10 @@ from urlrift.chain.bypass import Hunter, reworded
 from urlrift.chain.rig import rig_of
 from urlrift.chain.targets import target_of
 from urlrift.compare.comparison import AGREED
-from urlrift.model import SEVERITIES, Case, Example, Finding
+from urlrift.model import SEVERITIES, Case, Clutter, Example, Finding
 from urlrift.store.run_folder import RunFolder
 from urlrift.triage import rulebook
-from urlrift.triage.evidence import Witness, disputes, finding_from
+from urlrift.triage.evidence import Witness, disputes
 from urlrift.triage.ledger import MOST_EXAMPLES
 
 _BATCH_SIZE = 50  # Ctrl-C waits for the batch in hand
@@ -46,7 +46,9 @@ def _numbered_repeat(bench: Bench, outcome: Outcome) -> Iterator[Finding]:
     if any(finding.id == rule.id for finding in outcome.findings):
         probe = prober.probe(Case(targets.ORIGIN + targets.REPEATED))
         if disputes(prober, probe.comparison, probe.effects):
-            yield finding_from(prober, Witness(rule, probe.comparison.case, probe.effects, -1))
+            yield bench.examiner.attributor.finding(
+                Witness(rule, probe.case, probe.effects, Clutter())
+            )
 
 
 def _add_bypasses(bench: Bench, case: Case, outcome: Outcome) -> None:

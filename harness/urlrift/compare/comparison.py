@@ -139,11 +139,11 @@ class Comparison:
         written: dict[Form, int] = {}  # form → the parsers that give it
         splits: list[Split] = []
         for parser, reading in enumerate(readings):
-            outcome = reading[0]
+            outcome = reading.outcome
             if outcome == "ok" or outcome == "reject":
                 form = forms.written_form(reading, comparer.shapes[parser], case)
                 written[form] = written.get(form, 0) | 1 << parser
-                if reading[11] is None:
+                if reading.reread is None:
                     continue
             if fault := comparer.fault(parser, case, reading):
                 splits.append(Split(1 << parser, 0, fault, MEDIUM))
@@ -159,7 +159,7 @@ class Comparison:
                 if bits:
                     splits.append(Split(1 << i, 1 << j, bits, LOW))
         if splits:
-            self.severity = max([split[3] for split in splits])
+            self.severity = max([split.severity for split in splits])
         else:
             self.severity = COSMETIC if self.normal and not case.build else AGREED
 

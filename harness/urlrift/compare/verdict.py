@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from urlrift.compare.comparison import Comparison
 from urlrift.compare.forms import ApiShape, Form, difference, normal_form, written_form
-from urlrift.model import REFERENCES, Reading
+from urlrift.model import REFERENCES, Case, Reading
 from urlrift.text import listed
 
 _STANDARD_NAMES = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
@@ -21,6 +21,13 @@ class Verdict(NamedTuple):
     words: str
 
 
+def expected_forms(case: Case, references: Mapping[str, Reading]) -> dict[str, Form]:
+    return {
+        standard: normal_form(written_form(reading, ApiShape(), case))
+        for standard, reading in references.items()
+    }
+
+
 def judge(comparison: Comparison, references: Mapping[str, Reading]) -> Verdict:
     """`references` maps each standard to its reference parser's reading."""
     case, comparer = comparison.case, comparison.comparer
@@ -29,10 +36,7 @@ def judge(comparison: Comparison, references: Mapping[str, Reading]) -> Verdict:
     if case.build:
         words = "No standard defines a builder; the value should come back as it went in."
         return Verdict(dict.fromkeys(comparer.names, ()), words)
-    expected: dict[str, Form] = {
-        standard: normal_form(written_form(reading, ApiShape(), case))
-        for standard, reading in references.items()
-    }
+    expected = expected_forms(case, references)
     follows, judged = {}, []
     for parser, (name, reading) in enumerate(zip(comparer.names, comparison.readings, strict=True)):
         form = comparer.form(parser, case, reading)

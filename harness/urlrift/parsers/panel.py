@@ -138,11 +138,11 @@ class Panel:
             rewritten = {
                 n: Case(href)
                 for n, reading in enumerate(readings)
-                if (href := reading[9]) is not None and (href, None, None) != cases[n]
+                if (href := reading.href) is not None and (href, None, None) != cases[n]
             }
             if rewritten:
                 for n, again in zip(rewritten, parser.read([*rewritten.values()]), strict=True):
-                    if again[:9] != readings[n][:9]:
+                    if again.meaning != readings[n].meaning:
                         readings[n] = readings[n]._replace(reread=again)
         return readings
 

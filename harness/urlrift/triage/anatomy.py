@@ -1,4 +1,8 @@
-"""A URL cut into the slots that its author seems to have meant, and put back together."""
+"""A URL cut into *slots*: the parts that its author seems to have meant.
+
+Nothing is refused or repaired, so `str(dissect(url)) == url`. Unlike a parser, it finds the host of
+`http:/a.example/`, and keeps the one slash as an oddity of its own.
+"""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,8 @@
-"""Puts stock instances of a few marks together in one plain case."""
+"""Puts samples of a few marks together in one plain case.
+
+The result holds those marks and no other, or there is none: a port and userinfo give
+`http://u@a.example:81/`.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -50,8 +54,8 @@ def swaps_in(case: Case) -> Iterator[tuple[str, Case]]:
     """The case with one token swapped in place for a more general one, and that one's key."""
     for in_base, found in enumerate(marks.marks_of(case)):
         for mark in found:
-            for key in stand_ins(mark.key) if mark.kind in tokens.STOCK_TOKENS else ():
-                if key.startswith(mark.slot) and key.partition(":")[2] in tokens.STOCK_TOKENS:
+            for key in stand_ins(mark.key) if mark.kind in tokens.SAMPLE_TOKENS else ():
+                if key.startswith(mark.slot) and key.partition(":")[2] in tokens.SAMPLE_TOKENS:
                     swap = [mark._replace(filler=marks.samples(key)[0].token)]
                     yield key, marks.peel(case, *(([], swap) if in_base else (swap, [])))
 
@@ -60,16 +64,16 @@ def _overlaid(start: Shape, keys: list[str]) -> Shape:
     shape = start
     for key in keys:
         slot = key.partition(":")[0]
-        stock = dissect(marks.samples(key)[0].probe.input)
+        sample = dissect(marks.samples(key)[0].probe.input)
         if slot == "frame":
             changed = {
-                f: getattr(stock, f) for f in Shape._fields if f not in ("query", "fragment")
+                f: getattr(sample, f) for f in Shape._fields if f not in ("query", "fragment")
             }
-            if shape.scheme != "http" and stock.scheme == "foo":
+            if shape.scheme != "http" and sample.scheme == "foo":
                 del changed["scheme"]  # `foo` only stands for "some scheme"
             shape = shape._replace(**{f: v for f, v in changed.items() if v != getattr(PLAIN, f)})
             continue
-        text, current = getattr(stock, slot) or "", getattr(shape, slot)
+        text, current = getattr(sample, slot) or "", getattr(shape, slot)
         if slot == "path" and shape.host is None and not current.startswith("/"):
             text = text.removeprefix("/")
         if current and current != getattr(start, slot) and slot != "port":

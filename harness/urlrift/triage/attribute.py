@@ -1,7 +1,7 @@
-"""Finds the causes of the disagreements in one input. docs/triage.md explains the method.
+"""Finds the causes of the disagreements in one input. docs/triage.md works through an example.
 
-1. Transplant: each mark of the input is tried alone in the plain URL. A mark is a cause where its
-   probe shows an effect that the input shows too.
+1. Transplant: each mark of the input is tried alone at the home. A mark is a cause where its probe
+   shows an effect that the input shows too.
 2. Combine: an effect that no mark has alone is tried on pairs of marks, and failing that reduced.
 3. Peel: the causes found are taken out and the parser is asked again, as one may hide another.
 4. Contrast: two parsers that agree on every mark alone must agree on the whole input.
@@ -11,92 +11,126 @@ parsers, where new bugs are likeliest, are contrasted on every input.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 
-from urlrift.compare.comparison import COSMETIC, CRASH, HANG, Comparison
-from urlrift.model import Case
+from urlrift.compare.comparison import COSMETIC, CRASH, HANG, UNSTABLE, Comparison
+from urlrift.generate.home import PLAIN_HOME, Home
+from urlrift.model import Case, Clutter, Finding
+from urlrift.parsers.panel import Panel
 from urlrift.triage import marks, rulebook
+from urlrift.triage.anatomy import PLAIN, dissect
 from urlrift.triage.combine import Combiner
-from urlrift.triage.evidence import VARIANT, Witness
+from urlrift.triage.evidence import Witness, finding_from
 from urlrift.triage.marks import Mark
+from urlrift.triage.naming import LISTED_KEYS
 from urlrift.triage.probes import REAL, WIDTH, Prober
 from urlrift.triage.reduce import reduce
-from urlrift.triage.transplant import LISTED_KEYS, Alone, Transplanter
+from urlrift.triage.standards import Standards
+from urlrift.triage.transplant import Alone, Transplanter
 
 _MOST_PEELS = 6
 _MOST_CONTRASTS = 3
+_ON_FIRST_READING = REAL & ~UNSTABLE
+_NOTHING = Alone(0, 0, ())
 
 
 class Attributor:
-    def __init__(self, prober: Prober) -> None:
-        self._prober = prober
-        self._alone = Transplanter(prober).alone
-        self._combiner = Combiner(prober, self._alone)
-        self._stock: dict[str, Alone] = {}
+    def __init__(self, panel: Panel, home: Home = PLAIN_HOME, is_away: bool = False) -> None:
+        self.prober = prober = Prober(panel, home)
+        self._standards = Standards(prober)
+        self._alone = Transplanter(prober, self._standards, is_away).alone
+        self._combiner = Combiner(prober, self._standards, self._alone)
+        self._by_kind: dict[str, Alone] = {}
         # Faults, and any effect of the user's own parser or between two releases.
         self._always_chased = sum(
-            (REAL if len(lane) > 1 or prober.panel.specs[lane[0]].own else CRASH | HANG)
-            << WIDTH * n
-            for n, lane in enumerate(prober.lanes)
+            (REAL if len(pairing) > 1 or panel.specs[pairing[0]].own else CRASH | HANG) << WIDTH * n
+            for n, pairing in enumerate(prober.pairings)
         )
 
-    def causes(self, comparison: Comparison, thorough: bool) -> tuple[list[Witness], int]:
-        """A witness or more for each cause, and the panel's packed effects on the input."""
-        case, prober = comparison.case, self._prober
-        effects = prober.effects(comparison)
-        in_input, in_base = marks.marks_of(case)
-        found: list[Witness] = []
-        covered = apart = 0
-        for key, probe, token, _, _, _ in (marks.PLAIN_MARK, *in_input, *in_base):
-            if thorough or key in LISTED_KEYS:
-                alone = self._alone(key, probe, token)
-            else:  # there is no end to hosts and ports, so the kind's stock instance stands in
-                alone = self._stock.get(key) or self._try_stock(key)
-            apart |= alone[1]
-            if alone[0] & effects:
-                covered |= alone[0]
-                found += [witness for witness in alone[2] if witness[2] & effects]
-        unexplained = effects & ~covered & ~prober.respelled
-        if unexplained and not thorough:
-            unexplained = self._try_own_probes(unexplained, in_input + in_base, found)
-        for lane, bits in prober.lanes_in(unexplained):
-            together = self._combiner.explain(prober.lanes[lane], bits, case, in_input, in_base)
-            apart |= together.apart
-            found += together.witnesses
-        if thorough:
-            for lane, bits in prober.lanes_in(effects & ~prober.respelled):
-                found += self._peel(lane, bits, case, in_input, in_base)
-            found += self._contrast(prober.apart(comparison) & ~apart, case)
-        elif prober.own_pairs:
-            found += self._contrast(prober.apart(comparison) & ~apart & prober.own_pairs, case)
-        if comparison.severity > COSMETIC and all(witness.cosmetic for witness in found):
-            if not thorough:
-                return self.causes(comparison, thorough=True)
-            found += self._contrast(prober.apart(comparison), case)
-        elif not found:
-            self._try_own_probes(effects, in_input + in_base, found)
-            found = found or self._respelling(comparison)
-        return found, effects
+    def finding(self, witness: Witness) -> Finding:
+        return finding_from(self.prober, self._standards, witness)
 
     def prefetch(self, cases: Iterable[Case]) -> None:
         parts = (part for case in cases for part in marks.marks_of(case))
-        self._prober.prefetch(mark.probe for part in parts for mark in part)
+        self.prober.prefetch(mark.probe for part in parts for mark in part)
 
-    def _try_stock(self, key: str) -> Alone:
-        first, *others = (self._alone(*sample[:3]) for sample in marks.samples(key))
+    def causes(
+        self, case: Case, comparison: Comparison, thorough: bool
+    ) -> tuple[list[Witness], int]:
+        """A witness or more for each cause, and the panel's packed effects on the input.
+
+        `case` is the input as `Home.lift` gives it.
+        """
+        prober = self.prober
+        all_effects = prober.effects(comparison)
+        elsewhere = self._on_another_host(case) if self._hosts_matter else _NOTHING
+        found = [witness for witness in elsewhere.witnesses if witness.focus & all_effects]
+        effects, expected_pairs = all_effects & ~elsewhere.effects, elsewhere.differing
+        in_input, in_base = marks.marks_of(case)
+        explained = 0
+        for mark in (marks.PLAIN_MARK, *in_input, *in_base):
+            if thorough or mark.key in LISTED_KEYS:
+                alone = self._alone(mark)
+            else:  # there is no end to hosts and ports, so a sample of the kind stands in
+                alone = self._by_kind.get(mark.key) or self._try_kind(mark.key)
+            expected_pairs |= alone.differing
+            if alone.effects & effects:
+                explained |= alone.effects
+                found += [witness for witness in alone.witnesses if witness.focus & effects]
+        unexplained = effects & ~explained & ~prober.respelled
+        if unexplained and not thorough:
+            unexplained = self._try_own_probes(unexplained, in_input + in_base, found)
+        for number, bits in prober.unpacked(unexplained):
+            pairing = prober.pairings[number]
+            together = self._combiner.explain(pairing, bits, case, in_input, in_base)
+            expected_pairs |= together.differing
+            found += together.witnesses
+        if thorough:
+            for number, bits in prober.unpacked(effects & ~prober.respelled):
+                found += self._peel(number, bits, case, in_input, in_base)
+        if contrasted := -1 if thorough else prober.own_pairs:
+            surprising = prober.differing(comparison) & ~expected_pairs & contrasted
+            found += self._contrast(surprising, case)
+        if comparison.severity > COSMETIC and all(witness.cosmetic for witness in found):
+            if not thorough:
+                return self.causes(case, comparison, thorough=True)
+            found += self._contrast(prober.differing(comparison), case)
+        elif not found:
+            self._try_own_probes(effects, in_input + in_base, found)
+            found = found or self._respelling(case)
+        return found, all_effects
+
+    @cached_property
+    def _hosts_matter(self) -> bool:
+        return any(self._alone(mark).effects for mark in marks.samples(marks.OTHER_HOST))
+
+    def _on_another_host(self, case: Case) -> Alone:
+        """A parser that takes one host refuses all others for that one reason."""
+        host = dissect(case.input).host
+        if host is None and case.base is not None:
+            host = dissect(case.base).host
+        if not host or host == PLAIN.host:
+            return _NOTHING
+        in_the_zone, outside_it = marks.samples(marks.OTHER_HOST)
+        return self._alone(in_the_zone if host.endswith(".example") else outside_it)
+
+    def _try_kind(self, key: str) -> Alone:
+        first, *others = map(self._alone, marks.samples(key))
         for other in others:  # the first IPv6 address has only one spelling
-            if not first.effects and not other.effects & ~self._prober.respelled:
+            if not first.effects and not other.effects & ~self.prober.respelled:
                 first = other
-        self._stock[key] = first
+        self._by_kind[key] = first
         return first
 
     def _try_own_probes(self, unexplained: int, present: list[Mark], found: list[Witness]) -> int:
-        """The stock instances left something over, so try the input's own."""
-        for key, probe, token, _, _, _ in present:
-            # Once a boundary has moved, every later token is in another slot than it seems.
-            shifts = found and rulebook.rule_for(key).role == "shift"
+        """The samples left something over, so try the input's own texts."""
+        for mark in present:
+            # A missing slash moves the host into the path. Any other oddity in that URL is then
+            # filed under the missing slash, unless it is one that is always chased.
+            shifts = found and rulebook.rule_for(mark.key).role == "shift"
             chased = unexplained & self._always_chased if shifts else unexplained
-            if (chased or key.startswith("frame:")) and unexplained and key not in LISTED_KEYS:
-                alone = self._alone(key, probe, token)
+            if (chased or mark.slot == "frame") and unexplained and mark.key not in LISTED_KEYS:
+                alone = self._alone(mark)
                 found += [witness for witness in alone.witnesses if witness.focus & unexplained]
                 chased &= ~alone.effects
             unexplained = chased
@@ -105,52 +139,56 @@ class Attributor:
     def _peel(
         self, number: int, bits: int, case: Case, in_input: list[Mark], in_base: list[Mark]
     ) -> list[Witness]:
-        lane, shift = self._prober.lanes[number], WIDTH * number
-        always = self._alone(*marks.PLAIN_MARK[:3]).effects >> shift
+        pairing, shift = self.prober.pairings[number], WIDTH * number
+        always = self._alone(marks.PLAIN_MARK).effects >> shift
         found: list[Witness] = []
         for _ in range(_MOST_PEELS):
             left = bits & ~always
             guilty: set[Mark] = set()
             for mark in in_input + in_base:
-                alone = self._alone(*mark[:3])
+                alone = self._alone(mark)
                 if alone.effects >> shift & bits:
                     guilty.add(mark)
                     left &= ~(alone.effects >> shift)
-                    found += [
-                        witness for witness in alone.witnesses if witness.focus >> shift & bits
-                    ]
+                    found += [one for one in alone.witnesses if one.focus >> shift & bits]
             if left:
-                together = self._combiner.explain(lane, left, case, in_input, in_base)
+                together = self._combiner.explain(pairing, left, case, in_input, in_base)
                 found += together.witnesses
                 involved = [mark for mark in in_input + in_base if mark.key in together.keys]
                 guilty.update([mark for mark in involved if mark.kind != "present"] or involved)
             peeled = marks.peel(case, guilty.intersection(in_input), guilty.intersection(in_base))
-            if peeled == case or not (bits := self._prober.lane_effects(lane, peeled, REAL, False)):
+            if peeled == case:
                 break
-            case, (in_input, in_base) = peeled, marks.marks_of(peeled)
+            case, bits = peeled, self.prober.shows(pairing, peeled, _ON_FIRST_READING)
+            if self._hosts_matter:
+                bits &= ~(self._on_another_host(case).effects >> shift)
+            if not bits:
+                break
+            in_input, in_base = marks.marks_of(case)
         return found
 
     def _contrast(self, surprising: int, case: Case) -> list[Witness]:
         found: list[Witness] = []
         for _ in range(_MOST_CONTRASTS):
-            pair = next(self._prober.pairs_in(surprising), None)
+            pair = next(self.prober.pairs_in(surprising), None)
             if pair is None:
                 break
             surprising &= surprising - 1
-            if bits := self._prober.lane_effects(pair, case, REAL, False):
+            if bits := self.prober.shows(pair, case, _ON_FIRST_READING):
                 together = self._combiner.explain(pair, bits, case, *marks.marks_of(case))
-                surprising &= ~together.apart
+                surprising &= ~together.differing
                 found += together.witnesses
         return found
 
-    def _respelling(self, comparison: Comparison) -> list[Witness]:
+    def _respelling(self, case: Case) -> list[Witness]:
         """A cosmetic difference that no one mark explains."""
-        prober = self._prober
+        prober = self.prober
 
-        def holds(case: Case) -> bool:
-            return prober.probe(case).comparison.severity == COSMETIC
+        def is_cosmetic(candidate: Case) -> bool:
+            return prober.probe(candidate).comparison.severity == COSMETIC
 
-        if not holds(comparison.case):  # with round trips it is more than cosmetic
-            return self.causes(prober.probe(comparison.case).comparison, thorough=True)[0]
-        rule, case = rulebook.rules()["spelling"], reduce(comparison.case, holds)
-        return [Witness(rule, case, prober.respelled, VARIANT, cosmetic=True, compound=True)]
+        if not is_cosmetic(case):  # with round trips it is more than cosmetic
+            return self.causes(case, prober.probe(case).comparison, thorough=True)[0]
+        rule, case = rulebook.rules()["spelling"], reduce(case, is_cosmetic)
+        clutter = Clutter(variant=True)
+        return [Witness(rule, case, prober.respelled, clutter, cosmetic=True, compound=True)]

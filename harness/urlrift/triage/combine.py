@@ -1,4 +1,11 @@
-"""Explains an effect that no mark has alone, and decides whether it is a cause of its own."""
+"""Step 2: explains an effect that no mark has alone.
+
+The case is cut down to the marks that the effect needs. They are a cause of their own if the
+rulebook lists them together, if they crash or hang a parser, or if a parser follows a standard on
+each of them but not on the whole. Otherwise they are more of the doing of one part. So a parser
+that drops the port only after userinfo gets the finding `port-and-userinfo`, and one that treats a
+backslash a little otherwise before a port stays under the backslash.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -6,91 +13,178 @@ from itertools import combinations
 from typing import NamedTuple
 
 from urlrift.compare.comparison import CRASH, HANG, LEAD_ORDER, UNSTABLE
-from urlrift.model import Case
+from urlrift.model import Case, Clutter
 from urlrift.triage import marks, rulebook
 from urlrift.triage.assemble import Place, assemble, places_of, stand_ins, swaps_in
-from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
-from urlrift.triage.identity import causes_in, identify, listed_combination
+from urlrift.triage.evidence import Witness, disputes
 from urlrift.triage.marks import Mark
-from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Lane, Prober
-from urlrift.triage.reduce import reduce, shed
+from urlrift.triage.naming import causes_in, identify, listed_combination
+from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Pairing, Prober
+from urlrift.triage.reduce import reduce, without_incidental_marks
+from urlrift.triage.rulebook import Rule
+from urlrift.triage.standards import Standards
 from urlrift.triage.transplant import Alone
 
 _EFFECT_ORDER = (*LEAD_ORDER[:3], HOST_LOST, *LEAD_ORDER[3:])
 _MOST_PAIRED = 12
-_COMPOUND = 100  # clutter
 
 
-def _leading(bits: int) -> int:
-    return next(bit for bit in _EFFECT_ORDER if bits & bit)
+class Effect(NamedTuple):
+    """One effect of one pairing."""
+
+    pairing: Pairing
+    bit: int
+
+    @classmethod
+    def leading(cls, pairing: Pairing, bits: int) -> "Effect":
+        return cls(pairing, next(bit for bit in _EFFECT_ORDER if bits & bit))
 
 
 class Together(NamedTuple):
-    """What a set of marks does to one lane."""
+    """What a set of marks does to one pairing."""
 
     keys: frozenset[str]
-    effects: int  # of that lane
-    apart: int
+    differing: int
     witnesses: tuple[Witness, ...]  # none where the whole panel does the same
 
 
+def _marks_in(case: Case) -> list[Mark]:
+    return [mark for part in marks.marks_of(case) for mark in part]
+
+
+def _shifts_boundaries(case: Case) -> bool:
+    return any(rulebook.rule_for(key).role == "shift" for key in marks.keys_of(case))
+
+
 class Combiner:
-    def __init__(self, prober: Prober, alone: Callable[[str, Case, str], Alone]) -> None:
-        self._prober, self._alone = prober, alone
-        self._from_stock = lru_cache(maxsize=4096)(self._from_case)
-        self._named = lru_cache(maxsize=4096)(self._name)
-        self._innocent = lru_cache(maxsize=8192)(self._is_innocent)
-        self._holds = lru_cache(maxsize=32_768)(self._holds_for_stock)
+    def __init__(
+        self, prober: Prober, standards: Standards, alone: Callable[[Mark], Alone]
+    ) -> None:
+        self._prober, self._standards, self._alone = prober, standards, alone
+        self._explain_sample = lru_cache(maxsize=4096)(self._explain_case)
+        self._explain_reduced = lru_cache(maxsize=4096)(self._explain_once_reduced)
+        self._sample_with = lru_cache(maxsize=32_768)(self._assembled)
+        self._is_innocent = lru_cache(maxsize=8192)(self._lacks_alone)
 
     def explain(
-        self, lane: Lane, bits: int, case: Case, in_input: list[Mark], in_base: list[Mark]
+        self, pairing: Pairing, bits: int, case: Case, in_input: list[Mark], in_base: list[Mark]
     ) -> Together:
         """For the effect that matters most. Peeling finds any that do not follow from it."""
-        bit = _leading(bits)
-        if not case.build and (
-            stock := self._by_pairs(lane, bit, *places_of(case, in_input, in_base))
-        ):
-            return self._from_stock(lane, bit, stock)
-        return self._from_case(lane, bit, case)
+        effect = Effect.leading(pairing, bits)
+        if not case.build:
+            # Samples of two kinds mostly suffice, and the answers for those are cached.
+            form, places = places_of(case, in_input, in_base)
+            places = [one for one in places if self._is_innocent(effect, one[0])][:_MOST_PAIRED]
+            for size in (1, 2) if form else (2,):
+                for chosen in combinations(places, size):
+                    if sample := self._sample_with(effect, form, chosen):
+                        return self._explain_sample(effect, sample)
+        return self._explain_case(effect, case)
 
-    def _by_pairs(self, lane: Lane, bit: int, form: str | None, places: list[Place]) -> Case | None:
-        """Stock instances of two kinds mostly suffice, and the answers for those are cached."""
-        places = [place for place in places if self._innocent(lane, bit, place[0])][:_MOST_PAIRED]
-        for size in (1, 2) if form else (2,):
-            for chosen in combinations(places, size):
-                if stock := self._holds(lane, bit, form, chosen):
-                    return stock
-        return None
+    def _shows(self, effect: Effect, case: Case) -> bool:
+        return bool(self._prober.shows(effect.pairing, case, effect.bit))
 
-    def _is_innocent(self, lane: Lane, bit: int, key: str) -> bool:
-        return not self._prober.lane_effects(lane, marks.samples(key)[0].probe, bit)
+    def _lacks_alone(self, effect: Effect, key: str) -> bool:
+        return not self._shows(effect, marks.samples(key)[0].probe)
 
-    def _holds_for_stock(
-        self, lane: Lane, bit: int, form: str | None, places: tuple[Place, ...]
+    def _assembled(
+        self, effect: Effect, form: str | None, places: tuple[Place, ...]
     ) -> Case | None:
-        stock = assemble(form, places)
-        return stock if stock and self._prober.lane_effects(lane, stock, bit) else None
+        sample = assemble(form, places)
+        return sample if sample and self._shows(effect, sample) else None
 
-    def _from_case(self, lane: Lane, bit: int, case: Case) -> Together:
-        return self._named(lane, bit, self._reduce(lane, bit, case), False)
+    def _reduce(self, effect: Effect, case: Case) -> Case:
+        return reduce(case, partial(self._shows, effect))
 
-    def _reduce(self, lane: Lane, bits: int, case: Case) -> Case:
-        return reduce(
-            case, lambda candidate: bool(self._prober.lane_effects(lane, candidate, bits))
+    def _explain_case(self, effect: Effect, case: Case) -> Together:
+        return self._explain_reduced(effect, self._reduce(effect, case), False)
+
+    def _explain_once_reduced(self, effect: Effect, reduced: Case, is_core: bool) -> Together:
+        if together := self._without_its_frame(effect, reduced):
+            return together
+        prober, case = self._prober, self._generalise(effect, reduced)
+        for parser in effect.pairing:
+            is_bug = partial(self._standards.is_own_bug, parser, effects=REAL & ~UNSTABLE)
+            if is_bug(case) and self._shows(effect, bare := without_incidental_marks(case, is_bug)):
+                case = bare
+        # The core is the least of the case that upsets this pairing in any way at all.
+        upset = effect._replace(bit=REAL & ~UNSTABLE | effect.bit)
+        core = case if is_core else self._reduce(upset, case)
+        clutter = Clutter(combined=True, distance=len(_marks_in(case)))
+        witnesses: tuple[Witness, ...] = ()
+        if not (rule := self._rule_of_its_own(effect, case, core)):
+            rule, witnesses = self._rule_of_its_core(effect, case, core)
+            if len(causes_in(case)) > rule.id.count("-and-") + 1:
+                clutter = clutter._replace(impure=True)
+            elif core != case or rule.id in rulebook.rules():
+                clutter = clutter._replace(variant=True)
+        probe, focus = prober.probe(case), self._focus(effect, case)
+        if disputes(prober, probe.comparison, focus):
+            witnesses = (Witness(rule, case, focus, clutter, compound=True), *witnesses)
+        return Together(marks.keys_of(reduced), probe.differing, witnesses)
+
+    def _without_its_frame(self, effect: Effect, case: Case) -> Together | None:
+        """In `http:/a,b` the missing slash only moves text into the path. A bug of the user's
+        parser that shows on that text in an ordinary URL too is filed under the text.
+        """
+        [parser, *rival], hosted = effect.pairing, marks.with_plain_host(case)
+        if rival or not hosted or not self._standards.is_own_bug(parser, hosted, effect.bit):
+            return None
+        found = tuple(
+            witness
+            for mark in _marks_in(hosted)
+            for witness in self._alone(mark).witnesses
+            if witness.focus & effect.bit << WIDTH * parser
+        )
+        return (
+            Together(marks.keys_of(case), 0, found) if found else self._explain_case(effect, hosted)
         )
 
-    def _generalise(self, lane: Lane, bit: int, case: Case) -> Case:
+    def _rule_of_its_own(self, effect: Effect, case: Case, core: Case) -> Rule | None:
+        if listed := listed_combination(case):
+            return listed
+        # A missing slash moves the host into the path, so that text in a path is a part too.
+        moved = [marks.in_path(case.input.removeprefix("http:"))] * _shifts_boundaries(case)
+        if effect.bit & (CRASH | HANG) and not any(self._shows(effect, one) for one in moved):
+            return identify(case)
+        alone = (mark.probe for mark in (marks.PLAIN_MARK, *_marks_in(case)))
+        parts = [*alone, *{core} - {case}, *moved]
+        if any(self._standards.is_new_bug(parser, case, parts) for parser in effect.pairing):
+            return identify(case, keep_context=True)
+        return None
+
+    def _rule_of_its_core(
+        self, effect: Effect, case: Case, core: Case
+    ) -> tuple[Rule, tuple[Witness, ...]]:
+        """The id is the core's and the words are the case's. The core's witnesses come along."""
+        is_contrast = effect.pairing not in self._prober.pairings
+        rule = identify(core, chief_only=is_contrast or _shifts_boundaries(case))
+        if core == case:
+            return rule, ()
+        of_core = Effect.leading(effect.pairing, self._prober.shows(effect.pairing, core, REAL))
+        witnesses = self._explain_reduced(of_core, core, True).witnesses
+        rule = witnesses[0].rule if witnesses else rule
+        return rule._replace(what=identify(case).what), witnesses
+
+    def _focus(self, effect: Effect, case: Case) -> int:
+        """The packed effects that are due to the marks together."""
+        prober, pairing = self._prober, effect.pairing
+        effects = prober.shows(pairing, case, REAL)
+        if pairing not in prober.pairings:
+            return sum(effects << WIDTH * parser for parser in pairing)
+        for mark in _marks_in(case):
+            effects &= ~prober.shows(pairing, mark.probe, REAL)
+        return (effects | effect.bit) << WIDTH * prober.pairings.index(pairing)
+
+    def _generalise(self, effect: Effect, case: Case) -> Case:
         """A cause that needs "some escape" is named for that, not for the one the search met."""
         if case.build:
             return case
         for _ in range(_MOST_PAIRED):
-            swaps = (swapped for key, swapped in swaps_in(case) if self._innocent(lane, bit, key))
-            holding = (
-                swapped for swapped in swaps if self._prober.lane_effects(lane, swapped, bit)
-            )
-            if (swapped := next(holding, None)) is None:
+            swaps = (swapped for key, swapped in swaps_in(case) if self._is_innocent(effect, key))
+            if (swapped := next((one for one in swaps if self._shows(effect, one)), None)) is None:
                 break
-            case = self._reduce(lane, bit, swapped)
+            case = self._reduce(effect, swapped)
         form, places = places_of(case, *marks.marks_of(case))
         slots = [(key.partition(":")[0], in_base) for key, in_base in places]
         places = [
@@ -102,63 +196,8 @@ class Combiner:
         for at in [*range(len(places))] * 2:  # one replacement may make room for another
             for key in stand_ins(places[at][0]):
                 trial = [*places[:at], (key, places[at][1]), *places[at + 1 :]]
-                fit = len(places) + bool(form) > 1 and self._innocent(lane, bit, key)
-                if fit and (stock := self._holds(lane, bit, form, tuple(trial))):
-                    general, places = stock, trial
+                fits = len(places) + bool(form) > 1 and self._is_innocent(effect, key)
+                if fits and (sample := self._sample_with(effect, form, tuple(trial))):
+                    general, places = sample, trial
                     break
-        return self._reduce(lane, bit, general) if general else case
-
-    def _name(self, lane: Lane, bit: int, reduced: Case, is_core: bool) -> Together:
-        prober = self._prober
-        hosted = marks.with_plain_host(reduced)
-        if hosted and len(lane) == 1 and prober.strays(lane[0], hosted, bit):
-            # The odd frame only moved text into the path, where one token may do it alone.
-            tried = (self._alone(*mark[:3]) for mark in marks.marks_of(hosted)[0])
-            focus = bit << WIDTH * lane[0]
-            if found := tuple(w for alone in tried for w in alone.witnesses if w.focus & focus):
-                return Together(marks.keys_of(reduced), bit, 0, found)
-            return self._from_case(lane, bit, hosted)
-        case = self._generalise(lane, bit, reduced)
-        for seat in lane:
-            strays = partial(prober.strays, seat, bits=REAL & ~UNSTABLE)
-            if strays(case) and prober.lane_effects(lane, bare := shed(case, strays), bit):
-                case = bare
-        present = [mark for part in marks.marks_of(case) for mark in part]
-        shifted = any(rulebook.rule_for(mark.key).role == "shift" for mark in present)
-        contrasted = lane not in prober.lanes
-        # The least of the case that upsets this lane in any way at all.
-        core = case if is_core else self._reduce(lane, REAL & ~UNSTABLE | bit, case)
-        parts = [marks.PLAIN_MARK.probe, *(mark.probe for mark in present), *{core} - {case}]
-        # What a parser that misses the shift may take for the path.
-        relocated = marks.in_path(case.input.removeprefix("http:"))
-        parts += [relocated] * shifted
-        lesser: tuple[Witness, ...] = ()
-        clutter = _COMPOUND + len(present)
-        if listed := listed_combination(case):
-            rule = listed
-        elif bit & (CRASH | HANG) and not (shifted and prober.lane_effects(lane, relocated, bit)):
-            rule = identify(case)
-        elif any(prober.breaks_standard(seat, case, parts) for seat in lane):
-            rule = identify(case, keep_context=True)
-        else:
-            rule = identify(core, fold=shifted or contrasted)
-            if core != case:  # more of that part's doing, and no cause of its own
-                bits = prober.lane_effects(lane, core, REAL)
-                lesser = self._named(lane, _leading(bits), core, True).witnesses
-                rule = (lesser[0].rule if lesser else rule)._replace(what=identify(case).what)
-            if len(causes_in(case)) > rule.id.count("-and-") + 1:
-                clutter += IMPURE
-            elif core != case or rule.id in rulebook.rules():
-                clutter += VARIANT
-        effects = prober.lane_effects(lane, case, REAL)
-        if contrasted:
-            focus = sum(effects << WIDTH * seat for seat in lane)
-        else:
-            own = effects
-            for mark in present:
-                own &= ~prober.lane_effects(lane, mark.probe, REAL)
-            focus = (own | bit) << WIDTH * prober.lanes.index(lane)
-        probe = prober.probe(case)
-        if disputes(prober, probe.comparison, focus):
-            lesser = (Witness(rule, case, focus, clutter, compound=True), *lesser)
-        return Together(frozenset(marks.keys_of(reduced)), effects, probe.apart, lesser)
+        return self._reduce(effect, general) if general else case

@@ -1,4 +1,7 @@
-"""Recognises what is unusual about a slot as a whole, where no single token is to blame."""
+"""Recognises *constructs*: what is unusual about a slot as a whole, with no one token to blame.
+
+`0xc0.0.2.1` holds only letters, digits and dots, yet is an address in another radix.
+"""
 
 import re
 from collections.abc import Iterator
@@ -15,11 +18,11 @@ class Construct(NamedTuple):
     start: int
     end: int
     filler: str
-    text: str | None = None  # None: the kind's first stock text
+    text: str | None = None  # None: the kind's first sample text
 
 
 # For each kind, the slot's text in its plainest instances.
-STOCK_TEXTS: dict[str, tuple[str, ...]] = {
+SAMPLE_TEXTS: dict[str, tuple[str, ...]] = {
     "userinfo:present": ("u",),
     "userinfo:password": ("u:p",),
     "userinfo:empty": ("",),

@@ -1,4 +1,8 @@
-"""From a case that shows one cause to a finding: its lead disagreement, behaviours and words."""
+"""From a *witness*, a small case that shows one cause, to a finding.
+
+Only the disagreements that the cause's own effects take part in count. The worst of them leads:
+it gives the finding its severity, its component and the parsers that it concerns.
+"""
 
 import re
 from typing import NamedTuple
@@ -17,14 +21,14 @@ from urlrift.compare.comparison import (
 from urlrift.compare.forms import HOST
 from urlrift.compare.literal import as_written
 from urlrift.compare.spelling import normal_host
-from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Finding
+from urlrift.compare.verdict import judge
+from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Clutter, Finding
+from urlrift.parsers.references import reference_readings
 from urlrift.triage import rulebook, wording
-from urlrift.triage.probes import HOST_LOST, LANE_BITS, RESPELLED, Prober
+from urlrift.triage.probes import ALL_EFFECTS, HOST_LOST, RESPELLED, Prober
 from urlrift.triage.rulebook import Rule
+from urlrift.triage.standards import Standards
 
-# Clutter from which a case is shown only for want of a plainer one, or for its two real hosts.
-VARIANT = 500
-IMPURE = 1000  # it holds other causes too
 _REAL_HOST = re.compile(r"(?:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?\.)+[a-z0-9-]+\.?|\[[0-9a-f:.]+\]")
 
 
@@ -34,17 +38,13 @@ class Witness(NamedTuple):
     rule: Rule
     case: Case
     focus: int  # the packed effects that are due to this cause
-    clutter: int
+    clutter: Clutter
     tokens: tuple[str, ...] = ()
     cosmetic: bool = False
     compound: bool = False  # the parsers outside the focus may be reacting to something else
 
     @property
-    def plainest(self) -> bool:
-        return self.clutter == 0
-
-    @property
-    def stock(self) -> bool:
+    def is_sample(self) -> bool:
         """Whether its case is triage's own, with no text from any input."""
         return bool(self.tokens)
 
@@ -64,14 +64,16 @@ class Dispute(NamedTuple):
 
 def _focus_by_parser(prober: Prober, focus: int) -> list[int]:
     by_parser = [0] * len(prober.comparer.names)
-    for lane, bits in prober.lanes_in(focus):
-        for seat in prober.lanes[lane]:
-            by_parser[seat] |= LANE_BITS if bits & RESPELLED else bits | (bits & HOST_LOST and HOST)
+    for number, bits in prober.unpacked(focus):
+        for parser in prober.pairings[number]:
+            by_parser[parser] |= (
+                ALL_EFFECTS if bits & RESPELLED else bits | (bits & HOST_LOST and HOST)
+            )
     return by_parser
 
 
 def _reach(comparison: Comparison, concerned: tuple[int, ...]) -> int:
-    hosts = [normal_host(comparison.readings[seat].host or "") for seat in concerned]
+    hosts = [normal_host(comparison.readings[parser].host or "") for parser in concerned]
     return 2 if all(map(_REAL_HOST.fullmatch, hosts)) else 1
 
 
@@ -83,8 +85,8 @@ def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute
     if focus & prober.respelled:
         splits = comparison.cosmetic_splits() if comparison.severity == COSMETIC else []
 
-    def spokesman(seats: list[int]) -> int:
-        return min(seats, key=lambda seat: names[seat] in REFERENCES)
+    def spokesman(parsers: list[int]) -> int:
+        return min(parsers, key=lambda parser: names[parser] in REFERENCES)
 
     found = []
     for split in splits:
@@ -92,12 +94,12 @@ def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute
             if not split.bits & bit:
                 continue
             for ours, theirs in ((split.left, split.right), (split.right, split.left)):
-                if culprits := [seat for seat in members(ours) if by_parser[seat] & bit]:
+                if culprits := [parser for parser in members(ours) if by_parser[parser] & bit]:
                     sides = filter(None, (culprits, list(members(theirs))))
                     concerned = tuple(sorted(map(spokesman, sides)))
                     severity = comparison.severity_of(split, bit)
                     reach = _reach(comparison, concerned) if (bit, severity) == (HOST, HIGH) else 0
-                    libraries = sum(names[seat] not in REFERENCES for seat in concerned)
+                    libraries = sum(names[parser] not in REFERENCES for parser in concerned)
                     found.append(
                         Dispute(
                             severity,
@@ -114,39 +116,44 @@ def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute
 
 
 def _behaviours(
-    prober: Prober, witness: Witness, found: list[Dispute], follows: dict[str, tuple[str, ...]]
+    prober: Prober,
+    standards: Standards,
+    witness: Witness,
+    found: list[Dispute],
+    follows: dict[str, tuple[str, ...]],
 ) -> list[Behaviour]:
     probe, lead = prober.probe(witness.case), max(found)
     by_parser = _focus_by_parser(prober, witness.focus)
     elsewhere = _focus_by_parser(prober, probe.effects & ~witness.focus & ~prober.respelled)
-    literal = as_written(witness.case)
+    case = probe.comparison.case
+    literal = as_written(case)
     behaviours = []
-    for seat, name in enumerate(prober.comparer.names):
-        reading = probe.comparison.readings[seat]
-        involved = [one for one in found if (one.split.left | one.split.right) >> seat & 1]
-        bits = {one.bit for one in involved if by_parser[seat] & one.bit}
-        if not bits and involved and not (witness.compound or elsewhere[seat]):
+    for parser, name in enumerate(prober.comparer.names):
+        reading = probe.comparison.readings[parser]
+        involved = [one for one in found if (one.split.left | one.split.right) >> parser & 1]
+        bits = {one.bit for one in involved if by_parser[parser] & one.bit}
+        if not bits and involved and not (witness.compound or elsewhere[parser]):
             bits = {max(involved).bit}  # what it does is to leave the input alone
-        if not witness.plainest and prober.inherits(seat, witness.case):
+        if any(witness.clutter) and standards.is_inherited(parser, witness.case):
             continue
         for bit in bits:
             severity = SEVERITIES[max((o for o in involved if o.bit == bit), default=lead).severity]
             effect = wording.effect(bit, reading, literal)
             behaviours.append(
-                Behaviour(name, COMPONENT_NAMES[bit], effect, follows[name], severity, witness.case)
+                Behaviour(name, COMPONENT_NAMES[bit], effect, follows[name], severity, case)
             )
     return sorted(behaviours)
 
 
-def finding_from(prober: Prober, witness: Witness) -> Finding:
+def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Finding:
     comparison = prober.probe(witness.case).comparison
-    comparer, rule = prober.comparer, witness.rule
+    comparer, rule, case = prober.comparer, witness.rule, comparison.case
     found = disputes(prober, comparison, witness.focus)
     lead = max(found)
     splits = comparison.cosmetic_splits() if lead.severity == COSMETIC else comparison.splits
     groups = tuple(map(comparer.named, comparison.groups(lead.bit, splits)))
     readings = dict(zip(comparer.names, comparison.readings, strict=True))
-    verdict = prober.verdict(comparison)
+    verdict = judge(comparison, reference_readings(case))
     component, kind = COMPONENT_NAMES[lead.bit], kind_of(lead.bit)
     advice = rulebook.advice(rule.advice)
     if lead.bit in FAULTS or lead.severity == COSMETIC:
@@ -158,13 +165,13 @@ def finding_from(prober: Prober, witness: Witness) -> Finding:
         severity=SEVERITIES[lead.severity],
         component=component,
         kind=kind,
-        cause=f"{title}: {wording.who_does_what(witness.case, component, kind, groups, readings)}.",
-        case=witness.case,
+        cause=f"{title}: {wording.who_does_what(case, component, kind, groups, readings)}.",
+        case=case,
         readings=readings,
         follows=verdict.follows,
         groups=groups,
-        concerned=tuple(comparer.names[seat] for seat in lead.concerned),
-        behaviours=tuple(_behaviours(prober, witness, found, verdict.follows)),
+        concerned=tuple(comparer.names[parser] for parser in lead.concerned),
+        behaviours=tuple(_behaviours(prober, standards, witness, found, verdict.follows)),
         title=title,
         verdict=verdict.words,
         category=advice.category,

@@ -1,4 +1,7 @@
-"""Recognises what is unusual about a URL's frame: its padding, scheme, slashes and base."""
+"""Recognises what is unusual about a URL's *frame*: its padding, scheme, slashes and base.
+
+The frame decides where every other slot starts, as the missing slash does in `http:/a.example/`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +30,7 @@ def _schemes(*schemes: str) -> tuple[Case, ...]:
     return _alone(*(f"{scheme}://a.example/" for scheme in schemes))
 
 
-STOCK_CASES: dict[str, tuple[Case, ...]] = {
+SAMPLE_CASES: dict[str, tuple[Case, ...]] = {
     "frame:lead": _alone(*(f"{blank}http://a.example/" for blank in " \0\t\x1f")),
     "frame:trail": _alone(*(f"http://a.example/x{blank}" for blank in " \0\t\n\x1f")),
     "frame:tab": _alone("ht\ttp://a.example/", "http:/\t/a.example/", "ht\ntp://a.example/"),
@@ -89,8 +92,8 @@ def may_lack_host(shape: Shape) -> bool:
     return not web and shape.userinfo is None and shape.port is None
 
 
-def _stock(kind: str, variant: int = 0) -> tuple[str, Case, str]:
-    return f"frame:{kind}", STOCK_CASES[f"frame:{kind}"][variant], ""
+def _sample(kind: str, variant: int = 0) -> tuple[str, Case, str]:
+    return f"frame:{kind}", SAMPLE_CASES[f"frame:{kind}"][variant], ""
 
 
 def _own(kind: str, shape: Shape, token: str) -> tuple[str, Case, str]:
@@ -108,16 +111,16 @@ def oddities(frame: Frame) -> Iterator[tuple[str, Case, str]]:
     if frame.trail:
         yield _own("trail", _ENDING_IN[frame.last_slot].put("trail", frame.trail), frame.trail)
     if scheme != frame.scheme or slashes != frame.slashes:
-        yield _stock("tab", scheme == frame.scheme)
+        yield _sample("tab", scheme == frame.scheme)
     if frame.has_host is False and (scheme or "").lower() not in WEB_SCHEMES:
-        yield _stock("empty-authority")
+        yield _sample("empty-authority")
     if scheme is not None:
         yield from _scheme_oddities(frame, scheme, slashes)
     elif frame.base_scheme is None:
         if frame.has_host is None:
-            yield _stock("bare-name" if frame.path_start == "x" else "bare-path")
+            yield _sample("bare-name" if frame.path_start == "x" else "bare-path")
         elif slashes == "//":
-            yield _stock("no-scheme")
+            yield _sample("no-scheme")
         else:
             yield _own("no-scheme-slashes", PLAIN._replace(scheme=None, slashes=slashes), slashes)
 
@@ -125,13 +128,13 @@ def oddities(frame: Frame) -> Iterator[tuple[str, Case, str]]:
 def _reference_form(frame: Frame, scheme: str | None, slashes: str) -> tuple[str, Case, str]:
     if scheme is not None:
         if scheme.lower() == frame.base_scheme and slashes in ("", "/"):
-            return _stock("join-same-scheme", len(slashes))
-        return _stock("join-absolute")
+            return _sample("join-same-scheme", len(slashes))
+        return _sample("join-absolute")
     if frame.has_host is None:
         forms = {"": "join-no-path", "/": "join-rooted", "x": "join-relative"}
-        return _stock(forms[frame.path_start])
+        return _sample(forms[frame.path_start])
     if slashes == "//":
-        return _stock("join-network")
+        return _sample("join-network")
     return "frame:join-slashes", _joined(f"{slashes}b.example/")[0], slashes
 
 
@@ -144,7 +147,7 @@ def _scheme_oddities(frame: Frame, scheme: str, slashes: str) -> Iterator[tuple[
         yield _own("bad-scheme", PLAIN.put("scheme", plainer), plainer)
         return
     if name != scheme:
-        yield _stock("uppercase")
+        yield _sample("uppercase")
     if name in WEB_SCHEMES:
         if name != "http":
             yield _own("web-scheme", PLAIN.put("scheme", name), name)
@@ -154,16 +157,16 @@ def _scheme_oddities(frame: Frame, scheme: str, slashes: str) -> Iterator[tuple[
             yield _own(kind, PLAIN.put("slashes", slashes), slashes)
         return
     if "." in name:
-        yield _stock("dotted-scheme", frame.has_host is not None)
+        yield _sample("dotted-scheme", frame.has_host is not None)
         return
     if name == "file":
-        yield _stock("file-scheme")
+        yield _sample("file-scheme")
         if "\\" in slashes:
             yield _own("backslashes", PLAIN.put("slashes", slashes), slashes)
     else:
         yield _own("other-scheme", PLAIN.put("scheme", name), name)
     if frame.has_host is None:
-        yield _stock("no-authority" if frame.path_start == "/" else "opaque-path")
+        yield _sample("no-authority" if frame.path_start == "/" else "opaque-path")
 
 
 def without(shape: Shape, kind: str) -> Shape:

@@ -6,7 +6,6 @@ from typing import Any
 
 from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Example, Finding
 from urlrift.triage import rulebook
-from urlrift.triage.evidence import IMPURE, VARIANT
 
 MOST_EXAMPLES = 5
 
@@ -18,8 +17,8 @@ def _plainness(case: Case) -> tuple[int, str]:
 def _showcase_order(finding: Finding) -> tuple[Any, ...]:
     """Of two cases of one cause, the worse outcome is shown, and then the plainer case."""
     return (
-        finding.clutter >= IMPURE,
-        finding.clutter >= VARIANT and finding.reach < 2,
+        finding.clutter.impure,
+        (finding.clutter.impure or finding.clutter.variant) and finding.reach < 2,
         -SEVERITIES.index(finding.severity),
         -finding.reach,
         finding.kind not in ("bypass", "crash", "hang"),

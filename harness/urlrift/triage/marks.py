@@ -1,6 +1,9 @@
-"""Finds everything in a case that the plain URL lacks. Each such thing is a mark.
+"""Finds everything in a case that the plain URL lacks. Each such thing is a *mark*.
 
-A mark carries its probe: the plain URL with that one thing transplanted into it.
+`https://a.example/x;y` has three: its scheme, a path, and a semicolon in that path. A mark's *key*
+says where it is and of what kind (`path:delimiter`). Its *probe* is the plain URL with that one
+thing transplanted into it (`http://a.example/x;y`). The *samples* of a key are a fixed list of its
+plainest instances.
 """
 
 import re
@@ -13,7 +16,7 @@ from urlrift.model import Build, Case
 from urlrift.reference.rfc3986 import Reference
 from urlrift.triage import constructs, frames, tokens
 from urlrift.triage.anatomy import PLAIN, WITHOUT_TABS, Shape, dissect
-from urlrift.triage.constructs import STOCK_TEXTS, Construct
+from urlrift.triage.constructs import SAMPLE_TEXTS, Construct
 
 SLOTS = ("userinfo", "host", "port", "path", "query", "fragment")
 BUILD_INPUT = "http://a.example/p"
@@ -53,6 +56,7 @@ class Mark(NamedTuple):
 
 
 PLAIN_MARK = Mark("frame:plain", Case(str(PLAIN)))
+OTHER_HOST = "host:other"  # no case lists this key: it only matters to a parser of one host
 
 
 def _in_plain_url(slot: str, text: str) -> Case:
@@ -118,34 +122,36 @@ def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> I
             others = seen.setdefault(kind, set())
             others.add(token)
             if kind == "uppercase" or len(others) > _MOST_PER_KIND:
-                token = tokens.STOCK_TOKENS[kind][0]
+                token = tokens.SAMPLE_TOKENS[kind][0]
         first = start == 0 or (slot == "path" and text[start - 1] == "/")
         probe = _token_probe(slot, token, first, end == len(text))
         yield Mark(f"{slot}:{kind}", probe, token, start, end, "" if kind == "tab" else "x")
 
 
 @cache
-def _stock_probe(key: str) -> Case:
-    return _in_plain_url(key.partition(":")[0], STOCK_TEXTS[key][0])
+def _sample_probe(key: str) -> Case:
+    return _in_plain_url(key.partition(":")[0], SAMPLE_TEXTS[key][0])
 
 
 def _find_slot_marks(slot: str, text: str) -> tuple[Mark, ...]:
     found = []
     if slot != "host" and text != getattr(PLAIN, slot):
-        found.append(Mark(f"{slot}:present", _stock_probe(f"{slot}:present")))
+        found.append(Mark(f"{slot}:present", _sample_probe(f"{slot}:present")))
     taken: set[int] = set()
     for kind, start, end, filler, alone in _constructs_in(slot, text):
         if slot not in ("host", "port"):
             taken.update(range(start, end))
         if kind != "present":
             key = f"{slot}:{kind}"
-            probe = _stock_probe(key) if alone is None else _in_plain_url(slot, alone)
+            probe = _sample_probe(key) if alone is None else _in_plain_url(slot, alone)
             found.append(Mark(key, probe, alone or "", start, end, filler))
     if not text.isprintable() and (joined := text.translate(WITHOUT_TABS)) not in (text, ""):
         # Parsers that delete tabs find constructs that a tab breaks up.
         known = {mark.key for mark in found}
         hidden = (mark for mark in _find_slot_marks(slot, joined) if mark.key not in known)
-        found += [Mark(*mark[:3]) for mark in hidden if mark.key in STOCK_TEXTS]
+        found += [
+            Mark(mark.key, mark.probe, mark.token) for mark in hidden if mark.key in SAMPLE_TEXTS
+        ]
     whole = slot == "port" or (slot == "host" and ("[" in text or "]" in text))
     return (*found, *_token_marks(slot, text, taken, whole))
 
@@ -160,7 +166,7 @@ def slot_marks(slot: str, text: str | None) -> tuple[Mark, ...]:
 
 
 def frame_marks(shape: Shape, base: Shape | None = None) -> tuple[Mark, ...]:
-    if shape[:3] == _PLAIN_OPENING and shape[4] and not shape[9] and base is None:
+    if shape[:3] == _PLAIN_OPENING and shape.host and not shape.trail and base is None:
         return ()
     return _frame_marks(frames.Frame.of(shape, base))
 
@@ -180,7 +186,7 @@ def shape_marks(shape: Shape, base: Shape | None = None) -> list[Mark]:
     if port is not None:
         found += slot_marks("port", port)
     if not path and host:
-        found.append(Mark("path:empty", _stock_probe("path:empty"), filler="/"))
+        found.append(Mark("path:empty", _sample_probe("path:empty"), filler="/"))
     elif path and path != "/":
         found += slot_marks("path", path)
     if query is not None:
@@ -212,36 +218,38 @@ def marks_of(case: Case) -> tuple[list[Mark], list[Mark]]:
 @lru_cache(maxsize=256)
 def keys_of(case: Case) -> frozenset[str]:
     in_input, in_base = marks_of(case)
-    return frozenset([mark[0] for mark in in_input + in_base])
+    return frozenset([mark.key for mark in in_input + in_base])
 
 
 @cache
 def samples(key: str) -> tuple[Mark, ...]:
-    """The stock instances of a kind in a slot, the plainest first."""
+    """The samples of a kind in a slot, the plainest first."""
     slot, _, kind = key.partition(":")
     if key == PLAIN_MARK.key:
         return (PLAIN_MARK,)
-    if key in frames.STOCK_CASES:
-        return tuple(Mark(key, case, case.input) for case in frames.STOCK_CASES[key])
-    if key in STOCK_TEXTS:
-        return tuple(Mark(key, _in_plain_url(slot, text), text) for text in STOCK_TEXTS[key])
+    if key == OTHER_HOST:
+        return tuple(Mark(key, _in_plain_url(slot, host), host) for host in ("b.example", "b.test"))
+    if key in frames.SAMPLE_CASES:
+        return tuple(Mark(key, case, case.input) for case in frames.SAMPLE_CASES[key])
+    if key in SAMPLE_TEXTS:
+        return tuple(Mark(key, _in_plain_url(slot, text), text) for text in SAMPLE_TEXTS[key])
     if kind in ("present", "dots", "empty"):
         values = {"present": ("x",), "dots": ("..", "."), "empty": ("",)}[kind]
         return tuple(Mark(key, _token_probe(slot, value, True, True), value) for value in values)
-    stock = [Mark(key, _token_probe(slot, token), token) for token in tokens.STOCK_TOKENS[kind]]
+    listed = [Mark(key, _token_probe(slot, token), token) for token in tokens.SAMPLE_TOKENS[kind]]
     # A delimiter that would end the slot is no token of it.
-    return tuple(mark for mark in stock if key in keys_of(mark.probe))
+    return tuple(mark for mark in listed if key in keys_of(mark.probe))
 
 
 @cache
-def carrier(key: str) -> Case | None:
-    """The case that holds a mark's slot with nothing odd in it."""
+def controls(key: str) -> tuple[Case, ...]:
+    """Cases that hold a mark's slot with nothing odd in it. What they show is not its doing."""
     slot, _, kind = key.partition(":")
     if key == PLAIN_MARK.key:
-        return None
-    if kind == "present" or slot in ("frame", "host"):
-        return PLAIN_MARK.probe
-    return samples(f"{slot}:present")[0].probe
+        return ()
+    if kind == "present" or slot == "frame" or key == OTHER_HOST:
+        return (PLAIN_MARK.probe,)
+    return PLAIN_MARK.probe, samples(OTHER_HOST if slot == "host" else f"{slot}:present")[0].probe
 
 
 def _filled(text: str, marks: Collection[Mark]) -> str:

@@ -1,9 +1,13 @@
 """Asks the panel about small cases of triage's own making, and remembers the answers.
 
-A lane is one parser held against the case as written, or two parsers held against each other.
-Its effects on a case are bits: the components in which it departs, and its faults. The effects of
-the panel's own lanes are packed into one integer, so that most inputs are placed with a few ANDs.
 Every answer depends on its question alone, so a cache never changes a result.
+
+A *pairing* holds one parser against the case as written, or two parsers against each other. Its
+*effects* on a case are bits: the components in which the two differ, and any fault. furl reads
+`/x;y` as `/x%3By`, so its pairing has the effect PATH there. The effects of the panel's own
+pairings are packed into one integer, WIDTH bits for each, so that a few ANDs place most inputs.
+
+Cases come in around the plain URL, and are placed at the home just before they are read.
 """
 
 from collections import OrderedDict
@@ -12,7 +16,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from urlrift.compare.comparison import (
-    HANG,
     UNSTABLE,
     Comparer,
     Comparison,
@@ -20,87 +23,90 @@ from urlrift.compare.comparison import (
     members,
     release_difference,
 )
-from urlrift.compare.forms import (
-    ACCEPT,
-    HOST,
-    ApiShape,
-    Form,
-    difference,
-    normal_form,
-    written_form,
-)
-from urlrift.compare.verdict import Verdict, judge
-from urlrift.model import Case
+from urlrift.compare.forms import ACCEPT, HOST, Form, difference
+from urlrift.generate.home import PLAIN_HOME, Home
+from urlrift.model import Case, Reading
 from urlrift.parsers.panel import Panel
-from urlrift.parsers.references import reference_readings
-from urlrift.triage.marks import with_plain_host
 
-Lane = tuple[int, ...]
+Pairing = tuple[int, ...]  # one or two parsers, by their position on the panel
 RESPELLED, HOST_LOST = 1 << 14, 1 << 15
 WIDTH = 16
-LANE_BITS = (1 << WIDTH) - 1
-REAL = LANE_BITS & ~RESPELLED
+ALL_EFFECTS = (1 << WIDTH) - 1
+REAL = ALL_EFFECTS & ~RESPELLED
 _REMEMBERED = 6000
 _LONGEST_REMEMBERED = 400
 
 
 class Probe(NamedTuple):
+    case: Case  # around the plain URL; the comparison holds it as it was read
     comparison: Comparison
     effects: int
-    apart: int  # one bit for each pair of parsers that differ
+    differing: int  # one bit for each two parsers that differ
 
 
 def _departure(form: Form, literal: Form) -> int:
     bits = difference(form, literal)
-    return bits ^ HOST | HOST_LOST if bits & HOST and not form[3] else bits
+    _, _, _, host, *_ = form
+    return bits ^ HOST | HOST_LOST if bits & HOST and not host else bits
 
 
 class Prober:
-    def __init__(self, panel: Panel) -> None:
-        self.panel = panel
+    def __init__(self, panel: Panel, home: Home = PLAIN_HOME) -> None:
+        self.panel, self.home = panel, home
         self.comparer = Comparer(panel.info)
         self._size = len(panel.info)
-        self.lanes: list[Lane] = [(seat,) for seat in range(self._size)]
-        self.lanes += self.comparer.releases
-        self.respelled = sum(RESPELLED << WIDTH * n for n in range(len(self.lanes)))
+        self.pairings: list[Pairing] = [(parser,) for parser in range(self._size)]
+        self.pairings += self.comparer.releases
+        self.respelled = sum(RESPELLED << WIDTH * n for n in range(len(self.pairings)))
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
-        self._short_lane_effects = lru_cache(maxsize=16_384)(self._lane_effects)
-        self._spread = lru_cache(maxsize=4096)(self._spread_over_lanes)
-        self._follows = lru_cache(maxsize=4096)(self._standards_followed)
+        self._short_effects = lru_cache(maxsize=16_384)(self._effects_in)
+        self._spread = lru_cache(maxsize=4096)(self._spread_over_pairings)
         self._pairs = lru_cache(maxsize=4096)(self._pairs_between)
-        self.own_pairs = 0
-        for seat, spec in enumerate(panel.specs):
-            self.own_pairs |= spec.own * self._pairs(1 << seat, (1 << self._size) - 1)
+        self.own_pairs = 0  # those that hold one of the user's parsers
+        for parser, spec in enumerate(panel.specs):
+            self.own_pairs |= spec.own * self._pairs(1 << parser, (1 << self._size) - 1)
 
     def probe(self, case: Case) -> Probe:
         if case in self._probes:
             self._probes.move_to_end(case)
             return self._probes[case]
-        [readings] = self.panel.read([case], round_trip=True)
-        return self.remember(Comparison(self.comparer, case, readings))
-
-    def confirms(self, case: Case) -> bool:
-        """Whether each hang on a probe outlasts the whole deadline."""
-        readings = self.probe(case).comparison.readings
-        hung = [seat for seat, reading in enumerate(readings) if reading.outcome == "hang"]
-        return all(self.panel.read_with(seat, [case], False)[0].outcome == "hang" for seat in hung)
+        placed = self.home.place(case)
+        [readings] = self.panel.read([placed], round_trip=True)
+        return self.remember(case, Comparison(self.comparer, placed, readings))
 
     def prefetch(self, cases: Iterable[Case]) -> None:
         """One exchange with each child process instead of one for each case."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._probes]
-        for case, readings in zip(wanted, self.panel.read(wanted, round_trip=True), strict=True):
-            self.remember(Comparison(self.comparer, case, readings))
+        placed = [self.home.place(case) for case in wanted]
+        for case, real, found in zip(wanted, placed, self.panel.read(placed, True), strict=True):
+            self.remember(case, Comparison(self.comparer, real, found))
 
-    def remember(self, comparison: Comparison) -> Probe:
+    def remember(self, case: Case, comparison: Comparison) -> Probe:
         """The readings must include round trips."""
-        probe = Probe(comparison, self.effects(comparison), self.apart(comparison))
-        if comparison.case.length <= _LONGEST_REMEMBERED:
-            self._probes[comparison.case] = probe
+        probe = Probe(case, comparison, self.effects(comparison), self.differing(comparison))
+        if case.length <= _LONGEST_REMEMBERED:
+            self._probes[case] = probe
             if len(self._probes) > _REMEMBERED * 6 // max(6, self._size // 2):
                 self._probes.popitem(last=False)
         return probe
 
+    def reading(self, parser: int, case: Case, round_trip: bool = False) -> Reading:
+        """Only this parser is run."""
+        if known := self._probes.get(case):
+            return known.comparison.readings[parser]
+        return self.panel.read_with(parser, [self.home.place(case)], round_trip)[0]
+
+    def confirms(self, case: Case) -> bool:
+        """Whether each hang on a probe outlasts the whole deadline."""
+        comparison = self.probe(case).comparison
+        return all(
+            self.panel.read_with(parser, [comparison.case], False)[0].outcome == "hang"
+            for parser, reading in enumerate(comparison.readings)
+            if reading.outcome == "hang"
+        )
+
     def effects(self, comparison: Comparison) -> int:
+        """Those of the panel's own pairings, packed."""
         normalise = self.comparer.normalise
         written, literal = literal_forms(comparison.case, comparison.normal, normalise)
         packed = 0
@@ -114,16 +120,15 @@ class Prober:
         for left, right, bits, _ in comparison.splits:
             if not right:
                 packed |= bits * self._spread(left)
-        for n, (i, j) in enumerate(self.comparer.releases, self._size):
-            packed |= (
-                release_difference(comparison.readings[i], comparison.readings[j]) << WIDTH * n
-            )
+        readings = comparison.readings
+        for n, (old, new) in enumerate(self.comparer.releases, self._size):
+            packed |= release_difference(readings[old], readings[new]) << WIDTH * n
         return packed
 
-    def _spread_over_lanes(self, parsers: int) -> int:
-        return sum(1 << WIDTH * seat for seat in members(parsers))
+    def _spread_over_pairings(self, parsers: int) -> int:
+        return sum(1 << WIDTH * parser for parser in members(parsers))
 
-    def apart(self, comparison: Comparison) -> int:
+    def differing(self, comparison: Comparison) -> int:
         pairs = 0
         for left, right, _, _ in comparison.splits:
             pairs |= self._pairs(left, right)
@@ -133,87 +138,32 @@ class Prober:
         size = self._size
         return sum(1 << min(i, j) * size + max(i, j) for i in members(left) for j in members(right))
 
-    def pairs_in(self, apart: int) -> Iterator[Lane]:
-        return (divmod(bit, self._size) for bit in members(apart))
+    def pairs_in(self, differing: int) -> Iterator[Pairing]:
+        return (divmod(bit, self._size) for bit in members(differing))
 
-    def lanes_in(self, packed: int) -> Iterator[tuple[int, int]]:
-        """The number and the bits of each lane that has any."""
+    def unpacked(self, packed: int) -> Iterator[tuple[int, int]]:
+        """The number and the effects of each pairing that has any."""
         number = 0
         while packed:
-            if bits := packed & LANE_BITS:
+            if bits := packed & ALL_EFFECTS:
                 yield number, bits
             packed >>= WIDTH
             number += 1
 
-    def lane_effects(self, lane: Lane, case: Case, wanted: int, round_trip: bool = True) -> int:
-        """Those of the `wanted` bits that one lane shows. Only its own parsers are run."""
-        find = self._lane_effects if case.length > 100 else self._short_lane_effects
-        wanted &= ~0 if round_trip else ~UNSTABLE
-        return find(lane, case, bool(wanted & UNSTABLE)) & wanted
+    def shows(self, pairing: Pairing, case: Case, wanted: int) -> int:
+        """Those of the `wanted` effects that one pairing has. Only its own parsers are run."""
+        find = self._effects_in if case.length > 100 else self._short_effects
+        return find(pairing, case, bool(wanted & UNSTABLE)) & wanted
 
-    def _lane_effects(self, lane: Lane, case: Case, round_trip: bool) -> int:
-        known = self._probes.get(case)
-        readings = [
-            known.comparison.readings[seat]
-            if known
-            else self.panel.read_with(seat, [case], round_trip)[0]
-            for seat in lane
-        ]
-        if lane in self.comparer.releases:
+    def _effects_in(self, pairing: Pairing, case: Case, round_trip: bool) -> int:
+        comparer, placed = self.comparer, self.home.place(case)
+        readings = [self.reading(parser, case, round_trip) for parser in pairing]
+        if pairing in comparer.releases:
             return release_difference(*readings)
-        if len(lane) == 1:
-            fault = self.comparer.fault(lane[0], case, readings[0])
-            if readings[0].outcome not in ("ok", "reject"):
-                return fault
-            form = self.comparer.form(lane[0], case, readings[0])
-            return fault | _departure(form, literal_forms(case, None, self.comparer.normalise)[1])
+        fault = comparer.fault(pairing[0], placed, readings[0]) if len(pairing) == 1 else 0
         if any(reading.outcome not in ("ok", "reject") for reading in readings):
-            return 0
-        a, b = (self.comparer.form(s, case, r) for s, r in zip(lane, readings, strict=True))
-        return difference(a, b)
-
-    def verdict(self, comparison: Comparison) -> Verdict:
-        return judge(comparison, reference_readings(comparison.case))
-
-    def _standards_followed(self, case: Case) -> list[tuple[str, ...]]:
-        return list(self.verdict(self.probe(case).comparison).follows.values())
-
-    def strays(self, seat: int, case: Case, bits: int) -> bool:
-        """Whether the user's own parser has one of these effects, and follows no standard."""
-        if not self.panel.specs[seat].own or self.comparer.hops or case.build:
-            return False
-        if not self.lane_effects((seat,), case, bits & ~HANG):  # a hang is too dear to look into
-            return False
-        form = self.comparer.form(seat, case, self.panel.read_with(seat, [case], False)[0])
-        standards = (
-            written_form(one, ApiShape(), case) for one in reference_readings(case).values()
-        )
-        return all(difference(form, normal_form(standard)) for standard in standards)
-
-    def inherits(self, seat: int, case: Case) -> bool:
-        """Whether a parser follows no standard only because of what the case normalises to.
-
-        One that strips a host's last dot also misreads `a.example%2E`, but not for the escape. And
-        one that decodes `%2F` in a path also misreads `http:a%2Fb`, but not for lack of slashes.
-        """
-        if case.build or self.comparer.hops or self._follows(case)[seat]:
-            return False
-        if (hosted := with_plain_host(case)) and not self._follows(hosted)[seat]:
-            return True
-        href = reference_readings(case)["whatwg"].href
-        if href is None or href == case.input:
-            return False
-        own, normalised = (
-            self.comparer.form(seat, one, self.probe(one).comparison.readings[seat])
-            for one in (case, Case(href))
-        )
-        same = own[0] == "ok" and not difference(own, normalised)
-        return same and not self._follows(Case(href))[seat]
-
-    def breaks_standard(self, seat: int, whole: Case, parts: Iterable[Case]) -> bool:
-        """A parser that follows a standard on every part but not on the whole has a new bug."""
-        reading = self.probe(whole).comparison.readings[seat]
-        if whole.build or reading.outcome == "abstain" or self._follows(whole)[seat]:
-            return False
-        followed = set.intersection(*(set(self._follows(part)[seat]) for part in parts))
-        return bool(followed) and not self.inherits(seat, whole)
+            return fault
+        forms = [comparer.form(n, placed, one) for n, one in zip(pairing, readings, strict=True)]
+        if len(forms) == 2:
+            return difference(*forms)
+        return fault | _departure(forms[0], literal_forms(placed, None, comparer.normalise)[1])

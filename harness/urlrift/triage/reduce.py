@@ -1,203 +1,50 @@
-"""Reduces a case toward the plain URL, never toward the empty string.
+"""The one reducer.
 
-Invariant: a step may drop marks but adds none, except an ordinary one. That is what keeps a
-reduction from slipping into another cause.
+It takes the first candidate that is simpler than the case and still holds, and starts again from
+that, until no pass finds another. No candidate is tried twice, so it always ends.
+
+A question says what must hold. It may also bring passes and an order of its own. The default order
+is that of `passes.adds_no_mark`: `http://me@shop.test/a%2Fb?c` reduces to
+`http://a.example/x%2Fy`, and never to the empty string or to a URL with another oddity.
 """
 
-import re
-from collections.abc import Callable, Iterator
-from itertools import groupby, islice
-from operator import itemgetter
+from collections.abc import Callable, Iterable
 
-from urlrift.compare.literal import split
 from urlrift.model import Case
-from urlrift.reference import rfc3986
-from urlrift.triage import marks, tokens
-from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, dissect
-from urlrift.triage.marks import Mark
+from urlrift.triage import marks
+from urlrift.triage.passes import ORDINARY, adds_no_mark, eroded, toward_home
 
-_ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {
-    "frame:join-relative",
-}
-_MOST_CHUNKS = 48
-_MOST_SHEDDING_TRIES = 300
-_WORD = re.compile(f"{tokens.TOKEN}|([a-z0-9.\\-]+)")
+Holds = Callable[[Case], bool]
+_MOST_EROSIONS = 300
 
 
-def reduce(case: Case, holds: Callable[[Case], bool], most_tries: int = 1500) -> Case:
-    """The plainest case for which `holds`."""
-    return _descend(case, holds, _simpler, most_tries)
-
-
-def shed(case: Case, holds: Callable[[Case], bool]) -> Case:
-    """The case without the marks that only happen to contain what matters, if it has any.
-
-    `xn--a` has a hyphen and `192.0.2.1` has four labels, so this edits even stock texts.
-    """
-    if case.base is not None or case.build:
-        return case
-    bare = _descend(case, holds, _eroded, _MOST_SHEDDING_TRIES)
-    return reduce(bare, holds) if marks.keys_of(case) - marks.keys_of(bare) - _ORDINARY else case
-
-
-def _descend(
-    case: Case, holds: Callable[[Case], bool], steps: Callable[[Case], Iterator[Case]], tries: int
+def reduce(
+    case: Case,
+    holds: Holds,
+    most_tries: int = 1500,
+    passes: Callable[[Case], Iterable[Case]] = toward_home,
+    is_simpler: Callable[[Case, Case], bool] = adds_no_mark,
 ) -> Case:
     tried = {case}
     while True:
-        allowed = marks.keys_of(case) | _ORDINARY
-        if "path:empty-segment" in allowed:  # `//` ends in a slash as much as `/x/` does
-            allowed |= {"path:trailing-slash"}
-        for candidate in steps(case):
-            if len(tried) > tries:
+        for candidate in passes(case):
+            if len(tried) > most_tries:
                 return case
             if candidate not in tried:
                 tried.add(candidate)
-                if marks.keys_of(candidate) <= allowed and holds(candidate):
+                if is_simpler(candidate, case) and holds(candidate):
                     case = candidate
                     break
         else:
             return case
 
 
-def _eroded(case: Case) -> Iterator[Case]:
-    shape, keys = dissect(case.input), marks.keys_of(case)
-    for slot in marks.SLOTS:
-        text = getattr(shape, slot)
-        if not text or text == getattr(PLAIN, slot):
-            continue
-        present = list(marks.slot_marks(slot, text))
-        filled = re.sub(r"(?<![^.])(?=\.)|(?<=/)(?=/)", "x", text)
-        padded = [text + "x", "x" + text, text + ".example", filled, filled + "x"]
-        padded += [text[: mark.start] + mark.filler + text[mark.end :] for mark in present]
-        for other in map(Case, _faithful(shape.put(slot, one) for one in padded)):
-            if keys - marks.keys_of(other):  # longer, so only if it loses a mark
-                yield other
-        shorter = _simpler_text(text, present)
-        yield from map(Case, _faithful(shape.put(slot, one) for one in shorter))
+def without_incidental_marks(case: Case, holds: Holds) -> Case:
+    """The case without the marks that only happen to contain what matters.
 
-
-def _simpler(case: Case) -> Iterator[Case]:
-    """Candidates, the boldest first."""
-    if case.build:
-        build = case.build
-        yield case._replace(input=marks.BUILD_INPUT)
-        for value in _simpler_text(build.value, marks.build_marks(build)):
-            yield case._replace(build=build._replace(value=value))
-        return
-    shape = dissect(case.input)
-    if case.base is None:
-        for steps in (_resets, _replacements, _edits):
-            yield from map(Case, _faithful(steps(shape, PLAIN)))
-        return
-    base = dissect(case.base)
-    yield Case(str(shape.in_plain_frame()))
-    yield Case(rfc3986.transform(split(case.base), split(case.input)).recompose())
-    yield Case(case.input)
-    yield Case(case.base)
-    yield Case(str(PLAIN_REFERENCE), case.base)
-    for steps in (_resets, _replacements, _edits):
-        yield from (Case(case.input, text) for text in _faithful(steps(base, PLAIN_BASE)))
-        plain = PLAIN_REFERENCE if shape.host is None else PLAIN.put("host", "b.example")
-        yield from (Case(text, case.base) for text in _faithful(steps(shape, plain)))
-
-
-def _faithful(shapes: Iterator[Shape]) -> Iterator[str]:
-    """Those whose text keeps every slot where it was put: `//` and `/` do not make `///`."""
-    return (text for shape in shapes if dissect(text := str(shape)) == shape)
-
-
-def _resets(shape: Shape, plain: Shape) -> Iterator[Shape]:
-    """Whole slots back to the plain URL's."""
-    yield plain
-    yield shape.put("lead", "")
-    yield shape.put("trail", "")
-    if plain.scheme:
-        yield shape.in_plain_frame()
-        if shape.host is not None:
-            yield shape.put("slashes", "//")
-            yield shape.put("scheme", "http")
-    for slot in reversed(marks.SLOTS):
-        if slot != "host" or shape.host is not None:
-            yield shape.put(slot, getattr(plain, slot))
-    if shape.host is None and plain.scheme:
-        yield shape.put("path", "/x" if shape.path.startswith("/") else "x")
-
-
-def _ladder(slot: str, text: str) -> list[str]:
-    """Stock texts for a slot, each holding one of its marks, the plainest first."""
-    present = marks.slot_marks(slot, text)[:12]
-    stock = [marks.samples(mark.key)[0] for mark in present]
-    # Other stock constructs, but no other token: that one might have the effect all by itself.
-    whole = [mark for mark in present if mark.kind not in tokens.STOCK_TOKENS]
-    stock += [sample for mark in whole for sample in marks.samples(mark.key)[1:4]]
-    stock += [mark for mark in present if mark.kind in tokens.STOCK_TOKENS]
-    return [getattr(dissect(mark.probe.input), slot) or "" for mark in stock]
-
-
-def _replacements(shape: Shape, plain: Shape) -> Iterator[Shape]:
-    for slot in ("lead", "trail"):
-        if text := getattr(shape, slot):
-            yield from (shape.put(slot, blank) for blank in _before(text, [" ", text[0], text[-1]]))
-    if shape.scheme not in (None, "http"):
-        names = ["foo", "https", "1a", "a_b", "a.b", str(shape.scheme).lower()]
-        yield from (shape.put("scheme", name) for name in _before(str(shape.scheme), names))
-    if len(shape.slashes) > 2:
-        runs = ["\\\\", "/\\", "///"]
-        yield from (shape.put("slashes", run) for run in _before(shape.slashes, runs))
-    for slot in marks.SLOTS:
-        text = getattr(shape, slot)
-        if text is not None and text != getattr(plain, slot) and (text or slot != "path"):
-            rootless = slot == "path" and not text.startswith("/")
-            rungs = [rung[rootless:] for rung in _ladder(slot, text)]
-            yield from (shape.put(slot, rung) for rung in _before(text, rungs))
-
-
-def _before(text: str, ladder: list[str]) -> list[str]:
-    """Only the rungs above the current one, so that a reduction never climbs back."""
-    return ladder[: ladder.index(text)] if text in ladder else ladder
-
-
-def _edits(shape: Shape, plain: Shape) -> Iterator[Shape]:
-    """Within slots for which no stock text will do."""
-    if shape.scheme and shape.scheme not in ("http", "https", "foo", "file", "1a", "a_b", "a.b"):
-        yield from (shape.put("scheme", text) for text in _simpler_text(shape.scheme, []) if text)
-    for slot in marks.SLOTS:
-        text = getattr(shape, slot)
-        if not text or text == getattr(plain, slot):
-            continue
-        rootless = slot == "path" and not text.startswith("/")
-        if ("/" * rootless + text) in _ladder(slot, text):
-            continue
-        present = list(marks.slot_marks(slot, text))
-        suffix = ""
-        if slot == "host" and text.endswith(".example"):
-            text, suffix = text.removesuffix(".example"), ".example"
-        elif slot == "host":
-            yield shape.put(slot, text.rpartition(".")[0] + ".example")
-            yield shape.put(slot, text + ".example")
-        for simpler in _simpler_text(text, present):
-            if slot != "path" or simpler.startswith("/") != rootless:
-                yield shape.put(slot, simpler + suffix)
-
-
-def _simpler_text(text: str, present: list[Mark]) -> Iterator[str]:
-    yield _WORD.sub(lambda match: "x" if match[1] else match[0], text)
-    if len(text) > 16:
-        yield text[0] + "x" * (len(text) - 1)  # perhaps only its length matters
-    units = tokens.UNIT.findall(text)
-    size = len(units) // 2 or 1
-    while size:
-        # Deleting any one chunk of a uniform run gives the same text.
-        chunks = ((units[start : start + size], start) for start in range(0, len(units), size))
-        for _, ((_, start), *_) in islice(groupby(chunks, itemgetter(0)), _MOST_CHUNKS):
-            yield "".join(units[:start] + units[start + size :])
-        size //= 2
-    for mark in present[:_MOST_CHUNKS]:
-        if mark.kind in tokens.STOCK_TOKENS:
-            yield text[: mark.start] + mark.filler + text[mark.end :]
-            yield text[: mark.start] + marks.samples(mark.key)[0].token + text[mark.end :]
-    for at, unit in enumerate(units[:_MOST_CHUNKS]):
-        if unit.isascii() and unit.isalnum() and unit != "x":
-            for plainer in "x1"[: 1 if unit in "01" or unit.isalpha() else 2]:
-                yield "".join([*units[:at], plainer, *units[at + 1 :]])
+    A bug about hyphens shows on `xn--a.example`, yet has nothing to do with Punycode.
+    """
+    if case.base is not None or case.build:
+        return case
+    bare = reduce(case, holds, _MOST_EROSIONS, eroded)
+    return reduce(bare, holds) if marks.keys_of(case) - marks.keys_of(bare) - ORDINARY else case

@@ -1,4 +1,7 @@
-"""Sorts single characters and escapes into kinds."""
+"""Sorts *tokens*, which are single characters and escapes, into kinds.
+
+Tokens of one kind are those that parsers mostly treat alike, such as `"`, `<` and `|`.
+"""
 
 import re
 import unicodedata
@@ -39,7 +42,7 @@ ASCII_KINDS: dict[str, tuple[str, ...]] = {
     "escaped-illegal": _escaped(' "<>\\^`{|}'),
     "escaped-unreserved": _escaped("aA0.-_~"),
 }
-STOCK_TOKENS: dict[str, tuple[str, ...]] = ASCII_KINDS | {
+SAMPLE_TOKENS: dict[str, tuple[str, ...]] = ASCII_KINDS | {
     "uppercase": ("X",),
     "escaped-twice": ("%252f", "%2541"),
     "escaped-utf8": ("%C3%BC", "%E4%B8%AD", "%C2%AD", "%C2%85", "%EF%BF%BD"),
@@ -89,7 +92,7 @@ def _idna_kind(character: str) -> str:
     import idna
 
     for kind in ("deviation", "joiner", "other-dot"):
-        if character in STOCK_TOKENS[kind]:
+        if character in SAMPLE_TOKENS[kind]:
             return kind
     try:
         mapped = idna.uts46_remap(character, std3_rules=False)

@@ -1,128 +1,143 @@
-"""Tries one mark alone in the plain URL."""
+"""Step 1: tries one mark alone at the home.
+
+A mark's effects are those of its probe, less those of its control: the same slot with nothing odd
+in it. If `/x;y` upsets furl and `/x` does not, the semicolon is a cause.
+"""
 
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from urlrift.compare.comparison import COSMETIC
-from urlrift.model import Case
-from urlrift.triage import marks, rulebook, tokens
+from urlrift.model import Case, Clutter
+from urlrift.triage import marks, naming, rulebook, tokens
 from urlrift.triage.anatomy import PLAIN
-from urlrift.triage.constructs import STOCK_TEXTS
-from urlrift.triage.evidence import IMPURE, VARIANT, Witness, disputes
-from urlrift.triage.identity import causes_in
-from urlrift.triage.probes import LANE_BITS, RESPELLED, WIDTH, Lane, Probe, Prober
-from urlrift.triage.reduce import reduce, shed
+from urlrift.triage.constructs import SAMPLE_TEXTS
+from urlrift.triage.evidence import Witness, disputes
+from urlrift.triage.marks import Mark
+from urlrift.triage.probes import ALL_EFFECTS, RESPELLED, WIDTH, Pairing, Probe, Prober
+from urlrift.triage.reduce import reduce, without_incidental_marks
 from urlrift.triage.rulebook import Rule
+from urlrift.triage.standards import Standards
 
-# The kinds whose every token is among their samples.
-LISTED_KEYS = frozenset(
-    f"{slot}:{kind}" for slot in marks.SLOTS for kind in tokens.ASCII_KINDS if slot != "port"
-)
-_WORST_FORM = 50  # clutter
 _MOST_TRIES = 200  # each asks the whole panel
 
 
 class Alone(NamedTuple):
-    """What one mark does in the plain URL."""
+    """What one mark does at the home."""
 
     effects: int
-    apart: int
+    differing: int
     witnesses: tuple[Witness, ...]
 
 
 class Transplanter:
-    def __init__(self, prober: Prober) -> None:
-        self._prober = prober
-        self.alone = lru_cache(maxsize=8192)(self._try_alone)
+    """`is_away` says that the prober's home lacks a part of the run's, such as its folder."""
+
+    def __init__(self, prober: Prober, standards: Standards, is_away: bool) -> None:
+        self._prober, self._standards, self._is_away = prober, standards, is_away
+        self._known = lru_cache(maxsize=8192)(self._try_alone)
+
+    def alone(self, mark: Mark) -> Alone:
+        return self._known(mark.key, mark.probe, mark.token)
 
     def _try_alone(self, key: str, case: Case, token: str) -> Alone:
-        prober = self._prober
-        probe, carrier = prober.probe(case), marks.carrier(key)
+        prober, mark = self._prober, Mark(key, case, token)
+        probe = prober.probe(case)
         effects = probe.effects
-        if carrier:  # what happens to any query is not this token's doing
-            effects &= ~(
-                prober.probe(carrier).effects | prober.probe(marks.PLAIN_MARK.probe).effects
-            )
-        for lane, bits in prober.lanes_in(effects & ~prober.respelled):
-            if self._is_incidental(key, case, prober.lanes[lane], bits):
-                effects &= ~(LANE_BITS << WIDTH * lane)
+        for control in marks.controls(key):
+            effects &= ~prober.probe(control).effects
+        for number, bits in prober.unpacked(effects & ~prober.respelled):
+            if self._is_incidental(mark, prober.pairings[number], bits):
+                effects &= ~(ALL_EFFECTS << WIDTH * number)
         focus = effects & ~prober.respelled or effects
-        own = rulebook.rule_for(key, token)
-        kin = [s for s in marks.samples(key) if rulebook.rule_for(key, s.token) is own]
         by_rule: dict[Rule, int] = {}
-        for lane, bits in prober.lanes_in(focus):
-            rule = self._rule_in_lane(own, kin, case, lane, bits)
-            by_rule[rule] = by_rule.get(rule, 0) | LANE_BITS << WIDTH * lane
+        for number, bits in prober.unpacked(focus):
+            rule = self._rule_for(mark, number, bits)
+            by_rule[rule] = by_rule.get(rule, 0) | ALL_EFFECTS << WIDTH * number
         witnesses: list[Witness] = []
-        for rule, lanes in by_rule.items():
-            if disputes(prober, probe.comparison, focus & lanes):
-                others = sum(by_rule.values()) & ~lanes
-                witnesses += self._witnesses(rule, kin, probe, focus & lanes, others)
-        return Alone(effects, probe.apart, tuple(witnesses))
+        for rule, pairings in by_rule.items():
+            if disputes(prober, probe.comparison, focus & pairings):
+                others = sum(by_rule.values()) & ~pairings
+                samples = naming.samples_like(mark)
+                witnesses += self._witnesses(rule, samples, probe, focus & pairings, others)
+        return Alone(effects, probe.differing, tuple(witnesses))
 
-    def _is_incidental(self, key: str, case: Case, lane: Lane, bits: int) -> bool:
+    def _is_incidental(self, mark: Mark, pairing: Pairing, bits: int) -> bool:
         """Whether a bug in the user's parser shows just as well without the mark."""
-        if len(lane) > 1 or key not in STOCK_TEXTS:  # a token's probe holds nothing else
+        if len(pairing) > 1 or mark.key not in SAMPLE_TEXTS:  # a token's probe holds nothing else
             return False
-        strays = partial(self._prober.strays, lane[0], bits=bits)
-        return strays(case) and key not in marks.keys_of(shed(case, strays))
+        is_bug = partial(self._standards.is_own_bug, pairing[0], effects=bits)
+        return is_bug(mark.probe) and mark.key not in marks.keys_of(
+            without_incidental_marks(mark.probe, is_bug)
+        )
 
-    def _rule_in_lane(
-        self, own: Rule, kin: list[marks.Mark], case: Case, lane: int, bits: int
-    ) -> Rule:
-        """The kind's rule, unless this parser singles out some of its tokens."""
-        if kin[0].key in LISTED_KEYS and own.by_token and bits != RESPELLED:
-            first, seat = True, self._prober.lanes[lane][0]
-            stray = self._prober.strays(seat, case, bits)
-            for sample in kin:
-                probe = self._prober.probe(sample.probe)
-                same = probe.effects >> WIDTH * lane & bits == bits
-                if same and stray == self._prober.strays(seat, sample.probe, bits):
-                    return own if first else rulebook.rule_for_token(sample.key, sample.token)
-                outcomes = [probe.comparison.readings[s].outcome for s in self._prober.lanes[lane]]
-                first = first and "abstain" in outcomes
-        return own
+    def _rule_for(self, mark: Mark, number: int, bits: int) -> Rule:
+        prober, pairing = self._prober, self._prober.pairings[number]
+        if self._is_away and mark == marks.PLAIN_MARK:
+            return rulebook.rule_for(marks.OTHER_HOST)
+        if bits == RESPELLED:
+            return rulebook.rule_for(mark.key, mark.token)
+        is_bug = partial(self._standards.is_own_bug, pairing[0], effects=bits)
+
+        def acts_alike(case: Case) -> bool | None:
+            probe = prober.probe(case)
+            if probe.effects >> WIDTH * number & bits == bits:
+                return is_bug(case) == is_bug(mark.probe)
+            outcomes = [probe.comparison.readings[parser].outcome for parser in pairing]
+            return None if "abstain" in outcomes else False
+
+        return naming.name_mark(mark, acts_alike)
 
     def _witnesses(
-        self, rule: Rule, kin: list[marks.Mark], like: Probe, focus: int, others: int
+        self, rule: Rule, samples: list[Mark], like: Probe, focus: int, others: int
     ) -> list[Witness]:
         """The plainest case that acts like this probe, then its worst form if it has one.
 
-        `others` masks the lanes that are here for another cause.
+        `others` masks the pairings that are here for another cause.
         """
         prober = self._prober
         cosmetic = bool(focus & prober.respelled)
 
-        def alike(case: Case) -> bool:
+        def acts_alike(case: Case) -> bool:
             probe = prober.probe(case)
             if (probe.effects ^ like.effects) & ~others & ~(prober.respelled & ~focus):
                 return False
             if others or cosmetic:
                 return bool(disputes(prober, probe.comparison, focus))
-            return probe.apart == like.apart and probe.comparison.severity > COSMETIC
+            return probe.differing == like.differing and probe.comparison.severity > COSMETIC
 
-        prober.prefetch(sample.probe for sample in kin)
-        same = [sample for sample in kin if alike(sample.probe)]
-        if not same:
-            case = like.comparison.case
-            if kin[0].kind not in tokens.STOCK_TOKENS:  # a token's probe is as small as can be
-                case = reduce(case, alike, _MOST_TRIES)
-                if kin[0].key not in marks.keys_of(case):
-                    return []  # the doing of another mark within this construct
-            seats = {
-                seat for lane, _ in prober.lanes_in(like.effects) for seat in prober.lanes[lane]
-            }
-            seats = seats if others else set(range(len(prober.comparer.names)))
-            news = any(prober.breaks_standard(seat, case, [kin[0].probe]) for seat in seats)
-            clutter = IMPURE if len(causes_in(case)) > 1 else len(kin) if news else VARIANT
-            return [Witness(rule, case, focus, clutter, (), cosmetic, compound=clutter == IMPURE)]
-        first, place = same[0], kin.index(same[0])
-        found = [Witness(rule, first.probe, focus, place, tuple(s.token for s in same), cosmetic)]
-        if first.slot == "userinfo" and first.kind in tokens.STOCK_TOKENS and not cosmetic:
-            # Userinfo that looks like a host shows whether any parser takes it for one.
-            worst = Case(str(PLAIN._replace(userinfo=f"a.example{first.token}", host="b.example")))
-            if any(
-                one.reach == 2 for one in disputes(prober, prober.probe(worst).comparison, focus)
-            ):
-                found.append(found[0]._replace(case=worst, clutter=place + _WORST_FORM))
-        return found
+        prober.prefetch(sample.probe for sample in samples)
+        if same := [sample for sample in samples if acts_alike(sample.probe)]:
+            clutter = Clutter(distance=samples.index(same[0]))
+            alike = tuple(sample.token for sample in same)
+            plainest = Witness(rule, same[0].probe, focus, clutter, alike, cosmetic)
+            return [plainest, *self._worst_form(plainest, same[0])]
+        case = like.case
+        if samples[0].kind not in tokens.SAMPLE_TOKENS:  # a token's probe is as small as can be
+            case = reduce(case, acts_alike, _MOST_TRIES)
+            if samples[0].key not in marks.keys_of(case):
+                return []  # the doing of another mark within this construct
+        clutter = self._clutter_of(case, samples, like.effects if others else None)
+        return [Witness(rule, case, focus, clutter, (), cosmetic, compound=clutter.impure)]
+
+    def _clutter_of(self, case: Case, samples: list[Mark], affected: int | None) -> Clutter:
+        """For a case that acts like no sample. One that shows a new bug ranks right after them."""
+        prober = self._prober
+        if len(naming.causes_in(case)) > 1:
+            return Clutter(impure=True)
+        parsers = set(range(len(prober.comparer.names)))
+        if affected is not None:
+            parsers = {one for n, _ in prober.unpacked(affected) for one in prober.pairings[n]}
+        if any(self._standards.is_new_bug(parser, case, [samples[0].probe]) for parser in parsers):
+            return Clutter(distance=len(samples))
+        return Clutter(variant=True)
+
+    def _worst_form(self, witness: Witness, sample: Mark) -> list[Witness]:
+        """Userinfo that looks like a host shows whether any parser takes it for one."""
+        if sample.slot != "userinfo" or sample.kind not in tokens.SAMPLE_TOKENS or witness.cosmetic:
+            return []
+        worst = Case(str(PLAIN._replace(userinfo=f"a.example{sample.token}", host="b.example")))
+        found = disputes(self._prober, self._prober.probe(worst).comparison, witness.focus)
+        if not any(one.reach == 2 for one in found):
+            return []
+        return [witness._replace(case=worst, clutter=witness.clutter._replace(worst_form=True))]

@@ -1,13 +1,25 @@
-"""Names the cause in a reduced case. The name comes from its marks and from nothing else."""
+"""Names a cause. An id comes from the marks of the reduced case, and from nothing else.
+
+So a bug has one id under every command, seed, panel and home: `/x,y` is `path-comma`, and
+`//u@a.example:81/` is `port-and-userinfo`.
+"""
 
 import re
+from collections.abc import Callable, Sequence
 
 from urlrift.model import Case
 from urlrift.text import clipped
 from urlrift.triage import marks, rulebook, tokens
 from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, WITHOUT_TABS, Shape, dissect
+from urlrift.triage.reduce import reduce
 from urlrift.triage.rulebook import Rule
 
+# Whether a case does what the cause does. None where the subject cannot be asked.
+ActsAlike = Callable[[Case], bool | None]
+# The kinds whose every token is among their samples.
+LISTED_KEYS = frozenset(
+    f"{slot}:{kind}" for slot in marks.SLOTS for kind in tokens.ASCII_KINDS if slot != "port"
+)
 _FILLER = re.compile(r"x+|[abfkpuvwyz]|example")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _PUNCTUATION = {"-": "hyphen", ".": "dot", "/": "segments"}
@@ -17,18 +29,18 @@ _NOTHING_ODD = {"frame:join-relative", "frame:join-absolute"}
 
 
 def _is_whole(mark: marks.Mark) -> bool:
-    return mark.kind not in tokens.STOCK_TOKENS and mark.end - mark.start > 1
+    return mark.kind not in tokens.SAMPLE_TOKENS and mark.end - mark.start > 1
 
 
 def _residue(slot: str, text: str) -> Rule | None:
     """What a reduction could not take out of a slot, although no mark covers it."""
     present = marks.slot_marks(slot, text)
-    stock = {
+    known = {
         getattr(dissect(sample.probe.input), slot)
         for m in present
         for sample in marks.samples(m.key)
     }
-    if text in stock or "/" + text in stock:
+    if text in known or "/" + text in known:
         return None
     if slot == "port":
         return None if len(present) > 1 else Rule("port-value", f"the port {clipped(text, 20)}")
@@ -91,11 +103,17 @@ def listed_combination(case: Case) -> Rule | None:
     return None
 
 
-def identify(case: Case, keep_context: bool = False, fold: bool = False) -> Rule:
+def together(parts: Sequence[Rule]) -> Rule:
+    """One rule for several things that a cause needs, with the advice of the first."""
+    name = "-and-".join(sorted(rule.id for rule in parts))
+    return parts[0]._replace(id=name, what=" together with ".join(rule.what for rule in parts))
+
+
+def identify(case: Case, keep_context: bool = False, chief_only: bool = False) -> Rule:
     """The rule for a reduced case.
 
     An id names at most two causes. Ordinary things that a cause merely needs (a port, a `file`
-    scheme) stay out of it, unless `keep_context`. With `fold`, it names the chief cause alone.
+    scheme) stay out of it, unless `keep_context`. With `chief_only`, it names one cause.
     """
     rules, causes, joined = rules_of(case), causes_in(case), case.base is not None
     if not rules:
@@ -103,14 +121,45 @@ def identify(case: Case, keep_context: bool = False, fold: bool = False) -> Rule
     if any(rule.id in _IMPLY_OTHER_SCHEME for rule in rules):
         rules = [rule for rule in rules if rule.id != "other-scheme"]
     parts = rules if keep_context and len(causes) < 2 else causes[:2] or rules
-    if joined or (fold and causes):
+    if joined or (chief_only and causes):
         # Base and reference multiply the ways to meet one mistake, so one part names it.
         parts = ([rule for rule in causes if rule.role == "shift"] or causes or rules)[:1]
-    name = "-and-".join(sorted(rule.id for rule in parts))
-    what = " together with ".join(rule.what for rule in parts)
+    name, what, *_ = together(parts)
     if others := [rule.what for rule in rules if rule not in parts]:
         what += f", given {' and '.join(others)}"
     if joined and not name.startswith("join-"):
         what += "" if "reference" in what else ", in resolving against a base"
-        name = name if causes and (fold or parts[0].role == "shift") else f"join-{name}"
+        name = name if causes and (chief_only or parts[0].role == "shift") else f"join-{name}"
     return parts[0]._replace(id=name, what=what)
+
+
+def samples_like(mark: marks.Mark) -> list[marks.Mark]:
+    """The samples of a mark's kind that fall under the same rule."""
+    rule = rulebook.rule_for(mark.key, mark.token)
+    return [one for one in marks.samples(mark.key) if rulebook.rule_for(one.key, one.token) is rule]
+
+
+def name_mark(mark: marks.Mark, acts_alike: ActsAlike) -> Rule:
+    """The rule of the mark's kind, unless the subject spares the kind's first token.
+
+    Then it is named for the first token that acts alike: `path-comma`, not `path-delimiter`.
+    """
+    rule, spared = rulebook.rule_for(mark.key, mark.token), False
+    if mark.key in LISTED_KEYS and rule.by_token:
+        for sample in samples_like(mark):
+            if alike := acts_alike(sample.probe):
+                return rulebook.rule_for_token(sample.key, sample.token) if spared else rule
+            spared = spared or alike is not None
+    return rule
+
+
+def cause_of(case: Case, acts_alike: ActsAlike) -> tuple[Rule, Case]:
+    """The name and the plainest case of a cause, for any property of a case."""
+    in_input, in_base = marks.marks_of(case)
+    for mark in in_input + in_base:
+        is_cause = mark.key in LISTED_KEYS and acts_alike(mark.probe)
+        if is_cause and not any(map(acts_alike, marks.controls(mark.key))):
+            alike = (one.probe for one in samples_like(mark) if acts_alike(one.probe))
+            return name_mark(mark, acts_alike), next(alike, mark.probe)
+    case = reduce(case, lambda candidate: bool(acts_alike(candidate)))
+    return listed_combination(case) or identify(case, keep_context=True), case
