@@ -44,8 +44,9 @@ def test_lines_across_chunks(read):
 
 @pytest.mark.parametrize("length", [MAX_INPUT_LENGTH + 1, 3_000_000])
 def test_long_line_is_skipped_alone(read, length):
-    rows = read("a.txt", "\n".join(["a" * MAX_INPUT_LENGTH, "b" * length, "c"]))
-    longest = Row(Case("a" * MAX_INPUT_LENGTH), "a.txt:1")
+    url = "/".ljust(MAX_INPUT_LENGTH, "a")
+    rows = read("a.txt", "\n".join([url, "b" * length, "c"]))
+    longest = Row(Case(url), "a.txt:1")
     assert rows == [longest, TooLong("a.txt:2"), Row(Case("c"), "a.txt:3")]
 
 
@@ -60,7 +61,7 @@ def test_long_line_is_skipped_alone(read, length):
         ("a.json", '[["secret"]]', "a.json:1: not a JSON object"),
         ("a.json", '[{"note": "secret"}]', "a.json:1: no URL column"),
         ("a.json", '[{"input": "secret", "href": "", "protocol": ""}]', "a.json:1: the expected"),
-        ("a.txt", b"secret\xe9", "a.txt:1: not UTF-8"),
+        ("a.txt", b"/secret\xe9", "a.txt:1: not UTF-8"),
     ],
 )
 def test_bad_row_is_named_but_not_quoted(read, name, content, message):

@@ -1,50 +1,62 @@
-"""nginx and Apache access logs: any layout with the quoted request after the bracketed time."""
+"""Logs that quote the request line: nginx, Apache and their like, and AWS load balancers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
-from urlrift.errors import UsageError
-from urlrift.model import Case
-from urlrift.store.readers.lines import NOT_UTF8, Lines, undecoded
-from urlrift.store.readers.rows import Row, Skip
+from urlrift.store.readers.lines import Lines
+from urlrift.store.readers.request import Request
+from urlrift.store.readers.rows import Job, Row, Skip
 
-_ENTRY = re.compile(r' \[\d[\w/:+. -]{18,34}\] (?:[^" ]+ ){0,3}"((?:[^"\\]++|\\.)*+)"')
-_REQUEST = re.compile(r"[A-Z_-]+ (.+?)(?: HTTP/[\d.]+)?")
-_ESCAPE = re.compile(rb'\\(?:x[0-9A-Fa-f]{2}|[bfnrtv"\\])')
-_ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]+")
+_QUOTED = r'(?:[^"\\]++|\\.)*+'
+_AFTER_THE_TIME = re.compile(rf'\[\d[\w/:+. -]{{18,34}}\] (?:[^" ]++ ){{0,3}}"({_QUOTED})"')
+# An error log's `request: "GET …"` is no entry.
+_ANYWHERE = re.compile(rf'(?<![^\s|=])(?<!request: )"([A-Z]++ (?=/|\w++://){_QUOTED})"')
+_VIRTUAL_HOST = re.compile(
+    r"((?=[\d.-]*+[A-Za-z])[\w.-]++)(?::(\d++))? [\da-f]*+[.:][\da-f.:]++ \S++ \S++ \["
+)
+_BALANCER = re.compile(r'(?:\w++ )?\d{4}-\d\d-\d\dT[\d:.]++Z (?:[^" ]++ ){10}"(.*?)"(?: "|\s*$)')
+_ESCAPE = re.compile(rb'\\(?:x[0-9A-Fa-f]{2}|u00[0-7][0-9A-Fa-f]|[bfnrtv"\\])')
+# A balancer keeps a backslash as it came.
+_BALANCER_ESCAPE = re.compile(rb'\\(?:x[0-9A-Fa-f]{2}|")')
 
 
-def recognises(head: str) -> bool:
-    lines = [line for line in head.splitlines() if line.strip()][:10]
-    return sum(bool(_ENTRY.search(line)) for line in lines) >= max(len(lines) / 3, 1)
-
-
-def _unescaped(target: str) -> str:
-    raw = target.encode(errors="surrogateescape")
-    raw = _ESCAPE.sub(lambda match: match[0].decode("unicode_escape").encode("latin-1"), raw)
+def _unescaped(text: str, escape: re.Pattern[bytes]) -> str:
+    if "\\" not in text:
+        return text
+    raw = text.encode(errors="surrogateescape")
+    raw = escape.sub(lambda match: match[0].decode("unicode_escape").encode("latin-1"), raw)
     return raw.decode(errors="surrogateescape")
 
 
-def read(lines: Lines, name: str, base: str | None) -> Iterator[Row | Skip]:
-    origin = _ORIGIN.match(base or "")
+def server_request(line: str) -> Request | None:
+    entry = _AFTER_THE_TIME.search(line)
+    if not entry or " " not in entry[1]:  # another quoted field may come first
+        entry = _ANYWHERE.search(line) or entry
+    if not entry:
+        return None
+    request = Request.from_line(_unescaped(entry[1], _ESCAPE))
+    if not (site := _VIRTUAL_HOST.match(line)):
+        return request
+    host, port = site[1], site[2] or ""
+    return request._replace(host=host if port in ("", "80", "443") else f"{host}:{port}", port=port)
+
+
+def balancer_request(line: str) -> Request | None:
+    entry = _BALANCER.match(line)
+    return Request.from_line(_unescaped(entry[1], _BALANCER_ESCAPE).strip(" ")) if entry else None
+
+
+def _read(parse: Callable[[str], Request | None], lines: Lines, job: Job) -> Iterator[Row | Skip]:
+    job.field = "request"
     for number, line in lines:
-        source = f"{name}:{number}"
         if isinstance(line, Skip):
             yield line
-        elif not (entry := _ENTRY.search(line)):
-            if line.strip():
-                yield Skip(source, "not an access log entry")
-        elif not (request := _REQUEST.fullmatch(entry[1])) or request[1] == "*":
-            yield Skip(source, "the request has no URL")
-        else:
-            target = _unescaped(request[1]) if "\\" in request[1] else request[1]
-            if entry[1].startswith("CONNECT "):
-                target = f"//{target}"
-            elif target.startswith("/"):
-                if not origin:
-                    raise UsageError(
-                        f"{source}: a log holds only paths; "
-                        "name the site, as in --base https://site.example"
-                    )
-                target = origin[0] + target  # joined as a server does, so `//x` stays a path
-            yield Skip(source, NOT_UTF8) if undecoded(target) else Row(Case(target), source)
+        elif request := parse(line):
+            yield request.row(f"{job.name}:{number}", job.options.base)
+        elif line.strip():
+            yield Skip(f"{job.name}:{number}", "not an access log entry")
+
+
+read_server = partial(_read, server_request)
+read_balancer = partial(_read, balancer_request)

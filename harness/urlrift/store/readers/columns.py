@@ -1,43 +1,99 @@
-"""Finds the column, or the field, that holds the URL."""
+"""Finds the column, or the field, that holds the URL. Where two may, the user is asked."""
 
 import re
 from collections.abc import Sequence
 
+from urlrift.store.readers.rows import NeedsOption, Unreadable
+from urlrift.store.readers.shapes import ABSOLUTE, PATH, is_reference
 from urlrift.text import listed
 
-URL_LIKE = re.compile(r"\s*(?:[A-Za-z][\w+.-]*:[/\\]|//|www\.)")
-_SURE = ("input", "url", "urls", "uri")
-_LIKELY = re.compile(r"(?i:(?<![a-z])(?:ur[li]s?|href|links?)(?![a-z]))|[a-z]U(?:rl|RL|ri|RI)")
-_LABEL = re.compile(r"[^\W\d](?:[^\W\d]|[ .-]){0,30}\d?")
+SURE = ("input", "url", "urls", "uri")
+_URL_WORDS = frozenset("url urls uri uris href link links".split())
+_HEADING_WORDS = _URL_WORDS | frozenset(
+    "input page pages address adresse location loc path site website domain host from to source "
+    "target destination redirect referer referrer endpoint canonical homepage".split()
+)
+_QUALIFIERS = frozenset("top landing old new final full original request web image".split())
+_LABEL = re.compile(r"[^\W\d](?:[^\W\d]|[ .()-]){0,38}\d?")
+_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
+
+
+class NoColumn(Unreadable):
+    """Nothing here looks like a URL, though another sheet or later records may."""
 
 
 def _plain(name: str) -> str:
     return name.strip().casefold()
 
 
+def _words(name: str) -> set[str]:
+    is_label = _LABEL.fullmatch(name.strip())
+    return {word.lower() for word in _WORD.findall(name)} if is_label else set()
+
+
+def is_heading(cell: str) -> bool:
+    """Whether it reads like the name of a column of URLs, as `Landing page` does."""
+    return bool(_words(cell) & _HEADING_WORDS) and not is_reference(cell)
+
+
+def is_quotable(cell: str) -> bool:
+    """Whether it is a name for certain. A first row may be data, and data may be secret."""
+    words = _words(cell)
+    return bool(words) and words <= _HEADING_WORDS | _QUALIFIERS
+
+
+def label(names: Sequence[str], index: int, column: str | None, declared: bool) -> str:
+    """A column for messages. Declared names are a schema's or an object's, not a first row's."""
+    name = names[index].strip()
+    is_name = _LABEL.fullmatch(name) and (declared or any(map(is_quotable, names)))
+    if is_name or (column and _plain(column) == _plain(name)):
+        return name
+    return f"column {index + 1}"
+
+
 def named(names: Sequence[str], column: str | None) -> list[int]:
-    """The places of the names that leave no doubt."""
+    """The places of `column`, or without it, of the names that mean a URL."""
     if column in names:
         return [n for n, name in enumerate(names) if name == column]
-    for wanted in [_plain(column)] if column else _SURE:
-        if found := [n for n, name in enumerate(names) if _plain(name) == wanted]:
-            return found
-    return []
+    wanted = [_plain(column)] if column else SURE
+    return [n for n, name in enumerate(names) if len(name) < 200 and _plain(name) in wanted]
 
 
-def choose(names: Sequence[str], column: str | None, with_urls: Sequence[int] = ()) -> int:
-    """Raises ValueError with the candidates. A name that may be data is given by number."""
-    found = named(names, column)
+def _candidates(names: Sequence[str], samples: Sequence[Sequence[str]]) -> list[int]:
+    def holding(pattern: re.Pattern[str]) -> set[int]:
+        return {n for n, values in enumerate(samples) if any(map(pattern.match, values))}
+
+    references = {n for n, values in enumerate(samples) if any(map(is_reference, values))}
+    absolute, sure = holding(ABSOLUTE), set(named(names, None))
+    likely = {n for n, name in enumerate(names) if _words(name) & _URL_WORDS}
+    headed = {n for n, name in enumerate(names) if _words(name) & _HEADING_WORDS}
+    if sure:  # `input` may be a search term, beside the real `url`
+        return sorted(sure & references or sure | absolute)
+    if absolute:  # a referrer must not win unasked over the paths beside it
+        return sorted(absolute | (likely & references) | holding(PATH))
+    return sorted(likely & references or headed & references or likely)
+
+
+def choose(
+    names: Sequence[str],
+    column: str | None,
+    samples: Sequence[Sequence[str]] = (),
+    declared: bool = False,
+) -> int:
+    """`samples` holds the first values of each column."""
+    found = named(names, column) if column else []
     if not found and column and column.isdecimal() and 0 < int(column) <= len(names):
         return int(column) - 1
-    likely = [n for n, name in enumerate(names) if len(name) < 40 and _LIKELY.search(name)]
-    candidates = found or list(with_urls) or likely
+    candidates = found or _candidates(names, samples)
+    if not candidates and not declared:
+        candidates = [n for n, values in enumerate(samples) if any(map(is_reference, values))]
     if len(candidates) == 1 and (found or not column):
         return candidates[0]
-    labels = [f'"{names[n]}"' if _LABEL.fullmatch(names[n]) else str(n + 1) for n in candidates]
+    labels = [label(names, n, None, declared) for n in candidates]
+    labels = [one[7:] if one[7:].isdecimal() else f'"{one}"' for one in labels]
+    ask = (f" (candidates: {listed(labels, 8)})" if labels else "") + "; choose one with --column"
     if column and not found:
-        problem = f'no column or field "{column}"'
-    else:
-        problem = "several columns may hold the URL" if labels else "no URL column or field"
-    among = f" (candidates: {listed(labels, 8)})" if labels else ""
-    raise ValueError(f"{problem}{among}; choose one with --column")
+        raise NoColumn(f'no column or field "{column}"{ask}')
+    if not labels:
+        raise NoColumn(f"no URL column or field{ask}")
+    raise NeedsOption(f"several columns may hold the URL{ask}")

@@ -8,7 +8,10 @@ from pathlib import Path
 _HIDDEN = (".", "_", "~$")
 _WANTED = re.compile(
     r"(?!readme|licen[cs]e|makefile|(?:robots|requirements)\.txt)"
-    r"(?:[^.]+|.*[._](?:txt|lst|list|urls|[ct]sv|jsonl?|ndjson|har|parquet|log)(?:[.-][\d-]+)?)"
+    r"(?:[^.]+"
+    r"|.*[._](?:txt|lst|list|urls|[ct]sv|tab|jsonl?|ndjson|har|parquet|xml|xls[xm]|log)"
+    r"(?:[.-][\d-]+)?"
+    r"|\w+\.\d{4}(?:-\d\d){3}\.\w+)"  # as CloudFront names its logs
     r"(?:\.gz)?",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-"""A JSON array of URLs or of objects, read an item at a time."""
+"""A JSON array of URLs or of objects, such as a HAR file's entries, read an item at a time."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -8,15 +8,14 @@ from typing import Any
 import ijson
 
 from urlrift.model import MAX_INPUT_LENGTH
-from urlrift.store.readers import records, wpt
+from urlrift.store.readers import records
 from urlrift.store.readers.lines import NOT_UTF8, UNDECODED
-from urlrift.store.readers.rows import Row, Skip, Unreadable, ahead
+from urlrift.store.readers.rows import Job, Row, Skip, Unreadable
 
-WRAPPERS = ("urls", "links", "data", "items", "records", "results", "rows")
+WRAPPERS = ("urls", "links", "pages", "data", "items", "entries", "records", "results", "rows")
 _DEEPEST = 200
 _LONGEST_VALUE = 32 << 20  # a HAR file holds whole responses
 _MOST_FIELDS = 1000
-_LOOKAHEAD = 100
 _STRING_END = re.compile(r'(?<!\\)"\s*[,}\]]')
 # Stands in for a bad byte, which could not be told from an escaped surrogate after parsing.
 _BAD_BYTE = "\ufdd0\ufdef\ufdd0"
@@ -53,7 +52,7 @@ def _events(chunks: Iterable[str]) -> Iterator[tuple[str, Any]]:
     yield from events
 
 
-def items(chunks: Iterable[str], wanted: Callable[[list[str]], bool]) -> Iterator[Any]:
+def _items(chunks: Iterable[str], wanted: Callable[[list[str]], bool]) -> Iterator[Any]:
     """The items of the arrays at the wanted paths. Arrays inside an item come back empty."""
     path: list[str] = []
     parents: list[Any] = []
@@ -89,32 +88,26 @@ def items(chunks: Iterable[str], wanted: Callable[[list[str]], bool]) -> Iterato
             yield value
 
 
-def rows(
-    values: Iterable[Any], name: str, convert: Callable[[Any, str], Row | None]
+def _rows(
+    values: Iterable[Any], job: Job, column: str | None, missing: str
 ) -> Iterator[Row | Skip]:
-    for number, value in enumerate(values, 1):
-        source = f"{name}:{number}"
-        try:
-            if row := convert(value, source):
-                spoiled = _BAD_BYTE in row.case.input or _BAD_BYTE in (row.case.base or "")
-                yield Skip(source, NOT_UTF8) if spoiled else row
-        except ValueError as error:
-            yield Skip(source, str(error))
+    row = None
+    numbered = ((f"{job.name}:{number}", value) for number, value in enumerate(values, 1))
+    for row in records.read(numbered, job, column):
+        spoiled = isinstance(row, Row) and _BAD_BYTE in row.case.input + (row.case.base or "")
+        yield Skip(row.source, NOT_UTF8) if spoiled else row
+    if row is None:
+        raise Unreadable(missing)
 
 
-def read(chunks: Iterable[str], name: str, column: str | None) -> Iterator[Row | Skip]:
-    values = items(chunks, lambda path: not path or (len(path) == 1 and path[0] in WRAPPERS))
-    first, values = ahead(values, _LOOKAHEAD)
-    has_cases = not column and any(isinstance(one, dict) and "input" in one for one in first)
+def read(chunks: Iterable[str], job: Job) -> Iterator[Row | Skip]:
+    def wanted(path: list[str]) -> bool:
+        return not path or (path[-1].lower() in WRAPPERS and "" not in path)
 
-    def convert(value: Any, source: str) -> Row | None:
-        if not has_cases or not isinstance(value, dict | str):
-            return records.row_from(value, source, column)
-        if isinstance(value, str):  # a comment, as in web-platform-tests
-            return None
-        try:
-            return wpt.row_from(value, source)
-        except (AttributeError, KeyError):
-            raise ValueError("the expected result is incomplete") from None
+    missing = f"no items in an array at the top or under one of: {', '.join(WRAPPERS)}"
+    return _rows(_items(chunks, wanted), job, job.options.column, missing)
 
-    return rows(values, name, convert)
+
+def read_har(chunks: Iterable[str], job: Job) -> Iterator[Row | Skip]:
+    entries = _items(chunks, lambda path: path == ["log", "entries"])
+    return _rows(entries, job, job.options.column or "request.url", "no HAR entries")

@@ -1,12 +1,12 @@
-"""Bytes to numbered lines, and the plain list with one URL on each."""
+"""Bytes to numbered lines."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 import webencodings
 
-from urlrift.model import MAX_INPUT_LENGTH, Case
-from urlrift.store.readers.rows import Row, Skip, TooLong, Unreadable
+from urlrift.model import MAX_INPUT_LENGTH
+from urlrift.store.readers.rows import Skip, TooLong, Unreadable
 
 # An input at the limit, with every character a JSON escape of a surrogate pair, and room to spare.
 LONGEST_LINE = MAX_INPUT_LENGTH * 16
@@ -16,10 +16,10 @@ NOT_UTF8 = "not UTF-8; save the file as UTF-8 or UTF-16"
 Lines = Iterable[tuple[int, str | Skip]]
 
 
-def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
-    """UTF-8, or what a byte order mark says. A bad byte becomes a lone surrogate."""
+def decoded(chunks: Iterable[bytes], encoding: str = "utf-8") -> Iterator[str]:
+    """A byte order mark overrules the encoding. A bad byte becomes a lone surrogate."""
     try:
-        texts = webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")[0]
+        texts = webencodings.iter_decode(chunks, encoding, errors="surrogateescape")[0]
         head = next(texts, "")
         if len(head) > 8 and head.count("\0") > len(head) // 3:  # UTF-32, or UTF-16 with no mark
             raise Unreadable("full of NUL bytes; save the file as UTF-8")
@@ -53,11 +53,7 @@ def numbered(chunks: Iterable[str], name: str) -> Lines:
         yield number + 1, TooLong(f"{name}:{number + 1}") if overflowed else pending
 
 
-def read(lines: Lines, name: str) -> Iterator[Row | Skip]:
-    for number, line in lines:
-        if isinstance(line, Skip):
-            yield line
-        elif undecoded(line):
-            yield Skip(f"{name}:{number}", NOT_UTF8)
-        elif line.strip(" \t\r"):
-            yield Row(Case(line.removesuffix("\r")), f"{name}:{number}")
+def first_lines(head: str) -> list[str]:
+    """The lines of a file's first chunk that are not blank, to recognise its format by."""
+    lines = (line for _, line in numbered([head], "") if isinstance(line, str))
+    return [line.removesuffix("\r") for line in lines if line.strip()]

@@ -14,8 +14,7 @@ _BOMB = 16 << 20
 # A busy log packs as well as one repeated URL. Between these ratios, a new line tells them apart.
 _HIGH_RATIO, _ABSURD_RATIO = 100, 600
 _OTHER_KINDS = (
-    b"PK\3\4",
-    b"\xd0\xcf\x11\xe0",
+    b"7z\xbc\xaf",
     b"\xfd7zXZ",
     b"\x28\xb5\x2f\xfd",
     b"BZh9",
@@ -101,5 +100,7 @@ def unpacked(file: IO[bytes], meter: Meter) -> tuple[bytes, Iterator[bytes]]:
         chunks = _plain(magic, file, meter)
     head = next(chunks, b"")
     if head.startswith(_OTHER_KINDS):
-        raise Unreadable("a workbook or an archive; save it as CSV, or unpack it")
+        raise Unreadable("an archive other than a single gzip; unpack it")
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("an old or encrypted Office file; save it as xlsx or CSV, unprotected")
     return head, chunks

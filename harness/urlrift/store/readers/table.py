@@ -1,132 +1,141 @@
-"""CSV and TSV, as spreadsheets save them."""
+"""Rows of cells, from a CSV file or a sheet: the header, the URL column, and what is no data.
 
-import csv
+Every row that is not empty is the header, a case or a counted skip.
+"""
+
 import re
-from collections import Counter, deque
-from collections.abc import Iterator
-from itertools import dropwhile, islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from urlrift.model import Case
 from urlrift.store.readers import columns
-from urlrift.store.readers.lines import LONGEST_LINE, NOT_UTF8, Lines, undecoded
-from urlrift.store.readers.rows import Row, Skip, Unreadable, ahead
+from urlrift.store.readers.lines import NOT_UTF8, undecoded
+from urlrift.store.readers.rows import Aside, Row, Skip
+from urlrift.store.readers.shapes import ABSOLUTE, COMMENT, is_reference
 
-_ONE_COLUMN = "\udfff"  # a separator that decoded text never holds
-_SEPARATORS = (_ONE_COLUMN, "\t", ";", ",", "|")
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t\r]*$', re.IGNORECASE | re.MULTILINE)
-_SAMPLE = 50
+SAMPLE = 100
+_TOTAL = re.compile(r"\s*(?:(?:grand |sub-?)?totals?|sum|average)(?:[ :(][\w ():,.]*)?", re.I)
+_PHRASE = re.compile(r"\s*[*(]?\w+:? \S")
+_NUMBER = re.compile(r"[\d\s.,:/%+-]+")
 
 Cells = list[str]
 
 
-def recognises(head: str, column: str | None) -> bool:
-    for line in head.splitlines()[:10]:
-        if "://" in line:
-            break
-        cells = re.split("[,;\t|]", line.replace('"', ""))
-        if _DECLARED.match(line) or columns.named(cells, column):
-            return True
-    return False
+class Line(NamedTuple):
+    number: int
+    cells: Cells
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell and not cell.isspace())
 
 
-def _records(
-    lines: Lines, name: str, separator: str, padded: bool = False
-) -> Iterator[tuple[int, Cells] | Skip]:
-    """The rows that are not empty, each with the number of its first line."""
-    source, replayed = iter(lines), 0
-    taken: list[tuple[int, str | Skip]] = []
-    again: deque[tuple[int, str | Skip]] = deque()
-
-    def feed() -> Iterator[str]:
-        size = 0
-        while entry := again.popleft() if again else next(source, None):
-            size = size if taken else 0
-            taken.append(entry)
-            line = entry[1]
-            if isinstance(line, Skip) or (size := size + len(line) + 1) > LONGEST_LINE:
-                raise csv.Error
-            yield line + "\n"
-
-    while True:
-        try:
-            for cells in csv.reader(
-                feed(), delimiter=separator, skipinitialspace=padded, strict=True
-            ):
-                if "".join(cells).strip():
-                    yield taken[0][0], cells
-                taken.clear()
-            return
-        except csv.Error:
-            (first, line), last = taken[0], taken[-1][0]
-            # An open quote must not swallow the rows after it. Replaying once keeps this linear.
-            if first > replayed:
-                again.extendleft(reversed(taken[1:]))
-                replayed, last = last, first
-            place = f"{name}:{first}" + (f"-{last}" if last > first else "")
-            yield line if isinstance(line, Skip) else Skip(place, "a stray quote or a huge cell")
-            taken.clear()
+class Layout(NamedTuple):
+    header: Line | None
+    urls: int  # the column that holds them
+    width: int  # the cells that a row of data has
+    field: str
+    may_spill: bool = True  # whether an unquoted separator can push a cell into the next
 
 
-def _has_url(cells: Cells) -> bool:
-    return any(map(columns.URL_LIKE.match, cells))
-
-
-def _header(rows: list[tuple[int, Cells]], column: str | None) -> tuple[int, Cells]:
-    """The header's line and cells, or line 0. Whatever is above it is a title."""
-    header: tuple[int, Cells] | None = None
-    for number, cells in rows:
-        if _has_url(cells):
+def _named_header(rows: Sequence[Line], column: str | None) -> Line | None:
+    """The row with `url`, or with `column`. A title may have that word too, but is narrower."""
+    header = None
+    for place, row in enumerate(rows):
+        if any(map(ABSOLUTE.match, row.cells)):
             if header:
                 break
-        elif columns.named(cells, column):
-            header = number, cells
-    if header:
+        elif found := columns.named(row.cells, column):
+            data_above = sum(is_reference(above.cell(found[0])) for above in rows[:place])
+            if data_above > (row.filled > 1):  # a wide table's title may name the site
+                break
+            if not header or row.filled >= header.filled:
+                header = row
+    return header
+
+
+def find_header(rows: Sequence[Line], column: str | None) -> Line | None:
+    if header := _named_header(rows, column) or _named_header(rows, None):
         return header
-    first = next((n for n, (_, cells) in enumerate(rows) if _has_url(cells)), 1)
-    return max(rows[:first][::-1], key=lambda row: sum(map(bool, row[1])), default=(0, []))
+    cells = [(n, cell) for row in rows for n, cell in enumerate(row.cells) if cell]
+    votes = Counter(n for n, cell in cells if ABSOLUTE.match(cell))
+    votes = votes or Counter(n for n, cell in cells if is_reference(cell))
+    urls = votes.most_common(1)[0][0] if votes else 0
+    # A wide table's title may name the site, so the data starts at two URLs in a row, if any.
+    holds = [is_reference(row.cell(urls)) for row in rows]
+    first = holds.index(True) if votes else 1
+    if first + 1 < len(rows) and rows[first + 1].filled > 1 and any(holds[first + 2 :]):
+        later = holds.index(True, first + 1)
+        first = later if columns.is_heading(rows[later - 1].cell(urls)) else first
+
+    def rank(row: Line) -> tuple[int, bool]:
+        heading = columns.is_heading(row.cell(urls))
+        wordy = row.filled > 1 and not any(map(_NUMBER.fullmatch, row.cells))
+        return row.filled if heading or wordy else 0, heading
+
+    header = max(reversed(rows[:first]), key=rank, default=None)
+    return header if header and rank(header)[0] else None
 
 
-def read(lines: Lines, name: str, column: str | None) -> Iterator[Row | Skip]:
-    sample, lines = ahead(dropwhile(lambda entry: entry[1] in ("", "\r"), lines), _SAMPLE)
-    if declared := _DECLARED.match(str(sample[0][1])) if sample else None:
-        sample, lines = sample[1:], islice(lines, 1, None)
+def below(header: Line | None, rows: Sequence[Line]) -> list[Line]:
+    return [row for row in rows if not header or row.number > header.number]
 
-    def split(separator: str) -> list[tuple[int, Cells]]:
-        return [row for row in _records(sample, name, separator) if not isinstance(row, Skip)]
 
-    def fit(separator: str) -> tuple[bool, int, int]:
-        rows = split(separator)
-        line, header = _header(rows, column)
-        if columns.named(header, column):
-            return True, len(header), 0
-        widths = Counter(len(cells) for number, cells in rows if number >= line)
-        width, count = widths.most_common(1)[0] if rows else (0, 0)
-        even = width > 1 and count >= 0.9 * widths.total() and len(header) in (0, width)
-        return False, width if even else 0, 0 if even else -_SEPARATORS.index(separator)
+def usual_width(rows: Sequence[Line]) -> int:
+    widths = Counter(len(row.cells) for row in rows if any(map(is_reference, row.cells)))
+    widths = widths or Counter(len(row.cells) for row in rows)
+    return widths.most_common(1)[0][0] if widths else 1
 
-    separator = declared[1] if declared and declared[1] not in '"\r' else max(_SEPARATORS, key=fit)
-    if rows := split(separator):
-        start, names = _header(rows, column)
-        body = [cells for number, cells in rows if number > start]
-        names = names or [""] * max(map(len, body))
-        with_urls = [n for n in range(len(names)) if any(_has_url(r[n : n + 1]) for r in body)]
-        try:
-            index = columns.choose(names, column, with_urls)
-        except ValueError as error:
-            raise Unreadable(str(error)) from None
+
+def lay_out(rows: Sequence[Line], column: str | None) -> Layout:
+    header = find_header(rows, column)
+    body = below(header, rows)
+    width = usual_width(body)
+    names = header.cells if header else [""] * width
+    if not column and len(names) == 1:
+        urls = 0
     else:
-        start, names, index = 0, [""], 0
-    # A space before a URL is part of it, unless the header has one after each separator.
-    padded = len(names) > 1 and all(cell.startswith(" ") for cell in names[1:])
-    for record in _records((e for e in lines if e[0] >= start), name, separator, padded):
-        if isinstance(record, Skip):
-            yield record
+        samples = [[row.cell(n) for row in body] for n in range(len(names))]
+        urls = columns.choose(names, column, samples)
+    return Layout(header, urls, max(width, len(names)), columns.label(names, urls, column, False))
+
+
+def _aside(row: Line, layout: Layout) -> str | None:
+    """Why a row below the header is no data."""
+    header, url = layout.header, row.cell(layout.urls)
+    if ABSOLUTE.match(url):
+        return None
+    if header and row.cells == header.cells[: len(row.cells)] and row.filled == header.filled:
+        return "the header again"
+    if COMMENT.match(row.cells[0]):
+        return "a comment"
+    if _TOTAL.fullmatch(url if url.strip() else row.cells[0]):
+        return "a total"
+    if layout.width > 1 and row.filled == 1 and _PHRASE.match(row.cells[0]):
+        return "a title or a note"
+    return None
+
+
+def read(rows: Iterable[Line | Skip], layout: Layout, name: str) -> Iterator[Row | Skip]:
+    header = layout.header
+    start, named = (header.number, len(header.cells)) if header else (0, layout.width)
+    for row in rows:
+        if isinstance(row, Skip):
+            yield row
             continue
-        number, cells = record
-        if number == start or cells == names:  # joined exports repeat the header
-            continue
-        source, url = f"{name}:{number}", cells[index] if index < len(cells) else ""
-        if any(cells[len(names) :]):
+        source, url = f"{name}:{row.number}", row.cell(layout.urls)
+        if row.number < start:
+            yield Aside(source, "above the header")
+        elif row.number == start:
+            if not any(map(columns.is_quotable, row.cells)) and layout.field != url.strip():
+                yield Aside(source, "taken for the header")
+        elif reason := _aside(row, layout):
+            yield Aside(source, reason)
+        elif layout.may_spill and (len(row.cells) > layout.width or any(row.cells[named:])):
             yield Skip(source, "more cells than columns; is a separator not quoted?")
         elif not url.strip(" \t"):
             yield Skip(source, "the URL cell is empty")

@@ -1,14 +1,18 @@
 """The URL formats of web-platform-tests, which carry the expected result of each case."""
 
 from urlrift.model import Case, Json, Reading
-from urlrift.store.readers.rows import Row
+from urlrift.store.readers.rows import Aside, Row
 
 
-def row_from(record: Json, source: str) -> Row | None:
+def has_expectation(record: Json) -> bool:
+    return "input" in record and bool(record.keys() & {"output", "failure", "protocol"})
+
+
+def row_from(record: Json, source: str) -> Row | Aside:
     case = Case.from_json(record)
     if "output" in record:  # toascii.json and IdnaTestV2.json: a host
         if not case.input:
-            return None
+            return Aside(source, "an empty host cannot be put in a URL")
         host = record["output"]
         expected = Reading("ok", "https", host=host, path="/x") if host else Reading("reject")
         return Row(Case(f"https://{case.input}/x"), source, expected)
