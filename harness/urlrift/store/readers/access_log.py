@@ -12,8 +12,10 @@ _QUOTED = r'(?:[^"\\]++|\\.)*+'
 _AFTER_THE_TIME = re.compile(rf'\[\d[\w/:+. -]{{18,34}}\] (?:[^" ]++ ){{0,3}}"({_QUOTED})"')
 # An error log's `request: "GET …"` is no entry.
 _ANYWHERE = re.compile(rf'(?<![^\s|=])(?<!request: )"([A-Z]++ (?=/|\w++://){_QUOTED})"')
+_NAME, _ADDRESS = r"(?=[\d.-]*+[A-Za-z])[\w.-]++", r"[\da-f]*+[.:][\da-f.:]++"
+# The site comes before the client, or in the place of the ident field that nobody uses.
 _VIRTUAL_HOST = re.compile(
-    r"((?=[\d.-]*+[A-Za-z])[\w.-]++)(?::(\d++))? [\da-f]*+[.:][\da-f.:]++ \S++ \S++ \["
+    rf"(?:({_NAME})(?::(\d++))? {_ADDRESS} \S++|{_ADDRESS} (?=\S*\.)({_NAME})) \S++ \["
 )
 _BALANCER = re.compile(r'(?:\w++ )?\d{4}-\d\d-\d\dT[\d:.]++Z (?:[^" ]++ ){10}"(.*?)"(?: "|\s*$)')
 _ESCAPE = re.compile(rb'\\(?:x[0-9A-Fa-f]{2}|u00[0-7][0-9A-Fa-f]|[bfnrtv"\\])')
@@ -38,7 +40,7 @@ def server_request(line: str) -> Request | None:
     request = Request.from_line(_unescaped(entry[1], _ESCAPE))
     if not (site := _VIRTUAL_HOST.match(line)):
         return request
-    host, port = site[1], site[2] or ""
+    host, port = site[1] or site[3], site[2] or ""
     return request._replace(host=host if port in ("", "80", "443") else f"{host}:{port}", port=port)
 
 

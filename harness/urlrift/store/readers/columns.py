@@ -31,6 +31,11 @@ def _words(name: str) -> set[str]:
     return {word.lower() for word in _WORD.findall(name)} if is_label else set()
 
 
+def names_a_url(name: str) -> bool:
+    """As `page_url` and `link` do."""
+    return bool(_words(name) & _URL_WORDS)
+
+
 def is_heading(cell: str) -> bool:
     """Whether it reads like the name of a column of URLs, as `Landing page` does."""
     return bool(_words(cell) & _HEADING_WORDS) and not is_reference(cell)
@@ -45,8 +50,9 @@ def is_quotable(cell: str) -> bool:
 def label(names: Sequence[str], index: int, column: str | None, declared: bool) -> str:
     """A column for messages. Declared names are a schema's or an object's, not a first row's."""
     name = names[index].strip()
-    is_name = _LABEL.fullmatch(name) and (declared or any(map(is_quotable, names)))
-    if is_name or (column and _plain(column) == _plain(name)):
+    is_title = is_quotable(name) or (len(names) > 1 and names_a_url(name))
+    is_name = _LABEL.fullmatch(name) if declared else is_title
+    if is_name or (column and not column.isdecimal()):  # the user typed it
         return name
     return f"column {index + 1}"
 
@@ -65,7 +71,7 @@ def _candidates(names: Sequence[str], samples: Sequence[Sequence[str]]) -> list[
 
     references = {n for n, values in enumerate(samples) if any(map(is_reference, values))}
     absolute, sure = holding(ABSOLUTE), set(named(names, None))
-    likely = {n for n, name in enumerate(names) if _words(name) & _URL_WORDS}
+    likely = {n for n, name in enumerate(names) if names_a_url(name)}
     headed = {n for n, name in enumerate(names) if _words(name) & _HEADING_WORDS}
     if sure:  # `input` may be a search term, beside the real `url`
         return sorted(sure & references or sure | absolute)

@@ -140,7 +140,8 @@ def read(lines: Lines, job: Job) -> Iterator[Row | Skip]:
                 f'with no header, "{separator}" may end the URL or be part of it; '
                 "give --column 1 for the first cell, or --format text for the whole line"
             )
-        if not is_list([row.cell(layout.urls) for row in rows], bool(job.options.base)):
+        cells = [row.cell(layout.urls) for row in rows if row.number >= layout.start]
+        if not is_list(cells, bool(job.options.base)):
             raise Unreadable("no column is a list of URLs; to read one anyway, give --column")
     job.field = layout.field
     yield from table.read(_records(lines, job.name, separator, padded), layout, job.name)

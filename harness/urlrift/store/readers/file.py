@@ -69,12 +69,12 @@ def _rows(file: IO[bytes], job: Job, meter: Meter) -> Rows:
 
 def read_file(job: Job, meter: Meter) -> Rows:
     """A fault that ends the file is the last of its rows, but `NeedsOption` is raised."""
-    row, base = None, job.options.base
+    last, base = None, job.options.base
     with nullcontext(sys.stdin.buffer) if job.name == "-" else Path(job.name).open("rb") as file:
         try:
             for row in _rows(file, job, meter):
                 if isinstance(row, Row):
-                    case = row.case
+                    case, last = row.case, row.source
                     if base and case.base is None and not _SCHEME.match(case.input):
                         row = row._replace(case=case._replace(base=base))
                     if row.case.length > MAX_INPUT_LENGTH:
@@ -83,5 +83,5 @@ def read_file(job: Job, meter: Meter) -> Rows:
         except NeedsOption:
             raise
         except Unreadable as error:
-            kept = f" (read up to {row.source})" if row else ""
+            kept = f" (read up to {last})" if last else ""
             yield Abandoned(job.name, f"{error}{kept}")

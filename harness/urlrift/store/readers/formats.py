@@ -92,7 +92,7 @@ def recognise(head: str, job: Job) -> str:
         return "jsonl"
     if _XML.match(head) or (head.lstrip().startswith("<") and sitemap.ROOT.search(head)):
         return "sitemap"
-    if any(map(w3c_log.FIELDS.match, lines)):
+    if any(map(w3c_log.FIELDS.match, lines)) or many(w3c_log.CLOUDFRONT_ENTRY.match):
         return "w3c"
     if many(access_log.balancer_request):
         return "alb"

@@ -9,8 +9,9 @@ from urlrift.store.readers import records
 from urlrift.store.readers.lines import Lines, undecoded
 from urlrift.store.readers.rows import Broken, Job, Row, Skip
 
-# Caddy's console format puts the time, the level, the logger and a message before the object.
-OBJECT = re.compile(r'(?:\d[^\t]*+\t(?:[^\t{]*+\t){2,3})?\s*+(?=\{\s*")')
+# Caddy's console format, syslog and container runtimes put a time or a name before the object.
+_PREFIX = r'(?:\d{4}[-/]\d\d|\d{10}\.|[A-Z][a-z]{2} +\d|[\w.-]++ ++\|)(?:(?!://)[^{"]){0,200}+'
+OBJECT = re.compile(rf'(?:{_PREFIX})?\s*+(?=\{{\s*")')
 _ESCAPE = re.compile(r"\\(?:x([0-9A-Fa-f]{2})|.)")
 
 

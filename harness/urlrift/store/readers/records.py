@@ -81,17 +81,17 @@ def _converter(objects: list[Json], job: Job, column: str | None) -> Convert:
         for name, value in _flat(one, max(_DEEPEST_FIELD, (column or "").count(".") + 1)).items():
             if not isinstance(value, dict | list):
                 samples.setdefault(name, []).extend([value] if isinstance(value, str) else [])
-    log = None if job.format == "har" else json_log.JsonLog.find(samples)
-    if log and (column == log.fields.target or not (column or "input" in samples)):
+    may_be_log = asked_for_log or (job.format != "har" and "input" not in samples)
+    if may_be_log and (log := json_log.JsonLog.find(samples, job)):
         job.format, job.field = log.format, str(log.fields)
         return lambda record, source: log.row(_flat(record), source, job.options.base)
-    if asked_for_log and not column:
-        raise columns.NoColumn("no field holds a request; choose one with --column")
     if not column:
         samples.pop("base", None)
     names = list(samples)
     index = columns.choose(names, column, list(samples.values()), declared=True)
     job.field = columns.label(names, index, column, declared=True)
+    if not column and job.field == "input":
+        return _case_row
     return partial(_field_row, names[index], not column and names[index].lower() in columns.SURE)
 
 

@@ -5,14 +5,17 @@ An entry's own scheme and host win over `--base`.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from urlrift.model import Case
+from urlrift.store.readers.columns import names_a_url
 from urlrift.store.readers.lines import UNDECODED
 from urlrift.store.readers.rows import NeedsOption, Row, Skip
 
-REQUEST_LINE = re.compile(r"([A-Z_-]+) (.+?)(?: HTTP/[\d.]+)?", re.DOTALL)
+_REQUEST_LINE = re.compile(r"([A-Z_-]+) (.+?)(?: HTTP/[\d.]+)?", re.DOTALL)
+_PLAINLY_A_REQUEST = re.compile(r"[A-Z]++ (?:/|\w++://)")
+_HOST_FIRST = re.compile(r"(?:[\w-]++\.)++[\w-]++(?::\d++)?(?=/)")
 _ORIGIN = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/?#]+)")
 _SCHEMES = ("http", "https", "ws", "wss")
 _SCHEME_OF_PORT = {"80": "http", "443": "https"}
@@ -43,7 +46,7 @@ class Request(NamedTuple):
 
     @classmethod
     def from_line(cls, line: str) -> "Request":
-        parts = REQUEST_LINE.fullmatch(line)
+        parts = _REQUEST_LINE.fullmatch(line)
         return cls(parts[2], parts[1]) if parts and parts[1] != "-" else cls("")
 
     def row(self, source: str, base: str | None) -> Row | Skip:
@@ -70,8 +73,13 @@ class Request(NamedTuple):
         return Row(Case(url), source)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+def is_request_line(text: str) -> bool:
+    return bool(_PLAINLY_A_REQUEST.match(text))
+
+
+def _among(names: Collection[str], keys: str) -> list[str]:
+    spelling = {re.sub(r"[\W_]", "", name).lower(): name for name in names}
+    return [spelling[key] for key in keys.split() if key in spelling]
 
 
 class Fields(NamedTuple):
@@ -80,34 +88,35 @@ class Fields(NamedTuple):
     target: str
     is_line: bool  # the target is within `GET /x HTTP/1.1`
     query: str | None
-    hosts: list[str]
+    hosts: tuple[str, ...]
     scheme: str | None
     method: str | None
     port: str | None
 
     @classmethod
-    def find(cls, names: Iterable[str], values: Callable[[str], list[str]]) -> "Fields | None":
-        """None where these are not the fields of a log. `values` gives a field's first values."""
-        spelling = {_key(name): name for name in names}
-
-        def among(keys: str) -> list[str]:
-            return [spelling[key] for key in keys.split() if key in spelling]
-
+    def around(cls, target: str, is_line: bool, names: Collection[str]) -> "Fields":
         def first(keys: str) -> str | None:
-            return next(iter(among(keys)), None)
+            return next(iter(_among(names, keys)), None)
 
-        lines = [n for n in among(_LINES) if any(map(REQUEST_LINE.fullmatch, values(n)))]
-        whole, stems = among(_WHOLE_TARGETS), among(_STEMS)
-        if among(_HOSTS) or among(_METHODS):
-            paths = (n for n in among(_COMMON_TARGETS) if any(v[:1] == "/" for v in values(n)))
-            urls = (n for n in among("url") if all("://" in v for v in values(n)))
-            stems += [] if any(urls) else paths
-        if not (targets := whole + lines + stems):
-            return None
-        is_line = targets[0] in lines
-        query = None if is_line else first(_QUERIES)
-        scheme, method = first(_SCHEME_NAMES), first(_METHODS)
-        return cls(targets[0], is_line, query, among(_HOSTS), scheme, method, first(_PORTS))
+        query, hosts = None if is_line else first(_QUERIES), tuple(_among(names, _HOSTS))
+        return cls(target, is_line, query, hosts, *map(first, (_SCHEME_NAMES, _METHODS, _PORTS)))
+
+    @classmethod
+    def find(cls, samples: Mapping[str, Sequence[str]]) -> "Fields | None":
+        """From the first values of each field. None where they are not those of a log."""
+
+        def holding(keys: str, test: Callable[[str], object]) -> list[str]:
+            return [name for name in _among(samples, keys) if any(map(test, samples[name]))]
+
+        lines, stems = holding(_LINES, is_request_line), _among(samples, _STEMS)
+        has_urls = any(
+            names_a_url(name) and values and all(map(_ORIGIN.match, values))
+            for name, values in samples.items()
+        )
+        if _among(samples, f"{_HOSTS} {_METHODS}") and not has_urls:
+            stems += holding(_COMMON_TARGETS, lambda value: value.startswith("/"))
+        targets = _among(samples, _WHOLE_TARGETS) + lines + stems
+        return cls.around(targets[0], targets[0] in lines, samples) if targets else None
 
     def __str__(self) -> str:
         return " + ".join(filter(None, [self.scheme, *self.hosts[:1], self.target, self.query]))
@@ -118,11 +127,13 @@ class Fields(NamedTuple):
             return str(value) if isinstance(value, str | int) and value != "-" else ""
 
         target, method, query = part(self.target), part(self.method), part(self.query)
+        hosts = [*map(part, self.hosts)]
         if self.is_line:
             target, method = Request.from_line(target)[:2]
         elif target and query and "?" not in target:
             target += "?" + query.removeprefix("?")
+        if self.target == "cs-uri" and (site := _HOST_FIRST.match(target)):  # as some CDNs log it
+            hosts, target = [site[0]], target[site.end() :]
         # `_` is the name of nginx's default server.
-        hosts = (host for host in map(part, self.hosts) if host not in ("", "_"))
-        host = next(hosts, "") if self.hosts else None
+        host = next((host for host in hosts if host not in ("", "_")), "") if hosts else None
         return Request(target, method, host, part(self.scheme), part(self.port))

@@ -15,7 +15,7 @@ _SCHEMELESS = re.compile(
     r"|[\w.~%-]++/(?=\S*\.[a-z])\S*$|[?#][\w/=&%-]++$",  # a relative path, query or fragment
     re.IGNORECASE,
 )
-COMMENT = re.compile(r"(?:#+|//)[ \t]")
+COMMENT = re.compile(r"(?:#++|//)[ \t\xa0]|```\w*\s*$")  # or the fence of pasted Markdown
 
 
 def is_reference(text: str) -> bool:
@@ -29,5 +29,5 @@ def is_list(lines: Sequence[str], has_base: bool) -> bool:
     others = [line for line in lines if not is_reference(line)]
     urls, phrases = len(lines) - len(others), sum(len(line.split()) > 1 for line in others)
     if has_base and not phrases:  # a bare word is then a relative URL
-        return True
+        urls += sum(any(map(str.isalpha, line)) for line in others)
     return urls >= phrases and urls * 4 >= len(lines)

@@ -6,17 +6,19 @@ Every row that is not empty is the header, a case or a counted skip.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from urlrift.model import Case
 from urlrift.store.readers import columns
 from urlrift.store.readers.lines import NOT_UTF8, undecoded
-from urlrift.store.readers.rows import Aside, Row, Skip
+from urlrift.store.readers.rows import Aside, Row, Skip, Unreadable
 from urlrift.store.readers.shapes import ABSOLUTE, COMMENT, is_reference
 
 SAMPLE = 100
+_MOST_COLUMNS = 1 << 14  # as in Excel
 _TOTAL = re.compile(r"\s*(?:(?:grand |sub-?)?totals?|sum|average)(?:[ :(][\w ():,.]*)?", re.I)
-_PHRASE = re.compile(r"\s*[*(]?\w+:? \S")
+_PHRASE = re.compile(r"\s*[*(]?\w+:? (?!.*(?:[\\@]|:[^\s\d/]))\S")
 _NUMBER = re.compile(r"[\d\s.,:/%+-]+")
 
 Cells = list[str]
@@ -36,6 +38,7 @@ class Line(NamedTuple):
 
 class Layout(NamedTuple):
     header: Line | None
+    start: int  # the number of the table's first row, which is the header if there is one
     urls: int  # the column that holds them
     width: int  # the cells that a row of data has
     field: str
@@ -59,15 +62,16 @@ def _named_header(rows: Sequence[Line], column: str | None) -> Line | None:
 
 
 def find_header(rows: Sequence[Line], column: str | None) -> Line | None:
+    column = None if column and column.isdecimal() else column  # any cell may hold a number
     if header := _named_header(rows, column) or _named_header(rows, None):
         return header
     cells = [(n, cell) for row in rows for n, cell in enumerate(row.cells) if cell]
     votes = Counter(n for n, cell in cells if ABSOLUTE.match(cell))
     votes = votes or Counter(n for n, cell in cells if is_reference(cell))
     urls = votes.most_common(1)[0][0] if votes else 0
-    # A wide table's title may name the site, so the data starts at two URLs in a row, if any.
     holds = [is_reference(row.cell(urls)) for row in rows]
     first = holds.index(True) if votes else 1
+    # A wide table's title may name the site, above the header.
     if first + 1 < len(rows) and rows[first + 1].filled > 1 and any(holds[first + 2 :]):
         later = holds.index(True, first + 1)
         first = later if columns.is_heading(rows[later - 1].cell(urls)) else first
@@ -91,17 +95,31 @@ def usual_width(rows: Sequence[Line]) -> int:
     return widths.most_common(1)[0][0] if widths else 1
 
 
+def _below_the_title(rows: Sequence[Line]) -> int:
+    """With no header, only the empty row after it tells a title from an odd URL."""
+    for row, following in pairwise(rows):
+        if is_reference(row.cells[0]) or not _PHRASE.match(row.cells[0]):
+            break
+        if following.number > row.number + 1:
+            return following.number
+    return 0
+
+
 def lay_out(rows: Sequence[Line], column: str | None) -> Layout:
     header = find_header(rows, column)
     body = below(header, rows)
     width = usual_width(body)
     names = header.cells if header else [""] * width
+    if len(names) > _MOST_COLUMNS:
+        raise Unreadable(f"a table of over {_MOST_COLUMNS:,} columns")
     if not column and len(names) == 1:
         urls = 0
     else:
         samples = [[row.cell(n) for row in body] for n in range(len(names))]
         urls = columns.choose(names, column, samples)
-    return Layout(header, urls, max(width, len(names)), columns.label(names, urls, column, False))
+    field = columns.label(names, urls, column, declared=False)
+    start = header.number if header else _below_the_title(rows)
+    return Layout(header, start, urls, max(width, len(names)), field)
 
 
 def _aside(row: Line, layout: Layout) -> str | None:
@@ -122,16 +140,16 @@ def _aside(row: Line, layout: Layout) -> str | None:
 
 def read(rows: Iterable[Line | Skip], layout: Layout, name: str) -> Iterator[Row | Skip]:
     header = layout.header
-    start, named = (header.number, len(header.cells)) if header else (0, layout.width)
+    named = len(header.cells) if header else layout.width
     for row in rows:
         if isinstance(row, Skip):
             yield row
             continue
         source, url = f"{name}:{row.number}", row.cell(layout.urls)
-        if row.number < start:
-            yield Aside(source, "above the header")
-        elif row.number == start:
-            if not any(map(columns.is_quotable, row.cells)) and layout.field != url.strip():
+        if row.number < layout.start:
+            yield Aside(source, "above the table")
+        elif header and row.number == header.number:
+            if layout.field != url.strip():  # no name that is known, so it may have been data
                 yield Aside(source, "taken for the header")
         elif reason := _aside(row, layout):
             yield Aside(source, reason)

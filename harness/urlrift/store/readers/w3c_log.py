@@ -11,6 +11,13 @@ from urlrift.store.readers.request import Fields
 from urlrift.store.readers.rows import Job, Row, Skip, Unreadable
 
 FIELDS = re.compile(r"#Fields:\s*(\S.*)", re.IGNORECASE)
+# CloudFront's fields have a fixed order, so its entries can be read after `grep` took the header.
+CLOUDFRONT_ENTRY = re.compile(r"\d{4}-\d\d-\d\d\t[\d:]{8}\t[A-Z]{3}[\w-]*+\t(?:[^\t]*+\t){14}")
+_CLOUDFRONT_FIELDS = (
+    "date time x-edge-location sc-bytes c-ip cs-method cs(Host) cs-uri-stem sc-status cs(Referer) "
+    "cs(User-Agent) cs-uri-query cs(Cookie) x-edge-result-type x-edge-request-id x-host-header "
+    "cs-protocol"
+).split()
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"(?!\S)|(\S+)')
 # What CloudFront encodes on its own: `%`, some punctuation and every byte past ASCII. It lists
 # spaces and controls too, but no request line holds those, so such an escape is the client's.
@@ -30,13 +37,23 @@ def _values(line: str, count: int) -> list[str]:
 
 def _layout(names: list[str], job: Job) -> Fields | str:
     """The fields of the request, or the one field that the user chose instead."""
-    fields, column = Fields.find(names, lambda _: []), job.options.column
+    fields, column = Fields.find(dict.fromkeys(names, ())), job.options.column
     chosen = names[columns.choose(names, column, declared=True)] if column else None
     layout = fields if fields and chosen in (None, fields.target) else chosen
     if not layout:
         raise Unreadable("the log has no cs-uri-stem or cs-uri field; choose one with --column")
     job.field = job.field or str(layout)
     return layout
+
+
+def _row(entry: dict[str, str], layout: Fields | str, source: str, job: Job) -> Row | Skip:
+    restore = undo_cloudfront if "x-edge-location" in entry else str
+    if isinstance(layout, Fields):
+        request = layout.request(entry)
+        return request._replace(target=restore(request.target)).row(source, job.options.base)
+    if (url := restore(entry[layout])) in ("", "-"):
+        return Skip(source, "the URL field is empty")
+    return Skip(source, NOT_UTF8) if undecoded(url) else Row(Case(url), source)
 
 
 def read(lines: Lines, job: Job) -> Iterator[Row | Skip]:
@@ -53,17 +70,13 @@ def read(lines: Lines, job: Job) -> Iterator[Row | Skip]:
             layout = _layout(names, job)
         elif line.startswith("#") or not line.strip():
             continue
-        elif not layout:
+        elif not names and CLOUDFRONT_ENTRY.match(line):
+            layout = layout or _layout(_CLOUDFRONT_FIELDS, job)
+            entry = dict(zip(_CLOUDFRONT_FIELDS, line.split("\t"), strict=False))
+            yield _row(entry, layout, source, job)
+        elif not names:
             yield Skip(source, "an entry before any #Fields line")
         elif len(values := _values(line, len(names))) != len(names):
             yield Skip(source, "not as many values as #Fields names")
         else:
-            entry = dict(zip(names, values, strict=True))
-            restore = undo_cloudfront if "x-edge-location" in entry else str
-            if isinstance(layout, Fields):
-                request = layout.request(entry)
-                yield request._replace(target=restore(request.target)).row(source, job.options.base)
-            elif (url := restore(entry[layout])) in ("", "-"):
-                yield Skip(source, "the URL field is empty")
-            else:
-                yield Skip(source, NOT_UTF8) if undecoded(url) else Row(Case(url), source)
+            yield _row(dict(zip(names, values, strict=True)), layout, source, job)

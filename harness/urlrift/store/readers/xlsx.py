@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from typing import IO, Any
 from xml.parsers import expat
 
@@ -20,7 +20,8 @@ from urlrift.store.readers.stream import CHUNK, Meter
 from urlrift.store.readers.table import SAMPLE, Line
 
 _FREE_BYTES, _BYTES_PER_BYTE = 16 << 20, 100
-_FREE_TAGS, _TAGS_PER_BYTE = 500_000, 8
+_FREE_TAGS, _TAGS_PER_BYTE = 100_000, 8
+_FREE_CELLS, _CELLS_PER_BYTE = 20_000_000, 100  # openpyxl fills in the empty ones
 _MOST_ROWS = 1 << 20  # as in Excel
 _MOST_COLUMNS = 1024
 _BOMB = "refused as an xlsx bomb: {}; if you trust the file, save it as CSV"
@@ -78,15 +79,18 @@ def _line(number: int, values: tuple[object, ...]) -> Line:
     return Line(number, cells)
 
 
-def _lines(sheet: Any) -> Iterator[Line]:
+def _lines(sheet: Any, most_cells: int) -> Iterator[Line]:
     sheet.reset_dimensions()  # writers often declare a wrong size
     rows = enumerate(sheet.iter_rows(values_only=True), 1)
     while True:
         with _library_faults():
-            block = [_line(number, values) for number, values in islice(rows, SAMPLE)]
+            block = list(islice(rows, SAMPLE))
         if not block:
             return
-        yield from (line for line in block if line.cells)
+        most_cells -= sum(len(values) for _, values in block)
+        if most_cells < 0:
+            raise Unreadable(_BOMB.format("it has far too many cells for its size"))
+        yield from (line for line in starmap(_line, block) if line.cells)
 
 
 def _layout(sample: list[Line], job: Job) -> table.Layout:
@@ -94,8 +98,8 @@ def _layout(sample: list[Line], job: Job) -> table.Layout:
     sample = [Line(number, cells + [""] * (width - len(cells))) for number, cells in sample]
     layout = table.lay_out(sample, job.options.column)
     body = [url for line in table.below(layout.header, sample) if (url := line.cell(layout.urls))]
-    is_sure = job.options.column or columns.named([layout.field], None)
-    if not is_sure and not is_list(body, False):
+    # A column of hyperlinks may show only their captions, whatever its name.
+    if not job.options.column and not is_list(body, has_base=False):
         raise columns.NoColumn("no column's text is a list of URLs; choose one with --column")
     return layout._replace(may_spill=False)
 
@@ -110,11 +114,11 @@ def read(file: IO[bytes], job: Job, meter: Meter) -> Iterator[Row | Skip]:
         if len(book.worksheets) > len(archive.infolist()):
             raise Unreadable(_BOMB.format("its sheets share their cells"))
     fields: list[str] = []
-    no_column = None
+    no_column, most_cells = None, max(_FREE_CELLS, _CELLS_PER_BYTE * size)
     with closing(book):
         for place, sheet in enumerate(book.worksheets, 1):
             name = job.name if place == 1 else f"{job.name}#{place}"
-            sample, lines = ahead(_lines(sheet), SAMPLE)
+            sample, lines = ahead(_lines(sheet, most_cells), SAMPLE)
             try:
                 layout = _layout(sample, job) if sample else None
             except columns.NoColumn as error:
