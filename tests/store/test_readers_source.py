@@ -35,6 +35,8 @@ def test_sample_files(read_saved, case, pack):
         "INFO:root:the job began\nINFO:root:the job ended\n",
         '2026/01/05 10:00:00 [error] 7#7: *1 failed, request: "GET /x HTTP/1.1", host: "a"\n',
         "apple\npear\n",
+        "#pragma once\n//\n/// A note\n/// on it\nint f();\n#endif\n",
+        "/*! A licence */\nvar e=f(a,b.define,c);",
         b"\x89PNG\r\n\x1a\n" + bytes(range(256)),
     ],
 )
@@ -53,7 +55,7 @@ def test_only_spaces_after_every_line_are_padding(read_saved):
     assert read_saved("a.txt", f"{A} \n{B}\n").urls == [f"{A} ", B]
 
 
-@pytest.mark.parametrize("corpus", Path(urlrift_corpora.__file__).parent.glob("*.jsonl"))
+@pytest.mark.parametrize("corpus", sorted(Path(urlrift_corpora.__file__).parent.glob("*.jsonl")))
 def test_own_corpora(read_saved, corpus, records_in):
     cases = [(one["input"], one.get("base")) for one in records_in(corpus)]
     assert [row.case[:2] for row in read_saved(corpus).rows] == cases

@@ -9,7 +9,7 @@ from itertools import dropwhile, islice
 from urlrift.store.readers import columns, table
 from urlrift.store.readers.lines import LONGEST_LINE, Lines
 from urlrift.store.readers.rows import Job, NeedsOption, Row, Skip, Unreadable, ahead
-from urlrift.store.readers.shapes import is_list, is_reference
+from urlrift.store.readers.shapes import ABSOLUTE, is_list, is_reference
 from urlrift.store.readers.table import SAMPLE, Line
 
 _ONE_COLUMN = "\udfff"  # a separator that decoded text never holds
@@ -103,7 +103,10 @@ def recognises(lines: Sequence[str], column: str | None) -> bool:
     width, urls = table.usual_width(body), _with_urls(body)
     if header and len(rows) - len(body) <= 10 and columns.named(header.cells, column):
         return 2 * sum(len(row.cells) >= len(header.cells) for row in body) >= len(body)
-    if not urls or 2 * len(urls) < len(body):
+    if not (header and any(map(columns.is_heading, header.cells))):
+        # Source code has commas too, and `a.b` between them.
+        urls = [row for row in urls if any(map(ABSOLUTE.match, row.cells))]
+    if not urls or 2 * len(urls) < len(body) + (header is None):
         return False
     if width == 1:
         return bool(header and columns.is_quotable(header.cells[0]))

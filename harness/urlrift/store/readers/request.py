@@ -25,7 +25,7 @@ _ASK_FOR_BASE = "name the site, as in --base https://site.example"
 _WHOLE_TARGETS = "requesturi requestpath clientrequesturi csuri curi"
 _LINES = "request requestline httprequest"
 _STEMS = "csuristem csuripath clientrequestpath"
-_COMMON_TARGETS = "uri url path requrl requesturl"  # as common in data as in logs
+_COMMON_TARGETS = "xenvoyoriginpath uri url path requrl requesturl"  # as common in data as in logs
 _QUERIES = "csuriquery args querystring query requestquery"
 _HOSTS = (
     "xhostheader requestaddr requesthost clientrequesthost cshost httphost host authority vhost "
