@@ -35,6 +35,7 @@ def test_sample_files(read_saved, case, pack):
         "INFO:root:the job began\nINFO:root:the job ended\n",
         '2026/01/05 10:00:00 [error] 7#7: *1 failed, request: "GET /x HTTP/1.1", host: "a"\n',
         "apple\npear\n",
+        "from models import (\n    URL,\n    Origin,\n    Request,\n)\n",
         "#pragma once\n//\n/// A note\n/// on it\nint f();\n#endif\n",
         "/*! A licence */\nvar e=f(a,b.define,c);",
         b"\x89PNG\r\n\x1a\n" + bytes(range(256)),

@@ -102,7 +102,8 @@ def recognises(lines: Sequence[str], column: str | None) -> bool:
     body = table.below(header, rows)
     width, urls = table.usual_width(body), _with_urls(body)
     if header and len(rows) - len(body) <= 10 and columns.named(header.cells, column):
-        return 2 * sum(len(row.cells) >= len(header.cells) for row in body) >= len(body)
+        is_even = 2 * sum(len(row.cells) >= len(header.cells) for row in body) >= len(body)
+        return is_even and bool(column or header.number == 1 or 2 * len(urls) >= len(body))
     if not (header and any(map(columns.is_heading, header.cells))):
         # Source code has commas too, and `a.b` between them.
         urls = [row for row in urls if any(map(ABSOLUTE.match, row.cells))]
