@@ -143,7 +143,8 @@ class Examiner:
             witnesses, effects = [], 0
         pace.cutoff, pace.hasty = cutoff, False
         if batch.masked:
-            case = masking.mask(case)
+            shown = (witness.case for witness in witnesses)
+            case = masking.mask(case, shown, "host" in comparison.components())
         outcome.graded[severity] += 1
         for split in comparison.splits:
             outcome.splits[split[:3]] += 1

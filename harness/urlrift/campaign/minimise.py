@@ -20,12 +20,12 @@ def _behaviours(bench: Bench, witness: Witness) -> Shown:
     return frozenset([(finding.id,), *((finding.id, *one.identity) for one in finding.behaviours)])
 
 
-def _witnesses(bench: Bench, cases: list[Case]) -> Iterable[tuple[Case, list[Witness]]]:
+def _witnesses(bench: Bench, cases: list[Case]) -> Iterable[tuple[Comparison, list[Witness]]]:
     examiner = bench.examiner
     for case, readings in zip(cases, bench.panel.read(cases, round_trip=True), strict=True):
         comparison = Comparison(examiner.prober.comparer, case, readings)
         if comparison.severity > AGREED:
-            yield case, examiner.attributor.causes(comparison, thorough=True)[0]
+            yield comparison, examiner.attributor.causes(comparison, thorough=True)[0]
 
 
 def offer(candidates: Candidates, shown: Shown, case: Case) -> None:
@@ -41,15 +41,19 @@ def survey(bench: Bench, batch: Batch) -> Candidates:
         return frozenset().union(*(_behaviours(bench, witness) for witness in witnesses))
 
     candidates: Candidates = {}
-    for case, witnesses in _witnesses(bench, list(batch.cases)):
-        if not batch.masked or (masked := masking.mask(case)) == case:
+    for comparison, witnesses in _witnesses(bench, list(batch.cases)):
+        case = comparison.case
+        if not batch.masked:
             offer(candidates, shown(witnesses), case)
             continue
+        witnesses = [w for w in witnesses if w.stock or not masking.leaks(w.case, case)]
+        disputed = "host" in comparison.components()
+        masked = masking.mask(case, (witness.case for witness in witnesses), disputed)
         # Masking may spoil a behaviour. Then the finding's own plain case stands in.
         kept = [w for _, found in _witnesses(bench, [masked]) for w in found if w in witnesses]
         offer(candidates, shown(kept), masked)
         for witness in witnesses:
-            if witness not in kept and (witness.stock or not masking.leaks(witness.case, case)):
+            if witness not in kept:
                 offer(candidates, shown([witness]), witness.case)
     return candidates
 
