@@ -1,16 +1,17 @@
 """Lists and installs releases from the package index that the user has configured."""
 
-import configparser
+import ast
 import os
 import re
+import shutil
 import sys
+import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
-import platformdirs
 from packaging.version import InvalidVersion, Version
 from uv import find_uv_bin
 
@@ -23,6 +24,8 @@ _UV_VARIABLES = {
     "find-links": ("UV_FIND_LINKS", ","),
     "trusted-host": ("UV_INSECURE_HOST", " "),
 }
+# A user's `quiet` would silence the answer.
+_PLAIN_OUTPUT = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_QUIET": "0"}
 
 
 def install(requirements: Sequence[str], python: str, target: Path) -> None:
@@ -40,11 +43,9 @@ def versions(distribution: str) -> list[str]:
     environment = _uv_environment(_pip_settings())
     if url := os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL"):
         environment["PIP_INDEX_URL"] = url
-    pip = [sys.executable, "-P", "-m", "pip"]
-    if not find_spec("pip"):
-        pip = [find_uv_bin(), "tool", "run", "--quiet", "--python", sys.executable, "pip"]
+    pip = _pip() or [find_uv_bin(), "tool", "run", "--quiet", "--python", sys.executable, "pip"]
     command = [*pip, "index", "versions", "--ignore-requires-python", distribution]
-    environment |= {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_QUIET": "0"}
+    environment |= _PLAIN_OUTPUT
     output = run_tool(f"list the releases of {distribution}", command, None, environment)
     if not (line := re.search("^Available versions: (.+)", output, re.MULTILINE)):
         raise BuildError(f"could not list the releases of {distribution}: pip named none")
@@ -55,22 +56,38 @@ def versions(distribution: str) -> list[str]:
     return [str(version) for version in sorted(found) if not version.is_prerelease]
 
 
+def _pip() -> list[str]:
+    """Where the environment has no pip, the wheel that came with Python needs no index to run."""
+    if find_spec("pip"):
+        return [sys.executable, "-P", "-m", "pip"]
+    # Debian and Fedora keep that wheel outside the standard library.
+    folders = [Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")]
+    folders += map(Path, filter(None, [sysconfig.get_config_var("WHEEL_PKG_DIR")]))
+    for folder in folders:
+        if wheel := max(folder.glob("pip-*.whl"), default=None):
+            return [sys.executable, "-P", str(wheel / "pip")]
+    if program := shutil.which("pip3") or shutil.which("pip"):
+        return [program]
+    return []
+
+
 def _pip_settings() -> dict[str, str]:
-    """pip's options from its files and variables, in pip's order of precedence."""
-    shared = platformdirs.site_config_dir("pip", multipath=True).split(os.pathsep)
-    home = Path.home()
-    user = [home / ".pip", home / ".config/pip", platformdirs.user_config_path("pip")]
-    folders = [*map(Path, shared), Path("/etc"), *user, Path(sys.prefix)]
-    files = [folder / "pip.conf" for folder in folders]
-    if named := os.environ.get("PIP_CONFIG_FILE"):
-        files = [] if named == os.devnull else [*files, Path(named)]
-    parser = configparser.RawConfigParser()
-    with suppress(configparser.Error, UnicodeError):
-        parser.read(files)
-    sections = [section for section in ("global", "install") if section in parser]
-    pairs = [pair for section in sections for pair in parser.items(section)]
-    pairs += [(name[4:], value) for name, value in os.environ.items() if name.startswith("PIP_")]
-    return {name.lower().replace("_", "-"): value for name, value in pairs if value}
+    """The options that `pip install` would use. With no pip to ask, only its variables count."""
+    listed = {
+        f":env:.{name[4:].lower().replace('_', '-')}": value
+        for name, value in os.environ.items()
+        if name.startswith("PIP_")
+    }
+    if pip := _pip():
+        output = run_tool("read pip's configuration", [*pip, "config", "list"], None, _PLAIN_OUTPUT)
+        lines = re.findall(r"^([^\s=]+)=(['\"].*['\"])$", output, re.MULTILINE)
+        listed = {key: ast.literal_eval(value) for key, value in lines}
+    return {
+        key.removeprefix(section): value
+        for section in ("global.", "install.", ":env:.")  # the last one wins
+        for key, value in listed.items()
+        if key.startswith(section) and value
+    }
 
 
 def _is_missing(location: str) -> bool:
