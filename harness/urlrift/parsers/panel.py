@@ -50,7 +50,7 @@ class LocalParser:
             version = serve.version_of(self.adapter)
         except BaseException as error:
             raise UsageError(f"parser {spec.name} does not load: {serve.describe(error)}") from None
-        traits = frozenset(getattr(self.adapter, "TRAITS", ()))
+        traits = frozenset(serve.traits_of(self.adapter) or ())
         self.info = ParserInfo(spec.name, version, traits, spec.library)
         self.read_one = serve.reader(self.adapter)
         self._pulse = [0] if pulse is None else pulse

@@ -178,54 +178,127 @@ def version_of(adapter: Any) -> str:
 def describe(error: BaseException) -> str:
     try:
         return f"{type(error).__name__}: {error}"[:300]
-    except Exception:
+    except BaseException:  # the parser's own `__str__` ran
         return type(error).__name__
 
 
+_NO_PAIRS = ()
+
+
+class WrongType(Exception):
+    """An adapter broke its contract. That is a crash, whatever it counts as a refusal."""
+
+
+def _text(value: Any, name: str) -> str | None:
+    """A subclass may compare, hash or pickle in its own way, so only its characters are taken."""
+    if value is None or type(value) is str:
+        return value
+    if issubclass(type(value), str):
+        return str.__str__(value)
+    raise WrongType(f"{name} must be a string or None, not {type(value).__name__}")
+
+
+def _port(port: Any) -> str | None:
+    is_number = issubclass(type(port), int) and type(port) is not bool
+    return int.__repr__(port) if is_number else _text(port, "port")
+
+
+def _pair(pair: Any) -> tuple[Any, Any]:
+    if not isinstance(pair, (tuple, list)) or len(pair) != 2 or pair[0] is None:
+        raise WrongType("params must be pairs of a name and a value")
+    return _text(pair[0], "a name in params"), _text(pair[1], "a value in params")
+
+
+def _pairs(params: Any) -> tuple[tuple[Any, Any], ...]:
+    if type(params) is not list and not hasattr(params, "__iter__"):
+        raise WrongType(f"params must be pairs, not {type(params).__name__}")
+    pairs = tuple(params)
+    for pair in pairs:
+        if not (type(pair) is tuple and len(pair) == 2 and type(pair[0]) is type(pair[1]) is str):
+            return tuple(map(_pair, pairs))
+    return pairs
+
+
+def _exceptions(adapter: Any, name: str, default: Any) -> tuple[type[BaseException], ...]:
+    found = getattr(adapter, name, default)
+    kinds = tuple(found) if isinstance(found, (tuple, list, set, frozenset)) else (found,)
+    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
+        raise WrongType(f"{name} must be a tuple of exception classes")
+    return kinds
+
+
+def traits_of(adapter: Any) -> list[str] | None:
+    """None if they are not a collection of strings."""
+    traits = getattr(adapter, "TRAITS", ())
+    if isinstance(traits, (tuple, list, set, frozenset)) and all(type(t) is str for t in traits):
+        return list(traits)
+    return None
+
+
+def _failed(outcome: str, error: str) -> tuple[Any, ...]:
+    return (outcome, None, None, None, None, None, None, None, None, None, error, None)
+
+
+# Made beforehand, since there may be no memory for it when it is needed.
+_OUT_OF_MEMORY = _failed("crash", "MemoryError: the parser ran out of memory")
+
+
 def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
-    """A function from input, base and build to the fields of a reading, in their order."""
+    """A function from input, base and build to the fields of a reading, in their order.
+
+    Whatever the adapter does, the function raises nothing and returns only plain types.
+    """
     parse = adapter.parse
     join, build = getattr(adapter, "join", None), getattr(adapter, "build", None)
-    refusals = getattr(adapter, "REFUSALS", (ValueError,))
-    # A codec's error is a ValueError, yet no library means it as a refusal.
-    leaks = getattr(adapter, "LEAKS", (UnicodeError,))
-
-    def failed(outcome: str, error: str) -> tuple[Any, ...]:
-        return (outcome, None, None, None, None, None, None, None, None, None, error, None)
+    try:
+        refusals = _exceptions(adapter, "REFUSALS", ValueError)
+        # A codec's error is a ValueError, yet no library means it as a refusal.
+        leaks = _exceptions(adapter, "LEAKS", UnicodeError)
+        leaks += (WrongType,)
+        if traits_of(adapter) is None:
+            raise WrongType("TRAITS must be a tuple of strings")
+    except WrongType as error:
+        crash = _failed("crash", describe(error))
+        return lambda text, base, built: crash
 
     def read(text: str, base: str | None, built: Any) -> tuple[Any, ...]:
         try:
             if built:
-                href = build(text, *built) if build else None
+                href = _text(build(text, *built), "the built URL") if build else None
                 parts = None if href is None else parse(href)
             elif base is None:
                 parts = parse(text)
             else:
                 parts = join(base, text) if join else None
-            if parts is None:
-                return failed("abstain", "its API has no such operation")
+            if type(parts) is not dict:
+                if parts is None:
+                    return _failed("abstain", "its API has no such operation")
+                if not isinstance(parts, Mapping):
+                    raise WrongType(f"the result must be a mapping, not {type(parts).__name__}")
             get = parts.get
-            port, params = get("port"), get("params")
+            # Spelled out, as a call for each field would cost more than some parsers do.
             return (
                 "ok",
-                get("scheme"),
-                get("userinfo"),
-                get("host"),
-                None if port is None else str(port),
-                get("path"),
-                get("query"),
-                get("fragment"),
-                None if params is None else tuple(params),
-                get("href"),
+                v if (v := get("scheme")) is None or type(v) is str else _text(v, "scheme"),
+                v if (v := get("userinfo")) is None or type(v) is str else _text(v, "userinfo"),
+                v if (v := get("host")) is None or type(v) is str else _text(v, "host"),
+                v if (v := get("port")) is None or type(v) is str else _port(v),
+                v if (v := get("path")) is None or type(v) is str else _text(v, "path"),
+                v if (v := get("query")) is None or type(v) is str else _text(v, "query"),
+                v if (v := get("fragment")) is None or type(v) is str else _text(v, "fragment"),
+                v if (v := get("params")) is None or v is _NO_PAIRS else _pairs(v),
+                v if (v := get("href")) is None or type(v) is str else _text(v, "href"),
                 None,
                 None,
             )
+        except MemoryError:
+            return _OUT_OF_MEMORY
         except leaks as error:
-            return failed("crash", describe(error))
+            return _failed("crash", describe(error))
         except refusals as error:
-            return failed("reject", describe(error))
+            return _failed("reject", describe(error))
         except BaseException as error:  # SystemExit too: a parser must not end the run
-            return failed("crash", describe(error))
+            return _failed("crash", describe(error))
 
     return read
 
@@ -262,7 +335,7 @@ def main(target: str, packages: str | None = None) -> None:
             "surrogates",
             *(c for c in ("join", "build") if hasattr(adapter, c)),
         ],
-        "traits": list(getattr(adapter, "TRAITS", ())),
+        "traits": traits_of(adapter) or [],
     }
     print(json.dumps(hello), file=replies, flush=True)
     for line in requests:
