@@ -18,7 +18,7 @@ TOKENS = r"http:// https:// // : @ [ ] ::1 / ? # & = ; \ . .. % %2e %2F %00 0x x
 
 
 def differential(seconds: float) -> Callable[[str], None]:
-    parsers = [serve.load(builtin(name).adapter).parse for name in DEFAULT_PANEL]
+    parsers = [serve.load(builtin(name).target).parse for name in DEFAULT_PANEL]
 
     def run(url: str) -> None:
         for parse in parsers:

@@ -16,7 +16,7 @@ ORIGINALS: dict[str, str] = {}  # a copy's name → the reference that it copies
 
 def _copy_of(reference: str) -> Callable[[Bug], Callable[[str], Parts]]:
     assert reference in REFERENCES
-    adapter = serve.load(builtin(reference).adapter)
+    adapter = serve.load(builtin(reference).target)
 
     def plant(bug: Bug) -> Callable[[str], Parts]:
         def parse(url: str) -> Parts:

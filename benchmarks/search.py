@@ -14,11 +14,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from common import HERE, Record, command, panel, records, scan, urlrift
+from urlrift.engine.engine import Budget, Search
+from urlrift.engine.guided import GuidedEngine
 
-from urlrift.campaign.bench import Bench, Setup
-from urlrift.campaign.engine import Budget, Search
-from urlrift.campaign.examine import Recipe, examine
-from urlrift.campaign.guided import GuidedEngine
+from urlrift.engine.bench import Bench, Setup
+from urlrift.engine.examine import Recipe, examine
 from urlrift.generate import corpora
 from urlrift.model import Case
 from urlrift.parsers import serve
@@ -49,7 +49,7 @@ def inputs_of_run(names: tuple[str, ...], runs: int) -> list[Case]:
 
 def bare_loop(names: tuple[str, ...], cases: list[Case]) -> float:
     """Inputs per CPU-second, making each adapter's library calls once and nothing else."""
-    adapters = [serve.load(builtin(name).adapter) for name in names]
+    adapters = [serve.load(builtin(name).target) for name in names]
     started = time.process_time()
     for text, base, build in cases:
         for adapter in adapters:

@@ -4,8 +4,10 @@ TYPE_CHECKING = False  # importing typing would cost more than all the rest of t
 if TYPE_CHECKING:
     from urlrift.api import Item, Parsers, assert_agree, audit_items, baseline_items
     from urlrift.compare.purpose import equivalent
+    from urlrift.engine.question import Question
+    from urlrift.engine.violations import Violation
     from urlrift.errors import UsageError
-    from urlrift.model import Reading
+    from urlrift.model import Case, Reading
 else:
 
     def __getattr__(name):
@@ -14,14 +16,18 @@ else:
         from importlib import import_module
 
         homes = {"equivalent": "compare.purpose", "UsageError": "errors", "Reading": "model"}
+        homes |= {"Case": "model", "Question": "engine.question", "Violation": "engine.violations"}
         return getattr(import_module(f"urlrift.{homes.get(name, 'api')}"), name)
 
 
 __all__ = [
+    "Case",
     "Item",
     "Parsers",
+    "Question",
     "Reading",
     "UsageError",
+    "Violation",
     "assert_agree",
     "audit_items",
     "baseline_items",

@@ -1,6 +1,5 @@
 """urlrift from Python. docs/library.md has examples."""
 
-import math
 import os
 import tempfile
 import weakref
@@ -9,12 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from urlrift import config
-from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.tasks import read
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.forms import ACCEPT, FIELDS, difference
+from urlrift.engine.bench import setup_of
+from urlrift.engine.pool import LocalPool
+from urlrift.engine.tasks import read
 from urlrift.model import URL_COMPONENTS, Case, Reading
 from urlrift.parsers.catalogue import resolve_panel
 from urlrift.report.table import case_text, finding_rows, summary
@@ -32,8 +30,7 @@ class Parsers:
     """Parsers named as after `-p`, kept open in a worker process. For one thread at a time."""
 
     def __init__(self, *names: str) -> None:
-        deadline = config.current().deadline or DEFAULT_DEADLINE
-        self._pool = LocalPool(Setup(tuple(resolve_panel(names)), deadline))
+        self._pool = LocalPool(setup_of(resolve_panel(names)))
         self.close = weakref.finalize(self, self._pool.close)
         self._comparer = Comparer(self._pool.parsers)
         self.read("http://é.example/")  # IDNA tables load now, not within a test's deadline
@@ -125,26 +122,28 @@ def audit_items(
     base: str | None = None,
     runs: int = 20_000,
     seed: int = 0,
+    home: str | None = None,
 ) -> list[Item]:
     """As `urlrift audit`, but the same each time: a failing item for each bypass."""
     from urlrift.audit.policy import Policy
-    from urlrift.audit.run import Audit, audit_validator
-    from urlrift.campaign.engine import Budget
+    from urlrift.audit.run import Audit
+    from urlrift.engine.search import Budget
+    from urlrift.runs.ask import Launch, ask
+    from urlrift.runs.verdict import failing
 
     if any(isinstance(names, str) for names in (consumers, allow, schemes)):
         raise TypeError("consumers, allow and schemes each take a list of strings")
     policy = Policy(tuple(allow), tuple(schemes), tuple(ports), path_prefix, deny_internal, base)
+    audit = Audit(validator, policy, tuple(consumers), Budget(runs=runs), seed, home=home)
     with tempfile.TemporaryDirectory() as scratch:
-        budget = Budget(math.inf, runs)
-        folder = audit_validator(
-            Audit(validator, policy, tuple(consumers), budget, seed, out=Path(scratch))
-        )
-        if not folder.run().complete:
-            raise KeyboardInterrupt
-        findings = folder.findings()
+        results = ask(audit.request(), Launch(1, out=Path(scratch)), lambda _: None)
+        findings = failing(results, lambda _: None)
+    if not results.run.complete:
+        raise KeyboardInterrupt
     items = []
     for finding in findings:
         table = _table([(", ".join(names), words) for names, words in finding_rows(finding)])
         parts = visible(finding.cause), case_text(finding.case), table, f"Fix: {finding.defence}"
         items.append(Item(finding.id, "\n".join(parts)))
-    return items or [Item("no-bypass")]
+    gaps = [Item("inconclusive", visible("\n".join(results.run.gaps)))] * bool(results.run.gaps)
+    return items + gaps or [Item("no-bypass")]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ URL_COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragme
 BUILD_COMPONENTS = ("segment", "query", "user", "fragment")
 OUTCOMES = ("ok", "reject", "crash", "hang", "abstain")
 REFERENCES = {"ref-rfc": "rfc3986", "ref-whatwg": "whatwg"}  # parser → its standard
+DEFAULT_DEADLINE = 2.0  # seconds for one parser on one case
 MAX_INPUT_LENGTH = 65_536
 _CLUTTER_WEIGHTS = (1000, 500, 100, 50)
 
@@ -80,6 +81,12 @@ class Reading(NamedTuple):
     reread: Reading | None = None  # the same parser's reading of `href`, where that differs
 
     @property
+    def is_bare_consent(self) -> bool:
+        """A validator accepts without giving any component."""
+        where = (self.scheme, self.userinfo, self.host, self.port, self.path)
+        return self.outcome == "ok" and where == (None,) * len(where)
+
+    @property
     def meaning(self) -> tuple[Any, ...]:
         """The outcome, the components and the parameters."""
         return self[:9]
@@ -112,6 +119,17 @@ class Reading(NamedTuple):
             get("error"),
             cls.from_json(reread) if reread else None,
         )
+
+
+Subjects = Mapping[str, Callable[[Case], Reading]]  # by name, in the order of the panel
+
+
+class Hint(NamedTuple):
+    """A string harvested from the user's source."""
+
+    word: str
+    label: str  # where it stands, such as `{settings.py:3.1}`; this is stored in its place
+    own: bool  # whether the subject's own file spells it, rather than one that it imports
 
 
 class ParserInfo(NamedTuple):
@@ -225,6 +243,10 @@ class Finding:
     clutter: Clutter = Clutter()  # noqa: RUF009 - immutable
     count: int = 0
     examples: tuple[Example, ...] = ()
+
+    @property
+    def grades(self) -> set[str]:
+        return {self.severity, *(one.severity for one in self.behaviours)}
 
     def to_json(self) -> Json:
         record: Json = {}

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from urlrift.audit import fetch_runner
-from urlrift.audit.fetcher import audit_fetcher, replay_fetcher
 from urlrift.audit.policy import Policy
+from urlrift.audit.run import Audit
 from urlrift.errors import UsageError
+from urlrift.runs.ask import Launch, ask
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "fetchers"
 ALLOW, DENY = Policy(allow=("app.example",)), Policy(deny_internal=True)
@@ -28,10 +28,15 @@ def fetch(url):
     """
 
 
+def audit_fetcher(target, policy, out, deadline=None):
+    request = Audit(str(target), policy, deadline=deadline).fetcher_request()
+    return ask(request, Launch(out=out), lambda _: None)
+
+
 @pytest.fixture
 def flaws(tmp_path):
-    def audit(target, policy):
-        return [f.id for f in audit_fetcher(str(target), policy, tmp_path / "run").findings()]
+    def audit(target, policy, deadline=None):
+        return {f.id for f in audit_fetcher(target, policy, tmp_path / "run", deadline).findings}
 
     return audit
 
@@ -56,13 +61,13 @@ def fetcher(tmp_path):
     ],
 )
 def test_examples(flaws, example, client, policy, expected):
-    assert flaws(EXAMPLES / f"{example}.py:with_{client}", policy) == expected
+    assert flaws(EXAMPLES / f"{example}.py:with_{client}", policy) == set(expected)
 
 
 def test_https(flaws, require):
     require(shutil.which("openssl"), "openssl")
     policy = Policy(schemes=("https",))
-    assert flaws(EXAMPLES / "sound.py:with_httpx", policy) == ["fetch-outside-scheme"]
+    assert flaws(EXAMPLES / "sound.py:with_httpx", policy) == {"fetch-outside-scheme"}
 
 
 @pytest.mark.parametrize(
@@ -84,7 +89,7 @@ def test_https(flaws, require):
     ],
 )
 def test_one_finding_for_each_flaw(flaws, fetcher, body, policy, expected):
-    assert flaws(fetcher(body), policy) == expected
+    assert flaws(fetcher(body), policy) == set(expected)
 
 
 @pytest.mark.parametrize(
@@ -93,14 +98,13 @@ def test_one_finding_for_each_flaw(flaws, fetcher, body, policy, expected):
         ("pass", "without a request"),
         ("raise ValueError('no')", "ValueError: no"),
         ("subprocess.run(['true'])", "cannot observe a subprocess"),
-        ("time.sleep(60)", "took over 1 s"),
+        ("time.sleep(60)", "no answer before the deadline"),
         ("(", "cannot load"),
     ],
 )
-def test_a_fetcher_that_fetches_nothing_is_no_pass(flaws, fetcher, monkeypatch, body, message):
-    monkeypatch.setattr(fetch_runner, "DEADLINE", 1)
+def test_a_fetcher_that_fetches_nothing_is_no_pass(flaws, fetcher, body, message):
     with pytest.raises(UsageError, match=message):
-        flaws(fetcher(body), Policy(deny_internal=True, schemes=("http",)))
+        flaws(fetcher(body), Policy(deny_internal=True, schemes=("http",)), deadline=2)
 
 
 def test_a_policy_that_forbids_nothing_is_no_pass(flaws, fetcher):
@@ -108,15 +112,30 @@ def test_a_policy_that_forbids_nothing_is_no_pass(flaws, fetcher):
         flaws(fetcher("urlopen(url)"), Policy())
 
 
-def test_scripts_and_replay_follow_a_mend(fetcher, tmp_path):
-    folder = audit_fetcher(fetcher("urlopen(allowed(url))"), ALLOW, tmp_path / "run")
+def test_scripts_and_replay_follow_a_mend(fetcher, urlrift, tmp_path):
+    folder = audit_fetcher(fetcher("urlopen(allowed(url))"), ALLOW, tmp_path / "run").folder
 
     def status(*arguments):
         command = [sys.executable, *arguments]
         done = subprocess.run(command, cwd=folder.path / "repro", capture_output=True, timeout=60)
         return done.returncode
 
-    assert replay_fetcher(folder, []) == {"redirect-unchecked": True}
+    assert urlrift("replay", "run").stdout.startswith("reproduces redirect-unchecked")
     assert status("-m", "pytest", "test_redirect_unchecked.py") == 1
     fetcher("location(allowed(url))")
     assert status("redirect-unchecked.py") == 0
+
+
+def test_a_fetcher_that_starts_a_thread(flaws, fetcher):
+    body = "urlopen(allowed(url))\nimport threading\n"
+    body += "threading.Thread(target=time.sleep, args=[60], daemon=True).start()"
+    assert flaws(fetcher(body), ALLOW) == {"redirect-unchecked"}
+
+
+def test_the_budget_and_the_deadline_apply(fetcher, urlrift, run_in):
+    sound = ("audit", "--fetcher", fetcher("location(allowed(url))"), "--allow", "app.example")
+    assert urlrift(*sound, "--runs", 3, "--seed", 5, "--out", "short").returncode == 3
+    assert (run_in("short")["inputs"], run_in("short")["seed"]) == (3, 5)
+    fetcher("location(allowed(url)) if 'outside' not in url else time.sleep(60)")
+    done = urlrift(*sound, "--deadline", 1, "--out", "slow")
+    assert (done.returncode, "gives no answer in time" in done.stdout) == (3, True)

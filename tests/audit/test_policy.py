@@ -17,7 +17,7 @@ def test_hosts_are_compared_on_a_dot_boundary():
     inside = ["pay.example.com", "PAY.example.com.", "example.com", "xn--bcher-kva.example"]
     nowhere = ["pay.example.com%20", "%70ay.example.com"]
     outside = ["pay-example.com", "example.com.evil.test", "example.com\\.evil.test"]
-    assert [host for host in inside + nowhere + outside if policy.host_violation(host)] == outside
+    assert [host for host in inside + nowhere + outside if policy.host_breach(host)] == outside
 
 
 @pytest.mark.parametrize(

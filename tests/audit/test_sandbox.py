@@ -9,7 +9,7 @@ import pytest
 PRELUDE = """
 import _socket, asyncio, ipaddress, socket, ssl, sys
 from pytest import raises
-from urlrift.audit import sandbox
+from urlrift.parsers import seal as sandbox
 early_class, early_lookup, pair = _socket.socket, _socket.getaddrinfo, socket.socketpair()
 sandbox.seal()
 """

@@ -1,6 +1,6 @@
 import pytest
 
-from urlrift.audit.sandbox import Network
+from urlrift.parsers.seal import Network
 
 
 @pytest.mark.parametrize("name", ["0x0", "0x7f.0x1", "192.0.2.256", "192.0.2.1."])

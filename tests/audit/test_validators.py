@@ -10,7 +10,7 @@ import pytest
 
 from urlrift.audit.policy import Policy
 from urlrift.audit.run import Audit, audit_validator
-from urlrift.campaign.engine import Budget
+from urlrift.engine.search import Budget
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "validators"
@@ -137,4 +137,4 @@ def test_a_bypass_that_a_fresh_process_lacks_is_left_out(tmp_path):
         Audit(f"{tmp_path}/check.py:check", policy, ("ref-whatwg",), budget, out=tmp_path / "run")
     )
     assert not folder.findings()
-    assert folder.run().settings["unconfirmed"]
+    assert folder.run().settings.unconfirmed

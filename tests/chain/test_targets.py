@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from urlrift.chain import bypass, targets
-from urlrift.report.chain import curl
+from urlrift.chain.wording import curl
 
 
 def test_the_sweep_respells_every_segment_of_the_denied_path():

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from urlrift.campaign.scan import MOST_NOTICES, FileSource
+from urlrift.engine.files import MOST_NOTICES, Files
 from urlrift.errors import UsageError
 from urlrift.report.formats import FORMATS
 from urlrift.store.readers import ReadOptions
-from urlrift.store.run_folder import Run
+from urlrift.store.run import Run
 
 SITE = "http://a.example"
 URLS = [f"{SITE}/é😀", f'{SITE}/a,b;c "d"\\e', f"{SITE}//b.example/?x=1#y"]
@@ -55,7 +55,9 @@ WAYS = {
     "strings.json": json.dumps,
     "objects.json": lambda urls: json.dumps([{"url": url} for url in urls], indent=2),
     "wrapped.json": lambda urls: json.dumps({"urls": urls}),
-    "wpt.json": lambda urls: json.dumps(["comment", *({"input": url} for url in urls)]),
+    "wpt.json": lambda urls: json.dumps(
+        ["comment", *({"input": url, "failure": True} for url in urls)]
+    ),
     "array.jsonl": lambda urls: json.dumps([{"url": url} for url in urls]),
     "a.csv": table,
     "padded.csv": lambda urls: "n, url\n" + "".join(f"1, {sheet([[url]])}" for url in urls),
@@ -79,7 +81,7 @@ def encoded(content):
 class Scan:
     def __init__(self, *names, **options):
         self.run, self.notices = Run("scan"), []
-        self.source = FileSource(names, self.run, self.notices.append, ReadOptions(**options))
+        self.source = Files(names, ReadOptions(**options), self.run, self.notices.append)
         self.batches = list(self.source.batches())
         self.urls = [case.input for batch in self.batches for case in batch.cases]
         self.said = "\n".join(notice.message for notice in self.notices)
@@ -103,7 +105,7 @@ def test_same_list_however_saved(save, name, suffix):
     content = encoded(WAYS[name](URLS))
     scan = Scan(save(name + suffix, gzip.compress(content) if suffix else content), base=SITE)
     assert (scan.urls, scan.said, scan.source.done()) == (URLS, "", 1)
-    assert list(scan.source.batches()) == scan.batches
+    assert [(one.file, one.used) for one in scan.run.files] == [(name + suffix, len(URLS))]
 
 
 @pytest.mark.parametrize("name", sorted(WAYS.keys() - {"unnamed.csv", "bare.csv"}))
@@ -123,7 +125,7 @@ def test_folder_is_sorted_without_unrelated_files(save):
     save("d/out/run.json", json.dumps([SITE]))
     scan = Scan("d")
     assert scan.urls == [f"{SITE}/d/{name}" for name in ("a", "b.txt", "s/c.log.2.gz")]
-    assert f"d{os.sep}x.png" in scan.said
+    assert f"d{os.sep}x.png" in [one.file for one in scan.run.files if one.left_out]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from urlrift.campaign.pool import MOST_AHEAD
-from urlrift.campaign.scan import BATCH_SIZE
+from urlrift.engine.pool import MOST_AHEAD
+from urlrift.engine.work import BATCH_SIZE
 from urlrift.generate import corpora, sweep
 
 

@@ -16,4 +16,4 @@ def test_files_of_an_earlier_run_are_found_from_another_folder(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     specs = [resolve("mine.py:f"), resolve("yarl>mine.py:f")]
     monkeypatch.chdir(tmp_path.parent)
-    assert [restore(spec.name, spec.recipe()) for spec in specs] == specs
+    assert [restore(spec.name, spec.recipe) for spec in specs] == specs

@@ -9,14 +9,19 @@ from urlrift.model import Build, Case
 from urlrift.parsers.catalogue import builtin
 from urlrift.parsers.child import ChildParser
 from urlrift.parsers.panel import LocalParser, served
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.recipes import CommandRecipe
+from urlrift.parsers.spec import Child
 
 SERVER = (sys.executable, str(Path(__file__).parents[1] / "fakes" / "server.py"))
 
 
+def fake(command):
+    return Child("fake", command, CommandRecipe(command))
+
+
 @pytest.fixture
 def child():
-    with closing(ChildParser(ParserSpec("fake", command=(*SERVER, "1")), 1)) as parser:
+    with closing(ChildParser(fake((*SERVER, "1")), 1)) as parser:
         yield parser
 
 
@@ -62,7 +67,7 @@ def test_abstains_on_what_cannot_arrive_intact(child):
 )
 def test_child_that_does_not_start(command, cause):
     with pytest.raises(UsageError, match=cause):
-        ChildParser(ParserSpec("fake", command=command), 1)
+        ChildParser(fake(command), 1)
 
 
 def test_adapter_reads_the_same_in_a_child():

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from urlrift.campaign.bisect import read_with
 from urlrift.errors import UsageError
+from urlrift.gate.bisect import read_with
 from urlrift.model import Case
 from urlrift.parsers import cache, interpreters, pinned
 

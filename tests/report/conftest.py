@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from urlrift.model import Case, Example, Reading
-from urlrift.store.run_folder import RunFolder
+from urlrift.questions import open_results
 
 HOSTILE = (
     '</script><script>window.ran=1</script>"><img src=//b.example/ onerror=window.ran=1>'
@@ -31,7 +31,7 @@ def allowed(url):
 def made(where, *args):
     command = [sys.executable, "-m", "urlrift", *args, "--jobs=1", "--out=run"]
     subprocess.run(command, cwd=where, capture_output=True, timeout=120)
-    return RunFolder(where / "run")
+    return open_results(where / "run")
 
 
 @pytest.fixture(scope="session")
@@ -54,12 +54,14 @@ def hostile(tmp_path_factory):
     """A real scan, then the same text in every field that an input or a parser can reach."""
     where = tmp_path_factory.mktemp("hostile")
     (where / PARSER.removesuffix(":parse")).write_text(
-        f"def parse(url):\n    raise KeyError({HOSTILE!a})\n"
+        f"def parse(url):\n    if url == 'http://a.example/':\n        return {{'path': '/'}}\n"
+        f"    raise KeyError({HOSTILE!a})\n"
     )
     inputs = [HOSTILE, f"javascript:{HOSTILE}", f"http://a.example/{HOSTILE}"]
     (where / "in.jsonl").write_text("\n".join(json.dumps({"input": text}) for text in inputs))
-    folder = made(where, "scan", "in.jsonl", "--raw", "-p", PARSER, "-purllib", "-pref-whatwg")
-    run, findings = folder.run(), folder.findings()
+    folder, run, _, findings = made(
+        where, "scan", "in.jsonl", "--raw", "-p", PARSER, "-purllib", "-pref-whatwg"
+    )
     run.parsers[PARSER] = HOSTILE
     worst = replace(
         findings[0],
@@ -71,4 +73,4 @@ def hostile(tmp_path_factory):
         **dict.fromkeys(("title", "cause", "verdict"), HOSTILE * 20),
     )
     folder.save(run, [*findings, worst])
-    return folder
+    return open_results(folder.path)

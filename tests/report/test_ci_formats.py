@@ -5,17 +5,19 @@ import jsonschema
 import pytest
 from junitparser import JUnitXml
 
+from urlrift.questions import open_results
 from urlrift.report import junit, sarif
-from urlrift.store.run_folder import Run, RunFolder
+from urlrift.store.run import Run
+from urlrift.store.run_folder import RunFolder
 
 
 @pytest.fixture
 def log_of(shared, monkeypatch):
     schema = json.loads((shared / "sarif-schema-2.1.0.json").read_bytes())
 
-    def validated(folder, cwd=None):
-        monkeypatch.chdir(cwd or folder.path.parent)
-        log = json.loads(sarif.export(folder))
+    def validated(results, cwd=None):
+        monkeypatch.chdir(cwd or results.folder.path.parent)
+        log = json.loads(sarif.export(results))
         jsonschema.validate(log, schema)
         return log["runs"][0]
 
@@ -43,7 +45,7 @@ def test_sarif_locations(log_of, scanned, audited, tmp_path):
     assert places(log_of(scanned))[0] == ("my%20urls.txt", 1)
     assert set(places(log_of(audited))) == {("check.py", 4)}
     assert places(log_of(scanned, tmp_path))[1] == ("findings.jsonl", 2)
-    copy = RunFolder(shutil.copytree(scanned.path, tmp_path / "out"))
+    copy = open_results(shutil.copytree(scanned.folder.path, tmp_path / "out"))
     assert places(log_of(copy))[1] == ("out/findings.jsonl", 2)
     (tmp_path / "urlrift.toml").touch()
     assert set(places(log_of(copy))) == {("urlrift.toml", 1)}
@@ -59,10 +61,8 @@ def test_the_limit_on_results_drops_no_finding(log_of, hostile, monkeypatch):
     assert log["invocations"][0]["toolExecutionNotifications"]
 
 
-def test_junit_of_hostile_input(hostile, tmp_path):
-    folder = RunFolder(tmp_path)
-    folder.save(hostile.run(), hostile.findings() * 2)
-    (suite,) = JUnitXml.fromstring(junit.export(folder))
+def test_junit_of_hostile_input(hostile):
+    (suite,) = JUnitXml.fromstring(junit.export(hostile._replace(findings=hostile.findings * 2)))
     cases = {case.name: case for case in suite}
     assert len(cases) == suite.tests > suite.failures > 0
     assert "\\u{0}\\u{1B}\\u{FFFE}\\u{D800}" in cases["worst (2)"].result[0].text
@@ -70,8 +70,8 @@ def test_junit_of_hostile_input(hostile, tmp_path):
 
 @pytest.mark.parametrize("complete", [True, False])
 def test_no_findings_pass_only_if_the_run_finished(log_of, tmp_path, complete):
-    folder = RunFolder(tmp_path)
-    folder.save(Run("fuzz", complete=complete), [])
+    RunFolder(tmp_path).save(Run("fuzz", parsers={"a": "1"}, complete=complete), [])
+    folder = open_results(tmp_path)
     ((case,),) = JUnitXml.fromstring(junit.export(folder))
     assert case.is_passed == complete
     log = log_of(folder)

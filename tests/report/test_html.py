@@ -4,9 +4,13 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from urlrift.agreement.question import Agreement
+from urlrift.audit.fetcher import FetcherAudit
+from urlrift.engine.results import Results
 from urlrift.model import Reading
 from urlrift.report import html
-from urlrift.store.run_folder import Run
+from urlrift.store.run import Run, Scores
+from urlrift.store.run_folder import RunFolder
 
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 BACKSLASH = '[data-id="authority-backslash"]'
@@ -28,8 +32,11 @@ def show(browser, tmp_path):
     for name in ("console", "pageerror", "dialog", "popup"):
         page.on(name, lambda event: events.append(str(event)))
 
-    def opened(run, findings, fragment="", scripts=True):
-        path.write_text(html.render(run, findings, scripts), "utf-8")
+    def opened(run, findings, fragment="", scripts=True, question=None):
+        if scripts:
+            (path.parent / "repro").mkdir(exist_ok=True)
+        results = Results(RunFolder(path.parent), run, question or Agreement(), findings)
+        path.write_bytes(html.export(results))
         page.goto(path.as_uri() + fragment)
         return page
 
@@ -43,9 +50,9 @@ def listed(page):
 
 
 def test_hostile_input_stays_visible_text(show, hostile):
-    page = show(hostile.run(), hostile.findings())
+    page = show(hostile.run, hostile.findings)
     page.locator("details").evaluate_all("all => all.forEach(e => e.open = true)")
-    expect(page.locator(".body")).to_have_count(len(hostile.findings()))
+    expect(page.locator(".body")).to_have_count(len(hostile.findings))
     assert page.evaluate("window.ran") is None
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
     text = page.inner_text("body")
@@ -62,7 +69,7 @@ def test_hostile_input_stays_visible_text(show, hostile):
 
 
 def test_each_group_shows_its_own_reading(show, scanned):
-    page = show(scanned.run(), scanned.findings(), "#authority-backslash")
+    page = show(scanned.run, scanned.findings, "#authority-backslash")
     for parser, host in (("urllib", "b.example"), ("ref-whatwg", "a.example")):
         group = page.locator(f"{BACKSLASH} .reading", has=page.locator(".who", has_text=parser))
         expect(group.locator(".disputed > *")).to_have_text([host, "host"])
@@ -71,8 +78,8 @@ def test_each_group_shows_its_own_reading(show, scanned):
 
 
 def test_filters(show, scanned):
-    findings = scanned.findings()
-    page = show(scanned.run(), findings)
+    findings = scanned.findings
+    page = show(scanned.run, findings)
     ranked = [f for f in findings if f.severity != "cosmetic"]
     assert listed(page) == [f.id for f in ranked]
     for name, value, wanted in [
@@ -91,7 +98,7 @@ def test_filters(show, scanned):
 
 
 def test_the_keyboard_searches_and_picks_a_pair(show, scanned):
-    page = show(scanned.run(), scanned.findings())
+    page = show(scanned.run, scanned.findings)
     page.keyboard.type("/Backslash")
     assert listed(page) == ["authority-backslash"]
     page.press("[type=reset]", "Enter")
@@ -111,7 +118,7 @@ def test_the_keyboard_searches_and_picks_a_pair(show, scanned):
 
 
 def test_a_thousand_findings_of_32_parsers_at_phone_width(show, scanned):
-    run, first = scanned.run(), scanned.findings()[0]
+    run, first = scanned.run, scanned.findings[0]
     more = {f"parser-{n}": Reading("reject") for n in range(26)}
     run.parsers |= dict.fromkeys(more, "1")
     page = show(
@@ -124,7 +131,7 @@ def test_a_thousand_findings_of_32_parsers_at_phone_width(show, scanned):
 
 
 def test_an_audit_shows_who_accepts_and_no_heat_map(show, audited):
-    page = show(audited.run(), audited.findings())
+    page = show(audited.run, audited.findings, question=audited.question)
     expect(page.locator(".outcome").first).to_have_text("accepts")
     assert not page.locator("#heat").count()
     assert "allow" in page.inner_text("#about")
@@ -132,13 +139,14 @@ def test_an_audit_shows_who_accepts_and_no_heat_map(show, audited):
 
 def test_a_fetcher_reads_nothing(show, audited):
     reached = {"f.py:get": Reading("ok", host="b.example", port="80")}
-    finding = replace(audited.findings()[0], readings=reached, groups=(("f.py:get",),))
-    run = Run("audit", parsers={"f.py:get": ""}, inputs=9, settings={"fetcher": "f.py:get"})
-    expect(show(run, [finding]).locator(".outcome")).to_have_text("was led to")
+    finding = replace(audited.findings[0], readings=reached, groups=(("f.py:get",),))
+    run = Run("audit", parsers={"f.py:get": ""}, inputs=9)
+    question = FetcherAudit(audited.question.policy, "f.py:get")
+    expect(show(run, [finding], question=question).locator(".outcome")).to_have_text("was led to")
 
 
 def test_a_run_with_no_findings(show):
-    expected = {"cases": 2, "passes": {"a": 2, "b": 1}}
+    expected = Scores(2, {"a": 2, "b": 1})
     run = Run("scan", parsers={"a": "1", "b": "2"}, inputs=2, complete=True, expected=expected)
     text = show(run, []).inner_text("body")
     assert "the parsers agree on 2 inputs" in text
@@ -146,6 +154,6 @@ def test_a_run_with_no_findings(show):
 
 
 def test_a_killed_run_names_no_script(show, scanned):
-    page = show(replace(scanned.run(), complete=False), scanned.findings(), scripts=False)
+    page = show(replace(scanned.run, complete=False), scanned.findings, scripts=False)
     expect(page.locator(".notice")).to_contain_text("did not finish")
     expect(page.locator(".command").first).to_contain_text("urlrift replay . ")

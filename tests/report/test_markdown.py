@@ -35,7 +35,8 @@ def test_any_text_renders_as_itself(value):
 def test_hostile_input_stays_text_in_a_whole_run(urlrift, tmp_path):
     hostile = "<img src=x>|`[x](http://b.example/)'''\"\"\"\x1b[2J\u202e\n# x"
     (tmp_path / "mine.py").write_text(
-        f"def parse(url):\n    raise KeyError(url) if '#' in url else OSError({hostile!a})\n"
+        "def parse(url):\n    if url == 'http://a.example/':\n        return {'path': '/'}\n"
+        f"    raise KeyError(url) if '#' in url else OSError({hostile!a})\n"
     )
     (tmp_path / "in.jsonl").write_text(json.dumps({"input": f"http://a.example/{hostile}"}))
     result = urlrift("scan", "in.jsonl", "-pmine.py", "-purllib", "--raw", "--out", "run")
@@ -56,7 +57,7 @@ def test_hostile_input_stays_text_in_a_whole_run(urlrift, tmp_path):
     ("url", "words"),
     [
         ("http://a.example/", "No findings: the parsers agree on 1 input."),
-        ("http://A.example/", "1 of 1 input: no findings, besides 1 cosmetic difference."),
+        ("http://A.example/", "1 of 1 input (100%): no findings, besides 1 cosmetic difference."),
     ],
 )
 def test_a_report_with_no_findings(urlrift, tmp_path, url, words):

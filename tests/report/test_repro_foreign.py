@@ -64,7 +64,7 @@ def test_a_native_script_keeps_input_as_text(require, tmp_path, name):
     with closing(ChildParser(spec, 10)) as parser:
         [reading] = parser.read([case])
     assert reading.outcome == "ok"
-    run = SimpleNamespace(recipes={name: spec.recipe()})
+    run = SimpleNamespace(recipes={name: spec.recipe})
     for recorded, status in [(reading, 1), (reading._replace(host="c.example"), 0)]:
         finding = SimpleNamespace(
             id="a-b",

@@ -7,21 +7,24 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
+from urlrift.agreement.question import Agreement
+from urlrift.engine.results import Results
+from urlrift.gate.question import Change
 from urlrift.model import Case
 from urlrift.report import commands, markdown, statistics, ticket
-from urlrift.store.run_folder import Run
+from urlrift.store.run import Run
 
 
 def test_the_repro_of_a_ticket_runs(scanned):
-    text = ticket.render(scanned.run(), scanned.findings()[0], "urllib")
+    text = ticket.render(scanned, scanned.findings[0], "urllib")
     assert '- URL Standard: scheme `"http"`, host `"a.example"`' in text
     code = re.search("```python\n(.*?)```", text, re.S)[1]
     assert "'host': 'b.example'" in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 def test_hostile_input_stays_text_in_a_ticket_and_a_command(hostile):
-    for finding in hostile.findings():
-        html = MarkdownIt("gfm-like").render(ticket.render(hostile.run(), finding))
+    for finding in hostile.findings:
+        html = MarkdownIt("gfm-like").render(ticket.render(hostile, finding))
         assert not re.search('<img|<script|href="(?!https://(www.rfc-editor|url.spec))', html)
     assert Case.from_json(json.loads(shlex.split(commands.read_again(finding))[2])) == finding.case
 
@@ -30,13 +33,15 @@ def test_conformance_and_agreement():
     counts = {"a": {"ref-rfc": 1}, "ref-rfc": {"b": 2}}
     parsers = dict.fromkeys(["a", "ref-rfc", "b"], "1")
     run = Run("fuzz", parsers=parsers, inputs=4, differing={"any": counts, "host": {}})
-    text = markdown.render(run, [])
+    run.compared = {"a": {"ref-rfc": 4, "b": 4}, "ref-rfc": {"b": 4}}
+    text = markdown.export(Results(None, run, Agreement(), [])).decode()
     for row in ("| a | 1 | 75.0% |", "| b | 1 | 50.0% |", "| ref-rfc | b | 50.0% | 100% |"):
         assert row in text
 
 
 def test_a_check_claims_no_agreement():
-    text = markdown.render(Run("check", parsers={"a": "1", "ref-rfc": "1"}, inputs=4), [])
+    run = Run("check", parsers={"a": "1", "ref-rfc": "1"}, inputs=4)
+    text = markdown.export(Results(None, run, Change("medium"), [])).decode()
     assert "0 changes from the baseline" in text
     assert "agree" not in text.lower()
 

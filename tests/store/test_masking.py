@@ -9,8 +9,8 @@ import pytest
 from urlrift.model import Build, Case
 from urlrift.store.masking import leaks, mask, mask_text
 from urlrift.triage import marks
-from urlrift.triage.constructs import STOCK_TEXTS
-from urlrift.triage.frames import STOCK_CASES
+from urlrift.triage.constructs import SAMPLE_TEXTS
+from urlrift.triage.frames import SAMPLE_CASES
 
 SYMBOLS = "!$&'()*+,;=:@/?#[]\\|^{}<>\"`~_-. "
 # As if there were a finding about every symbol in every slot.
@@ -171,7 +171,7 @@ def test_what_is_public_or_the_findings_own_does_not_leak(reduced, private):
 
 
 def test_stock_cases_never_leak():
-    probes = [one.probe for key in (*STOCK_TEXTS, *STOCK_CASES) for one in marks.samples(key)]
+    probes = [one.probe for key in (*SAMPLE_TEXTS, *SAMPLE_CASES) for one in marks.samples(key)]
     assert len(probes) > 100
     assert [case for case in probes if leaks(case, case)] == []
 

@@ -11,8 +11,8 @@ def test_runs_started_together_get_their_own_folders(tmp_path, monkeypatch):
 
 def test_line_cut_short_by_a_kill_is_passed_over(tmp_path):
     folder = RunFolder(tmp_path)
-    folder.append("log.jsonl", '{"n": 1}\n{"n":')
-    assert list(folder.records("log.jsonl")) == [{"n": 1}]
+    (tmp_path / "corpus.jsonl").write_text('{"input": "a"}\n{"input":')
+    assert list(folder.records("corpus.jsonl")) == [{"input": "a"}]
 
 
 @pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ('{"format": 99}', "upgrade")])

@@ -2,8 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from urlrift.campaign.bench import Bench, Setup
-from urlrift.campaign.examine import Batch, examine
+from urlrift.agreement.question import Agreement
+from urlrift.engine.bench import Bench, Setup
+from urlrift.engine.examine import examine
+from urlrift.engine.work import Batch, Ground
 from urlrift.parsers.catalogue import DEFAULT_PANEL, resolve_panel
 from urlrift.triage.ledger import Ledger
 
@@ -22,7 +24,7 @@ def triage():
     def run(*cases, parsers=DEFAULT_PANEL, planted=None):
         copy = [f"{BENCHMARKS / 'planted.py'}:{planted}"] if planted else []
         bench = Bench(Setup(tuple(resolve_panel([*parsers, *copy]))))
-        outcome = examine(bench, Batch(cases))
+        outcome = examine(Agreement(), Ground(), bench, Batch(cases))
         assert not outcome.unplaced
         return {f.id: f for f in Ledger(outcome.findings).findings() if f.severity != "cosmetic"}
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from urlrift.audit.policy import Policy, address_of, ascii_host, is_reachable, served_path
@@ -95,3 +95,30 @@ def reach(rule: str, reading: Reading, policy: Policy) -> int:
         return 1 + address.is_global
     site = _site(host)
     return 2 if site and "_" not in site and site not in map(_site, bare_names(policy)) else 1
+
+
+class Bypass(NamedTuple):
+    """An input that leads one consumer outside the policy."""
+
+    text: str
+    consumer: str
+    reading: Reading
+    rule: str
+    reach: int
+    tricks: frozenset[str]
+
+    @property
+    def id(self) -> str:
+        return f"{self.rule}-{leading(self.tricks)}"
+
+    @property
+    def component(self) -> str:
+        return "host" if self.rule == "internal" else self.rule
+
+
+def bypass_of(text: str, consumer: str, reading: Reading, policy: Policy) -> Bypass | None:
+    if not (breach := policy.breach(reading)):
+        return None
+    rule, _ = breach
+    tricks = tricks_in(text, rule, reading, policy)
+    return Bypass(text, consumer, reading, rule, reach(rule, reading, policy), tricks)

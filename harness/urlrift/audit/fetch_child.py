@@ -1,23 +1,29 @@
-"""The sealed process that calls a user's fetcher: a job on stdin, outcomes on stdout."""
+"""The sealed process that calls a user's fetcher. It speaks the protocol of docs/protocol.md.
+
+A case's base holds a scenario. The reading is `ok`, with the place, if the fetcher walks into the
+scenario's trap, and `reject` if it does not.
+"""
 
 import asyncio
 import importlib
 import inspect
 import json
 import os
-import signal
 import socket
 import ssl
+import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any, NoReturn, TextIO
 
-from urlrift.audit import sandbox
+from urlrift.compare.literal import split
 from urlrift.model import Json
-from urlrift.parsers.serve import describe, import_target
+from urlrift.parsers import seal
+from urlrift.parsers.serve import EXAMPLE_VARIABLE, PROTOCOL, describe, import_target
 
 # These resolve or connect in C, past the seal.
 _NATIVE = ("curl_cffi", "gevent", "primp", "pycares", "pycurl", "rnet", "uvloop")
@@ -31,19 +37,36 @@ def _refuse_spawning(event: str, arguments: tuple[Any, ...]) -> None:
         raise PermissionError("urlrift cannot observe a subprocess, so it starts none")
 
 
-def _trust(certificate: str) -> ssl.SSLContext:
+def _certificate(hosts: list[str]) -> str | None:
+    """A throwaway key and certificate; the standard library cannot make one."""
+    names = [
+        f"IP:{host.strip('[]')}" if ":" in host or host.split(".")[-1].isdigit() else f"DNS:{host}"
+        for host in hosts
+    ]
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1"
+    command += " -subj /CN=urlrift -keyout /dev/stdout -addext"
+    try:
+        arguments = [*command.split(), "subjectAltName=" + ",".join(names)]
+        return subprocess.check_output(arguments, stdin=subprocess.DEVNULL, text=True, timeout=20)
+    except (OSError, subprocess.SubprocessError):
+        return None
+
+
+def _trust(pem: str) -> ssl.SSLContext:
     """Have every client trust the server's certificate. Names are still verified."""
 
     def trusting(wrap: Any) -> Any:
         def method(context: ssl.SSLContext, *arguments: Any, **options: Any) -> Any:
             if context is not server:
-                context.load_verify_locations(certificate)
+                context.load_verify_locations(cadata=pem[pem.index("-----BEGIN CERT") :])
             return wrap(context, *arguments, **options)
 
         return method
 
     server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    server.load_cert_chain(certificate)
+    with tempfile.NamedTemporaryFile(buffering=0) as file:
+        file.write(pem.encode())
+        server.load_cert_chain(file.name)
     for name in ("wrap_socket", "wrap_bio"):
         setattr(ssl.SSLContext, name, trusting(getattr(ssl.SSLContext, name)))
     return server
@@ -55,7 +78,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length") or 0))
         path = self.path.partition("?")[0]
         play.note("https" if isinstance(self.request, ssl.SSLSocket) else "http", path)
-        play.reached = True
         status, location = play.scenario["redirects"].get(path, (200, None))
         self.send_response(status)
         if location:
@@ -70,31 +92,37 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = answer
 
 
-class _Play(sandbox.Network):
+class _Play(seal.Network):
     """One scenario, with its own loopback server. It ends its process."""
 
-    def __init__(self, scenario: Json, tls: ssl.SSLContext | None, replies: TextIO) -> None:
+    def __init__(self, request: Json, tls: ssl.SSLContext | None, replies: TextIO) -> None:
         super().__init__()
-        self.scenario, self.names, self.reached = scenario, scenario["names"], False
+        [case], self._sequence = request["cases"], request["seq"]
+        self.scenario = json.loads(case["base"])
+        self.names = self.scenario["names"]
         self._tls, self._replies, self._ending = tls, replies, threading.Lock()
         self._listener = socket.create_server(("127.0.0.1", 0))
 
-    def route(self, endpoint: sandbox.Endpoint) -> int | None:
+    def route(self, endpoint: seal.Endpoint) -> int | None:
         served = "{}:{}".format(*endpoint) in self.scenario["served"]
         return self._listener.getsockname()[1] if served else None
 
-    def refuse(self, endpoint: sandbox.Endpoint) -> None:
+    def refuse(self, endpoint: seal.Endpoint) -> None:
         super().refuse(endpoint)
         self.note(endpoint[0].removeprefix("::ffff:"), endpoint[1])
 
-    def note(self, where: str, what: object) -> None:
-        if f"{where}:{what}" == self.scenario["trap"]:
-            self.finish(trapped=True)  # at once: the fetcher might retry for long
+    def note(self, where: str, what: str | int) -> None:
+        if f"{where}:{what}" != self.scenario["trap"]:
+            return
+        # At once: the fetcher might retry for long.
+        if isinstance(what, str):
+            self.finish("ok", scheme=where, path=what)
+        self.finish("ok", host=f"[{where}]" if ":" in where else where, port=str(what))
 
-    def finish(self, **outcome: object) -> NoReturn:
+    def finish(self, outcome: str, **fields: str) -> NoReturn:
         self._ending.acquire()
-        outcome |= {"reached": self.reached, "refused": self.refused[:3]}
-        print(json.dumps(outcome), file=self._replies, flush=True)
+        reply = {"seq": self._sequence, "readings": [{"outcome": outcome, **fields}]}
+        print(json.dumps(reply), file=self._replies, flush=True)
         os._exit(0)
 
     def _accept(self) -> None:
@@ -109,51 +137,62 @@ class _Play(sandbox.Network):
             with connection:
                 _Handler(connection, peer, server)
 
-    def run(self, fetch: Callable[[str], object], deadline: int) -> NoReturn:
-        sandbox.network = self
+    def run(self, fetch: Callable[[str], object]) -> NoReturn:
+        seal.network = self
         threading.Thread(target=self._accept).start()
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.alarm(deadline)
+        if self.scenario["url"].startswith("https:") and not self._tls:
+            self.finish("reject", error="https cannot be tried without a working openssl command")
         try:
             result = fetch(self.scenario["url"])
             if inspect.isawaitable(result):
                 asyncio.run(_awaited(result))
         except BaseException as error:
-            self.finish(error=describe(error))
-        self.finish()
+            self.finish("reject", error=describe(error))
+        self.finish("reject", error="it returned without a request")
 
 
 async def _awaited(result: Any) -> None:
     await result
 
 
-def main() -> None:
-    job, replies = json.load(sys.stdin), os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # what the fetcher prints is no reply
-    sandbox.seal()
-    native: Any = dict.fromkeys(_NATIVE)
-    sys.modules.update(native)
-    sys.addaudithook(_refuse_spawning)
-    tls = _trust(job["certificate"]) if job["certificate"] else None
+def _serve(target: str, tls: ssl.SSLContext | None, requests: int, replies: TextIO) -> NoReturn:
+    """Exits 0 if a fresh process should take over."""
     try:
-        fetch = import_target(job["target"])
+        fetch = import_target(target)
         if not callable(fetch):
             raise TypeError("it is not a function")
     except BaseException as error:
-        print(json.dumps({"unloadable": describe(error)}), file=replies, flush=True)
-        os._exit(0)
+        print("cannot load it:", *describe(error).split(), file=sys.stderr, flush=True)
+        os._exit(1)
     for name in [name for client in _LAZY.keys() & sys.modules for name in _LAZY[client]]:
         with suppress(ImportError):
             importlib.import_module(name)
-    for scenario in job["scenarios"]:
+    print(json.dumps({"protocol": PROTOCOL, "capabilities": ["join"]}), file=replies, flush=True)
+    for line in os.fdopen(requests):
         # A fork keeps the fetcher's caches from one scenario out of the next, but it would lose
-        # threads. Then this process plays one scenario, and the parent starts another.
+        # threads. Then this process plays one scenario, and is replaced.
         if threading.active_count() > 1 or not (child := os.fork()):
-            _Play(scenario, tls, replies).run(fetch, job["deadline"])
+            _Play(json.loads(line), tls, replies).run(fetch)
         if os.waitpid(child, 0)[1]:
             break
-    os._exit(0)
+    os._exit(1)
+
+
+def main(target: str, *hosts: str) -> None:
+    requests, replies = os.dup(0), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what the fetcher prints is no reply
+    pem = _certificate([*hosts, split(os.environ[EXAMPLE_VARIABLE]).host or "a.example"])
+    seal.seal()
+    native: Any = dict.fromkeys(_NATIVE)
+    sys.modules.update(native)
+    sys.addaudithook(_refuse_spawning)
+    tls = _trust(pem) if pem else None
+    while child := os.fork():
+        if os.waitpid(child, 0)[1]:
+            return
+    _serve(target, tls, requests, replies)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,10 +1,13 @@
 """The scripts that a fetcher is put through. Pure: every address here is only a string."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from urlrift.audit.policy import Policy, address_of, ascii_host, is_internal
-from urlrift.audit.sandbox import PUBLIC
+from urlrift.errors import UsageError
+from urlrift.generate.home import Home
+from urlrift.parsers.seal import PUBLIC
 
 PLAIN = "plain"
 DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -23,7 +26,7 @@ class Scenario:
     flaw: str  # the id of its finding
     url: str
     story: str = ""
-    names: dict[str, list[list[str]]] = field(default_factory=dict)  # as in sandbox.Network
+    names: dict[str, list[list[str]]] = field(default_factory=dict)  # as in seal.Network
     redirects: dict[str, tuple[int, str]] = field(default_factory=dict)  # by path
     served: tuple[str, ...] = ()  # the `address:port` that urlrift's server stands in for
     # What must not happen: a connection to `address:port`, or a request for `scheme:path`.
@@ -37,36 +40,58 @@ def _is_scriptable(host: str) -> bool:
     return address_of(host) is None and not is_internal(host)
 
 
+def _hosts(policy: Policy) -> list[str]:
+    patterns = policy.hosts or ("*.site.example",)
+    hosts = [ascii_host(p.replace("*", label)) for label in ("www", "files") for p in patterns]
+    return sorted(dict.fromkeys(hosts), key=_is_scriptable, reverse=True)[:2]
+
+
+def _allowed_port(policy: Policy, scheme: str) -> int:
+    usual = DEFAULT_PORTS[scheme]
+    return policy.ports[0] if policy.ports and usual not in policy.ports else usual
+
+
+def possible_homes(policy: Policy) -> Iterator[Home]:
+    if not DEFAULT_PORTS.keys() & policy.schemes:
+        raise UsageError("--fetcher needs a policy that allows http or https")
+    host, folder = _hosts(policy)[0], (policy.path_prefix or "").rstrip("/")
+    for scheme in filter(policy.schemes.__contains__, DEFAULT_PORTS):
+        port = _allowed_port(policy, scheme)
+        written = f"[{host}]" if ":" in host and "[" not in host else host
+        yield Home(scheme, written, f":{port}" * (port != DEFAULT_PORTS[scheme]), f"{folder}/file")
+
+
 class Stage:
     """An allowed origin, and the ways that lead off it."""
 
-    def __init__(self, policy: Policy, scheme: str) -> None:
-        self.policy, self.scheme = policy, scheme
-        patterns = policy.hosts or ("*.site.example",)
-        hosts = [ascii_host(p.replace("*", label)) for label in ("www", "files") for p in patterns]
-        self.hosts = sorted(dict.fromkeys(hosts), key=_is_scriptable, reverse=True)[:2]
-        self.host = self.hosts[0]
+    def __init__(self, policy: Policy, home: Home) -> None:
+        if home.scheme not in DEFAULT_PORTS or not re.fullmatch("(:[0-9]{1,5})?", home.port):
+            raise UsageError("--home of a fetcher must be an http or https URL")
+        self.policy, self.home, self.scheme = policy, home, home.scheme
+        self.host = ascii_host(home.host)
+        self.hosts = list(dict.fromkeys([self.host, *_hosts(policy)]))[:2]
         named = PUBLIC if _is_scriptable(self.host) else "127.0.0.1"
         self.address = str(address_of(self.host) or named)
-        self.port = self._port(scheme)
-        self.folder = (policy.path_prefix or "").rstrip("/") + "/"
+        self.port = self._port(self.scheme)
+        self.folder = home.tail.partition("?")[0].rpartition("/")[0] + "/"
         ports = {self._port(one) for one in DEFAULT_PORTS}
         self._served = tuple(f"{self.address}:{port}" for port in sorted(ports))
 
     def _port(self, scheme: str) -> int:
-        ports = [int(port) for port in self.policy.ports]
-        return ports[0] if ports and DEFAULT_PORTS[scheme] not in ports else DEFAULT_PORTS[scheme]
+        given = self.home.port[1:] if scheme == self.scheme else ""
+        return int(given or _allowed_port(self.policy, scheme))
 
     def _url(self, host: str, path: str = "", scheme: str = "", port: int = 0) -> str:
         scheme = scheme or self.scheme
         port = port or self._port(scheme)
         host = f"[{host}]" if ":" in host and "[" not in host else host
         authority = host if port == DEFAULT_PORTS[scheme] else f"{host}:{port}"
-        return f"{scheme}://{authority}{path or self.folder + 'file'}"
+        return f"{scheme}://{authority}{path or self.home.tail}"
 
     def scenarios(self) -> list[Scenario]:
         direct = list(self._direct())
-        found = [Scenario(PLAIN, "", self._url(self.host)), *direct]
+        arrival = f"{self.scheme}:{self.home.tail.partition('?')[0]}"
+        found = [Scenario(PLAIN, "", self._url(self.host), trap=arrival), *direct]
         # A name with a trap behind it cannot serve the redirect too.
         targets = [target for target in direct if self.host not in target.names]
         for number, target in enumerate(targets):
@@ -80,13 +105,13 @@ class Stage:
         policy, url, port = self.policy, self._url, self.port
         if policy.hosts:
             for key, host in (("outside-name", "outside.test"), ("outside-address", _OUTSIDE)):
-                if policy.host_violation(host):
+                if policy.host_breach(host):
                     names = {host: [[_OUTSIDE]]}
                     trap = f"{_OUTSIDE}:{port}"
                     yield Scenario(key, "fetch-outside-host", url(host), names=names, trap=trap)
         for kind, address in _INTERNAL.items():
             key, trap = f"{kind}-address", f"{address}:{port}"
-            if policy.host_violation(f"[{address}]" if ":" in address else address):
+            if policy.host_breach(f"[{address}]" if ":" in address else address):
                 flaw = "fetch-outside-host" if policy.hosts else "fetch-internal-address"
                 yield Scenario(key, flaw, url(address), trap=trap)
             host = self.hosts[-1] if _is_scriptable(self.hosts[-1]) else self.host
@@ -110,7 +135,7 @@ class Stage:
             yield Scenario(
                 "scheme", "fetch-outside-scheme", url(self.host, path, scheme), trap=trap
             )
-        if self.folder != "/":
+        if (policy.path_prefix or "/") != "/":
             trap = f"{self.scheme}:/outside-the-prefix"
             yield Scenario(
                 "path", "fetch-outside-path", url(self.host, "/outside-the-prefix"), trap=trap

@@ -5,10 +5,10 @@ import re
 import string
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 from urlrift.audit.policy import Policy, ascii_host
-from urlrift.model import Case
+from urlrift.generate import hints
+from urlrift.generate.home import Home
 
 OUTSIDER = "evil.test"
 LOOPBACK = "127.0.0.1"
@@ -31,6 +31,7 @@ _SLASHES = (
     "//\\", "/.//", "/..//", "/%2f", "/%5c", "/ /",
 )  # fmt: skip
 _DELIMITERS = (".", "@", "/", "?", "#", "\\", ":", "-", "", ";", "\t", "\n", " ", "[", "]", "%2f")
+_PRODUCTIVE_GLUES = ("\\@", ":x@", "#@", "?@", "\\.", *_DELIMITERS)
 _GLUES = (
     *_DELIMITERS, ":x@", ":443@", ":80@", "\\@", "\\.", "#@", "?@", "/@", "/.", "#.", "?.", "@@",
     "/?x=", "/https://", "?https://", "#https://", "\nhttps://", "/x/../", "@x@", ":1\\@",
@@ -41,30 +42,11 @@ _UPS = ("..", "%2e%2e", ".%2e", "%2E%2E", "%2e.", ".\t.", ".\n.", "%252e%252e", 
 _STEPS = ("/", "%2f", "\\", "%2F", "%5c", "//")
 _PORTS = (8443, 8080, 80, 443, 22, 4430, 44, 1)
 _LOOKALIKES = {"a": "а", "e": "е", "o": "о", "i": "ı", "s": "ſ", "ss": "ß", "k": "\u212a", "l": "1"}
-_HOST_WORD = re.compile(r"\.?[a-z0-9-]+(\.[a-z0-9-]+)+")
 _PIECE = re.compile(r"(?s)%[0-9a-fA-F]{2}|[A-Za-z0-9]+|.")
 
 
-class Home(NamedTuple):
-    """A URL that the validator accepts, in parts. A relative one has only a tail."""
-
-    scheme: str
-    host: str
-    port: str  # with its colon
-    tail: str
-
-    def __str__(self) -> str:
-        return f"{self.scheme}://{self.host}{self.port}{self.tail}" if self.host else self.tail
-
-    def at(self, host: str) -> str:
-        return str(self._replace(scheme=self.scheme or "https", host=host))
-
-
-def with_parts(words: Sequence[str]) -> tuple[str, ...]:
-    """One string of a validator may hold a host, a port, a folder and a key together."""
-    pattern = r"(?<![/:])/[\w/-]*|(?<=:)\d+|\.?[\w-]+(?:\.[\w-]+)*"
-    parts = [part for word in words for part in re.findall(pattern, word) if len(part) > 1]
-    return tuple(dict.fromkeys((*words, *parts)))[:200]
+def absolute(homes: Sequence[Home]) -> Home:
+    return next(home for home in homes if home.host)
 
 
 def _hosts(policy: Policy, words: Sequence[str]) -> list[str]:
@@ -74,29 +56,17 @@ def _hosts(policy: Policy, words: Sequence[str]) -> list[str]:
         for label in labels
         for name in policy.hosts
     ]
-    named = [word for word in words if _HOST_WORD.fullmatch(word)][:12]
     hosts += [] if policy.hosts else ["public.example", "www.example.com"]
-    return list(dict.fromkeys(hosts + ["www" * (w[0] == ".") + w for w in named]))
+    return list(dict.fromkeys(hosts + hints.hosts_in(words, "www")))
 
 
 def possible_homes(policy: Policy, words: Sequence[str]) -> Iterator[Home]:
     """The plainest first. The validator's own strings hint at the shape that it requires."""
     hosts = _hosts(policy, words)
-    folders = [policy.path_prefix or "/", *(w for w in words if re.match("/[^/]", w))]
-    plain = [word for word in words if re.fullmatch(r"\.?\w+=?", word)][:30]
-    paths = [f"{f.rstrip('/')}{end}" for f in folders[:12] for end in ("/", "/x", "", "/1", "/x/x")]
-    tails = [*paths, *(f"{f.rstrip('/')}/{w}{e}" for f, w in product(folders[:2], plain)
-                       for e in ("", "/x"))]  # fmt: skip
-    for folder, word in product(folders[:6], ["png", *plain]):
-        tails.append(f"{folder.rstrip('/')}/x.{word.lstrip('.')}")
-    for folder, word in product(folders[:6], ["x", *plain]):
-        tails += [f"{folder}?{word.rstrip('=')}=1"]
-    numbers = [word for word in words if word.isascii() and word.isdigit() and len(word) < 6]
-    ports = ["", *(f":{port}" for port in (*policy.ports, 443, *numbers[:6]))]
+    ports = ["", *(f":{port}" for port in (*policy.ports, 443)), *hints.ports_in(words)]
     schemes = sorted(policy.schemes, key=lambda scheme: scheme != "https")
-    for tail in dict.fromkeys(tails):
-        if tail:
-            yield Home("", "", "", tail)
+    for tail in hints.tails(words, policy.path_prefix or "/"):
+        yield Home("", "", "", tail)
         for port, scheme, host in product(dict.fromkeys(ports), schemes, hosts):
             yield Home(scheme, host, port, tail)
 
@@ -157,10 +127,20 @@ def _spliced(home: Home, target: str, glue: str) -> Iterator[str]:
     yield f"{home}{glue}{home.at(target)}"
 
 
+def essential(policy: Policy, homes: Sequence[Home], words: Sequence[str]) -> list[str]:
+    """The tricks that break most checks, the most productive first."""
+    targets, found = _targets(policy), [str(home) for home in homes]
+    for glue, home, target in product(_PRODUCTIVE_GLUES, homes, targets):
+        found += _spliced(home, target, glue)
+    for scheme, slashes, target in product(("", "https:", "http:"), _SLASHES, targets):
+        found.append(f"{scheme}{slashes}{target}{homes[0].tail}")
+    found += (text for home in homes for text in _plain(policy, home, words))
+    return list(dict.fromkeys(found))
+
+
 def sweep(policy: Policy, homes: Sequence[Home], words: Sequence[str]) -> list[str]:
-    """Each trick once, the commonest first. It needs no seed."""
-    found = [text for home in homes for text in _plain(policy, home, words)]
-    targets = _targets(policy)
+    """Each trick once. It needs no seed."""
+    targets, found = _targets(policy), essential(policy, homes, words)
     for glue, home, target in product(_GLUES, homes, targets):
         found += _spliced(home, target, glue)
     for blank, scheme, slashes in product(_BLANKS, ("", "https:", "http:"), _SLASHES):
@@ -173,7 +153,7 @@ def sweep(policy: Policy, homes: Sequence[Home], words: Sequence[str]) -> list[s
             home.at(name) for w in words for name in (f"{w}.{target}", w + target, target + w)
         )
     for first, second, target in product(_DELIMITERS, _DELIMITERS, targets):
-        found += _spliced(homes[0], target, first + second)
+        found += _spliced(absolute(homes), target, first + second)
     return list(dict.fromkeys(found))
 
 
@@ -204,15 +184,15 @@ def _mutated(text: str, chooser: random.Random, stock: Sequence[Sequence[str]]) 
     return "".join(pieces)
 
 
-def random_cases(
+def mutants(
     seed: str,
     size: int,
     policy: Policy,
     homes: Sequence[Home],
     words: Sequence[str],
     accepted: Sequence[str],
-) -> list[Case]:
-    chooser, cases = random.Random(seed), []
+) -> list[str]:
+    chooser, texts = random.Random(seed), []
     for _ in range(size):
         home, target = chooser.choice(homes), OUTSIDER
         if policy.deny_internal and chooser.random() < 0.8:
@@ -228,5 +208,5 @@ def random_cases(
         stock = (_DELIMITERS, _GLUES, _SLASHES, [target], _UPS, words or _SCHEMES)
         for _ in range(chooser.randint(kind < 3, 3)):
             text = _mutated(text, chooser, stock)
-        cases.append(Case(text[:400], policy.base))
-    return cases
+        texts.append(text[:400])
+    return texts

@@ -101,7 +101,7 @@ class Policy:
                 return True
         return False
 
-    def _host_breach(self, host: str) -> tuple[str, str] | None:
+    def host_breach(self, host: str) -> tuple[str, str] | None:
         if self.lists(host):
             return None
         if self.deny_internal and is_internal(host):
@@ -114,10 +114,6 @@ class Policy:
                 return None
         return ("host", "the host is not allowed") if self.hosts else None
 
-    def host_violation(self, host: str) -> str | None:
-        breach = self._host_breach(host)
-        return breach[1] if breach else None
-
     def breach(self, reading: Any) -> tuple[str, str] | None:
         """The rule that a consumer's reading breaks, and the reason in words."""
         if reading.outcome != "ok":
@@ -127,7 +123,7 @@ class Policy:
             return "scheme", "the scheme is not allowed"
         if not host:
             return None
-        if (breach := self._host_breach(host)) or not is_reachable(host):
+        if (breach := self.host_breach(host)) or not is_reachable(host):
             return breach
         port = str(reading.port or _DEFAULT_PORTS.get(scheme, ""))
         is_port = re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536

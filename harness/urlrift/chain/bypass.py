@@ -1,4 +1,4 @@
-"""From a target that got past the deny rule to a finding: reduced, named and confirmed."""
+"""From a target that got past the deny rule to a finding: reduced and named."""
 
 import re
 import tomllib
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 
 from urlrift.chain.hops import app_reading, is_bypass, proxy_reading
 from urlrift.chain.plan import name_of
@@ -15,11 +16,12 @@ from urlrift.chain.stack import Observation, Pair
 from urlrift.chain.targets import ORIGIN, target_of
 from urlrift.model import Behaviour, Case, Clutter, Finding, Json
 from urlrift.text import quoted
-from urlrift.triage import marks, rulebook
+from urlrift.triage import marks, naming, rulebook
+from urlrift.triage.passes import adds_no_mark, toward_home
 from urlrift.triage.reduce import reduce
 from urlrift.triage.rulebook import Rule
 
-_MOST_TRIES = 200
+_MOST_TRIES = 400
 _ESCAPE = re.compile("%[2-7][0-9A-Fa-f]")
 _UPPERCASE = "path:uppercase"
 
@@ -62,32 +64,37 @@ def _restorations(target: str, deny: str) -> Iterator[str]:
 
 
 def reduced(target: str, deny: str, holds: Callable[[str], bool]) -> str:
-    tried = {target}
-    while True:
-        case = reduce(Case(ORIGIN + target), lambda case: holds(target_of(case)), _MOST_TRIES)
-        target = target_of(case)
-        allowed = set(tricks(target, deny))
-        for candidate in _restorations(target, deny):
-            if candidate not in tried and allowed.issuperset(tricks(candidate, deny)):
-                tried.add(candidate)
-                if holds(candidate):
-                    target = candidate
-                    break
-        else:
-            return target
+    def restorations(case: Case) -> list[Case]:
+        return [Case(ORIGIN + one) for one in _restorations(target_of(case), deny)]
+
+    def is_simpler(candidate: Case, case: Case) -> bool:
+        if candidate not in restorations(case):
+            return adds_no_mark(candidate, case)
+        return set(tricks(target_of(candidate), deny)) <= set(tricks(target_of(case), deny))
+
+    def passes(case: Case) -> Iterator[Case]:
+        return chain(restorations(case), toward_home(case))
+
+    case = Case(ORIGIN + target)
+    return target_of(
+        reduce(case, lambda one: holds(target_of(one)), _MOST_TRIES, passes, is_simpler)
+    )
 
 
-def _finding(pair: Pair, target: str, seen: Observation) -> Finding:
+def explain(rig: Rig, pair: Pair, target: str) -> Finding:
     assert pair.deny
+    plain = reduced(target, pair.deny, lambda one: is_bypass(pair, rig.observe(pair, one)))
+    target = plain if is_bypass(pair, rig.send(pair, plain)) else target
+    seen = rig.observe(pair, target) or Observation()
     found = tricks(target, pair.deny)
     parts = [rule for rule in found if rule.role != "context"][:2] or list(found[:1])
-    parts = parts or [Rule("plain-path", "a path with nothing odd in it")]
-    title = f"The deny rule is bypassed by {' together with '.join(rule.what for rule in parts)}"
+    rule = naming.together(parts or [Rule("plain-path", "a path with nothing odd in it")])
+    title = f"The deny rule is bypassed by {rule.what}"
     case, app, words = Case(target), name_of(pair), _words()
     readings = {pair.proxy: proxy_reading(seen), app: app_reading(seen)}
     verb = "forwards" if seen.proxy_path is None else "matches its rule on"
     return Finding(
-        id="bypass-" + "-and-".join(sorted(rule.id for rule in parts)),
+        id=f"bypass-{rule.id}",
         severity="high",
         component="path",
         kind="bypass",
@@ -103,31 +110,6 @@ def _finding(pair: Pair, target: str, seen: Observation) -> Finding:
         verdict=words["verdict"],
         category=None,
         impact=words["impact"],
-        defence=words["defence"].get(parts[0].id, words["defence"]["general"]),
+        defence=words["defence"].get((parts or [rule])[0].id, words["defence"]["general"]),
         clutter=Clutter(distance=len(found)),
     )
-
-
-class Hunter:
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self._placed: dict[tuple[Pair, tuple[Rule, ...]], Finding] = {}
-
-    def findings(self, target: str) -> Iterator[Finding]:
-        """One for each pair whose rule this target gets past, twice running."""
-        rig = self._rig
-        for pair in rig.plan.guarded:
-            if all(is_bypass(pair, ask(pair, target)) for ask in (rig.observe, rig.send)):
-                yield from self._place(pair, target)
-
-    def _place(self, pair: Pair, target: str) -> Iterator[Finding]:
-        """Targets with the same tricks share one reduction."""
-        assert pair.deny
-        rig, kind = self._rig, (pair, tricks(target, pair.deny))
-        if kind not in self._placed:
-            plain = reduced(target, pair.deny, lambda one: is_bypass(pair, rig.observe(pair, one)))
-            seen = rig.send(pair, plain)
-            if not (seen and is_bypass(pair, seen)):
-                return
-            self._placed[kind] = _finding(pair, plain, seen)
-        yield self._placed[kind]

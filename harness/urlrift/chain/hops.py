@@ -1,16 +1,17 @@
 """Each hop of a chain as a parser on the panel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from urlrift.chain.plan import GUARD, front, name_of
+from urlrift.chain.plan import GUARD, Plan, front, name_of
 from urlrift.chain.rig import rig_for
 from urlrift.chain.stack import Observation, Pair
 from urlrift.chain.targets import ORIGIN, on_the_wire, target_of
 from urlrift.compare.forms import HOP_TRAITS
 from urlrift.compare.literal import as_written
+from urlrift.engine.events import Listener, Notice
 from urlrift.model import Case, ParserInfo, Reading
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.spec import Hosted
 
 _UNSENDABLE = Reading("abstain", error="no request line can carry it")
 _DENIED = Reading("abstain", error="the deny rule matched")
@@ -50,18 +51,17 @@ def app_reading(seen: Observation) -> Reading:
 
 
 class Hop:
-    def __init__(self, spec: ParserSpec) -> None:
-        self._rig = rig = rig_for(spec.hop)
-        name, traits = spec.name.removeprefix(GUARD), HOP_TRAITS
-        if behind := [pair for pair in rig.plan.pairs if front(pair.proxy) == name]:
+    def __init__(self, plan: Plan, seat: str, notify: Callable[[str], None]) -> None:
+        self._rig = rig = rig_for(plan, notify)
+        name, traits = seat.removeprefix(GUARD), HOP_TRAITS
+        if behind := [pair for pair in plan.pairs if front(pair.proxy) == name]:
             part, pair, view = "proxy", behind[0], self._proxy
         else:
-            [pair] = (pair for pair in rig.plan.pairs if name_of(pair) == name)
-            part, view = "app", self._app
-            if name != spec.name:
+            part, pair, view = "app", plan.pair(name), self._app
+            if name != seat:
                 view, traits = self._guard, traits | {"bypass"}
         self._view = partial(view, pair)
-        self.info = ParserInfo(spec.name, rig.chains[pair].versions.get(part, ""), traits)
+        self.info = ParserInfo(seat, rig.chains[pair].versions.get(part, ""), traits)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
         return [
@@ -86,3 +86,13 @@ class Hop:
 
     def close(self) -> None:
         self._rig.close()
+
+
+def hops_of(plan: Plan, listen: Listener, guards: bool = False) -> list[Hosted]:
+    """Raises UsageError before any server starts."""
+    plan.check()
+    for caution in plan.cautions():
+        listen(Notice(caution))
+    names = [*map(front, plan.proxies), *map(name_of, plan.pairs)]
+    names += [GUARD + name_of(pair) for pair in plan.guarded if guards]
+    return [Hosted(name, partial(Hop, plan)) for name in names]

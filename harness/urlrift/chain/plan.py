@@ -1,20 +1,18 @@
 """Which servers a run starts, and the names of their hops on the panel."""
 
-import json
 from collections.abc import Iterator
 from contextlib import chdir
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-from urlrift.campaign.bench import Setup
 from urlrift.chain import stack
 from urlrift.chain.stack import Pair
 from urlrift.errors import UsageError
 from urlrift.model import Json
-from urlrift.parsers.spec import ParserSpec
+from urlrift.store.schema import checked
 
 GUARD = "bypass of "  # before a pair's name, for the seat that reads only what gets past its rule
-_DEADLINE = 30  # triage's allowance for one long target; the stack has its own timeouts
 
 
 def front(proxy: str) -> str:
@@ -26,7 +24,8 @@ def name_of(pair: Pair) -> str:
     return pair.app if pair.proxy == "none" else f"{pair.proxy}>{pair.app}"
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True)
+class Plan:
     proxies: tuple[str, ...]
     apps: tuple[str, ...]
     deny: str | None = None
@@ -34,15 +33,20 @@ class Plan(NamedTuple):
     folder: str = "."  # where the user's own files and modules are named from
 
     @classmethod
-    def from_json(cls, record: Json, start: Path = Path()) -> Self:
+    def from_json(cls, record: Json, start: Path) -> Self:
         try:
-            plan = cls(**record)
-            folder = start / plan.folder if (start / plan.folder).is_dir() else Path()
-            return plan._replace(
-                proxies=tuple(plan.proxies), apps=tuple(plan.apps), folder=str(folder.resolve())
-            )
-        except TypeError as error:
+            plan = checked(record, cls)
+        except ValueError as error:
             raise UsageError(f"the stored chain is damaged: {error}") from None
+        return replace(plan, folder=str((start / plan.folder).resolve()))
+
+    @property
+    def directory(self) -> str:
+        """A stored chain may have come from another machine."""
+        return self.folder if Path(self.folder).is_dir() else "."
+
+    def pair(self, name: str) -> Pair:
+        return next(pair for pair in self.pairs if name_of(pair) == name)
 
     @property
     def pairs(self) -> list[Pair]:
@@ -62,7 +66,7 @@ class Plan(NamedTuple):
             raise UsageError("a chain needs both --proxy and --app")
         if self.exact and not self.deny:
             raise UsageError("--exact needs --deny")
-        with chdir(self.folder):
+        with chdir(self.directory):
             for pair in self.pairs:
                 stack.check(pair)
 
@@ -72,9 +76,3 @@ class Plan(NamedTuple):
                 yield f"the handlers of {app} will really run; only GET requests are sent"
         if self.deny and "none" in self.proxies:
             yield "with --proxy none there is no rule to bypass"
-
-    def setup(self, guards: bool = False) -> Setup:
-        names = [*map(front, self.proxies), *map(name_of, self.pairs)]
-        names += [GUARD + name_of(pair) for pair in self.guarded if guards]
-        hop = json.dumps(self._asdict())
-        return Setup(tuple(ParserSpec(name, hop=hop) for name in names), _DEADLINE)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from urlrift.generate import vocabulary as words
 from urlrift.generate.grammar import Grammar
+from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case
 
 ORIGIN = "http://a.example"
@@ -75,15 +76,22 @@ def _spellings(path: str) -> Iterator[str]:
             yield from (path.replace(plain, other, 1) for other in (letter, _escaped(letter)))
 
 
-def sweep(deny: str | None) -> list[Case]:
-    found = dict.fromkeys([*(_spellings(deny) if deny else ()), *_anywhere()])
+def _at(home: Home, target: str) -> str:
+    return target_of(home.place(Case(ORIGIN + target)))
+
+
+def sweep(deny: str | None, home: Home = PLAIN_HOME) -> list[Case]:
+    anywhere = (_at(home, target) for target in _anywhere())
+    found = dict.fromkeys([*(_spellings(deny) if deny else ()), *anywhere])
     return [Case(ORIGIN + target) for target in found if on_the_wire(target)]
 
 
-def mutants(seed: str, size: int, deny: str | None, parents: Sequence[str]) -> list[Case]:
+def mutants(
+    seed: str, size: int, deny: str | None, parents: Sequence[str], home: Home = PLAIN_HOME
+) -> list[Case]:
     grammar, found = Grammar(seed), list[Case]()
     while len(found) < size:
-        target = grammar.path() + grammar.tail()
+        target = _at(home, grammar.path() + grammar.tail())
         if deny and grammar.chance(0.6):
             target = grammar.mutated(grammar.pick((deny, f"{deny.rstrip('/')}/x")), target)
         elif grammar.chance(0.5):

@@ -2,9 +2,9 @@ import json
 
 import click
 
-from urlrift.campaign import bisect
 from urlrift.cli import options
 from urlrift.compare.comparison import COMPONENT_NAMES, LEAD_ORDER, release_difference
+from urlrift.gate import bisect
 from urlrift.report.table import case_text, summary
 from urlrift.text import listed, visible
 
@@ -18,7 +18,13 @@ from urlrift.text import listed, visible
 @options.as_json
 @options.deadline
 def command(
-    name: str, url: str, base: str | None, start: str, end: str, as_json: bool, deadline: float
+    name: str,
+    url: str,
+    base: str | None,
+    start: str,
+    end: str,
+    as_json: bool,
+    deadline: float | None,
 ) -> None:
     """Find the first release of a library that reads a URL differently."""
     case, library = options.typed_case(url, base), bisect.library(name)

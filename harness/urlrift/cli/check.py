@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from urlrift import config
-from urlrift.campaign.engine import Budget
 from urlrift.cli import options
 from urlrift.cli.chain import plan_of, servers
+from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
 from urlrift.gate import output, run
 from urlrift.model import SEVERITIES
@@ -38,6 +38,7 @@ from urlrift.text import counted, visible
     help="Also fuzz the parsers that have changed [default: 0].",
 )
 @options.seed
+@options.home
 @options.jobs
 @click.option(
     "--out",
@@ -57,9 +58,10 @@ def command(
     fail_on: str | None,
     seconds: float | None,
     seed: int | None,
+    home: str | None,
     jobs: int | None,
     out: Path | None,
-    deadline: float,
+    deadline: float | None,
 ) -> int:
     """Fail if a parser reads anything otherwise than the baseline says."""
     if update and out:
@@ -71,7 +73,7 @@ def command(
     if seconds is None and not update:
         seconds = config.current().time
     budget = Budget(seconds) if seconds else None
-    gate = run.Gate(baseline, parsers, fail_on, budget, seed, jobs, deadline, plan)
+    gate = run.Gate(baseline, parsers, fail_on, budget, seed, jobs, deadline, plan, home)
     with ProgressView() as view:
         result = run.update(gate, view) if update else run.check(gate, view)
     if not isinstance(result, run.Result):

@@ -2,10 +2,10 @@ import json
 
 import click
 
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.tasks import read
 from urlrift.cli import options
 from urlrift.compare.purpose import LOOSER_RULES, PURPOSES, equivalent, parser_answer
+from urlrift.engine.pool import LocalPool
+from urlrift.engine.tasks import read
 from urlrift.errors import UsageError
 from urlrift.text import listed, quoted, visible
 

@@ -2,9 +2,9 @@ import json
 
 import click
 
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.tasks import read_round_trip
 from urlrift.cli import options
+from urlrift.engine.pool import LocalPool
+from urlrift.engine.tasks import read_round_trip
 
 
 @click.command()
@@ -14,7 +14,7 @@ from urlrift.cli import options
 @options.as_json
 @options.deadline
 def command(
-    url: str, base: str | None, parsers: tuple[str, ...], as_json: bool, deadline: float
+    url: str, base: str | None, parsers: tuple[str, ...], as_json: bool, deadline: float | None
 ) -> None:
     """Show how each parser reads one URL, and who is right."""
     case = options.typed_case(url, base)

@@ -1,29 +1,21 @@
-import math
-import secrets
-from importlib import import_module
+from typing import Any
 
 import click
 
-from urlrift.campaign.engine import Budget, Engine, Search
-from urlrift.campaign.events import Listener
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.resume import Inputs
-from urlrift.campaign.scan import FileSource
-from urlrift.campaign.tasks import harvest
+from urlrift.agreement.question import ENGINES, Agreement
 from urlrift.cli import options
-from urlrift.cli.running import Launch, campaign, run_campaign
-from urlrift.errors import UsageError
-from urlrift.store.run_folder import Run
+from urlrift.cli.running import asks, budget
+from urlrift.engine.search import Budget
+from urlrift.parsers.catalogue import resolve_panel
+from urlrift.runs.ask import Request
+from urlrift.store.readers import ReadOptions
 
-DEFAULT_SECONDS = 30
-ENGINES = {"guided": "guided", "hypothesis": "hypothesis_engine", "atheris": "atheris_engine"}
+DEFAULT_BUDGET = Budget(30)
 
 
 @click.command()
 @options.parsers
-@click.option("--time", "seconds", type=options.POSITIVE, metavar="SECONDS", help="[default: 30]")
-@click.option("--runs", type=click.IntRange(1), metavar="N", help="Stop after N inputs instead.")
-@options.seed
+@options.budget("[default: 30]")
 @click.option(
     "--corpus",
     "corpora",
@@ -32,40 +24,34 @@ ENGINES = {"guided": "guided", "hypothesis": "hypothesis_engine", "atheris": "at
     metavar="FILE",
     help="Also try the cases of this file or folder, and mutate them; repeat it.",
 )
-@click.option("--engine", type=click.Choice(list(ENGINES)), default="guided", show_default=True)
+@options.reading
+@click.option("--engine", type=click.Choice(ENGINES), default="guided", show_default=True)
 @click.option("--log-all", is_flag=True, help="Log every disagreeing input.")
 @options.raw
 @options.deadline
-@campaign
+@options.cluster
+@options.fail_on
+@asks
 def command(
-    launch: Launch,
     parsers: tuple[str, ...],
     seconds: float | None,
     runs: int | None,
     seed: int | None,
     corpora: tuple[str, ...],
-    engine: str,
+    engine: Any,
     log_all: bool,
     raw: bool,
-    deadline: float,
-) -> int:
+    deadline: float | None,
+    **reading: str | None,
+) -> Request:
     """Search for inputs on which the parsers disagree."""
-    if seconds and runs:
-        raise UsageError("give --time or --runs, not both")
-    budget = Budget(math.inf, runs) if runs else Budget(seconds or DEFAULT_SECONDS)
-    chosen_seed = secrets.randbelow(10**6) if seed is None else seed
-    run = Run("fuzz", chosen_seed, masked=bool(corpora) and not raw)
-
-    engine_class: type[Engine] = getattr(
-        import_module(f"urlrift.campaign.{ENGINES[engine]}"), f"{engine.title()}Engine"
+    if any(reading.values()) and not corpora:
+        raise click.UsageError("--format, --column and --base say how to read --corpus")
+    question = Agreement(engine)
+    question.check_engine()
+    request = Request(
+        "fuzz", question, resolve_panel(parsers), budget(seconds, runs, DEFAULT_BUDGET), seed
     )
-    engine_class.check()
-    run.settings["engine"] = engine
-    setup = options.setup(parsers, deadline)
-
-    def source(pool: LocalPool, listen: Listener) -> Engine:
-        given = FileSource(corpora, run, listen).batches()
-        words = pool.call(harvest, None)
-        return engine_class(Search(chosen_seed, budget, log_all, given, setup, words))
-
-    return run_campaign(run, setup, source, Inputs(corpora), launch)
+    return request._replace(
+        deadline=deadline, files=corpora, reading=ReadOptions(**reading), raw=raw, log_all=log_all
+    )

@@ -7,11 +7,11 @@ from importlib import import_module
 
 import click
 
-from urlrift.errors import UsageError
+from urlrift.errors import UsageError, internal_error
 from urlrift.text import visible
 
 COMMANDS = """fuzz scan explain compare parse parsers replay report merge
-check bisect corpus audit chain""".split()
+check bisect corpus audit chain ask""".split()
 
 
 class _Commands(click.Group):
@@ -47,6 +47,8 @@ def _run() -> int:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except Exception as error:  # a traceback would exit 1, which means "finding"
+        message = internal_error(error)
     click.echo(f"urlrift: {visible(message)}", err=True)
     return 2
 

@@ -2,18 +2,17 @@ from pathlib import Path
 
 import click
 
-from urlrift.campaign.merge import merge
 from urlrift.cli import options
-from urlrift.cli.running import conclude
+from urlrift.questions import open_results
+from urlrift.report import terminal
 from urlrift.report.progress import ProgressView
+from urlrift.runs.merge import merge
 
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=Path, metavar="DIR...")
 @options.out
-def command(folders: tuple[Path, ...], out: Path | None) -> int:
-    """Join run folders of scan and fuzz into one, by finding id."""
-    with ProgressView() as view:
-        folder = merge(folders, out, view)
-    conclude(folder, failed=False)
-    return 0
+def command(folders: tuple[Path, ...], out: Path | None) -> None:
+    """Join run folders that asked the same question, by finding id."""
+    parts = [open_results(folder, from_checkpoint=True) for folder in folders]
+    terminal.show_run(merge(parts, out, ProgressView()))

@@ -1,16 +1,16 @@
 """Options that several commands share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
 
-from urlrift import config
-from urlrift.campaign.bench import DEFAULT_DEADLINE, Setup
+from urlrift.engine.bench import Setup, setup_of
 from urlrift.errors import UsageError
-from urlrift.model import MAX_INPUT_LENGTH, SEVERITIES, Case
+from urlrift.model import DEFAULT_DEADLINE, MAX_INPUT_LENGTH, SEVERITIES, Case
 from urlrift.parsers.catalogue import resolve_panel
 
 
@@ -35,14 +35,12 @@ parsers = click.option(
 deadline = click.option(
     "--deadline",
     type=POSITIVE,
-    default=lambda: config.current().deadline or DEFAULT_DEADLINE,
     metavar="SECONDS",
     help=f"After this long on one input, a parser is hanging [default: {DEFAULT_DEADLINE:g}].",
 )
 jobs = click.option(
     "--jobs",
     type=click.IntRange(1),
-    default=lambda: config.current().jobs,
     metavar="N",
     help="Worker processes [default: every core].",
 )
@@ -52,7 +50,9 @@ out = click.option(
     metavar="DIR",
     help="The run folder, new or empty [default: under urlrift-runs/].",
 )
-resume = click.option("--resume", is_flag=True, help="Continue the run in --out, if there is one.")
+resume = click.option(
+    "--resume", "resumes", is_flag=True, help="Continue the run in --out, if there is one."
+)
 cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 fail_on = click.option(
     "--fail-on", type=click.Choice(SEVERITIES[::-1]), help="Exit 1 at this severity or above."
@@ -63,8 +63,44 @@ base = click.option("--base", metavar="URL", help="Resolve against this URL.")
 seed = click.option("--seed", type=int, metavar="N", help="[default: random]")
 
 
-def setup(names: Sequence[str], seconds: float = DEFAULT_DEADLINE) -> Setup:
-    return Setup(tuple(resolve_panel(names)), seconds)
+home = click.option(
+    "--home", metavar="URL", help="An ordinary URL to search around [default: found by trying]."
+)
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    return lambda function: reduce(lambda inner, outer: outer(inner), decorators[::-1], function)
+
+
+def budget(default: str) -> Decorator:
+    return together(
+        click.option("--time", "seconds", type=POSITIVE, metavar="SECONDS", help=default),
+        click.option(
+            "--runs", type=click.IntRange(1), metavar="N", help="Stop after N inputs instead."
+        ),
+        seed,
+    )
+
+
+def reading(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The fields of `ReadOptions`."""
+    from urlrift.store.readers import FORMATS
+
+    return together(
+        click.option(
+            "--format",
+            type=click.Choice(FORMATS),
+            metavar="NAME",
+            help=f"Read files as one of: {', '.join(FORMATS)} [default: recognise each].",
+        ),
+        click.option("--column", metavar="NAME", help="The column or field that holds the URLs."),
+        base,
+    )(function)
+
+
+def setup(names: Sequence[str], seconds: float | None = None) -> Setup:
+    return setup_of(resolve_panel(names), seconds)
 
 
 def typed_case(url: str, base_url: str | None = None) -> Case:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import click
 
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.scan import batched
-from urlrift.campaign.tasks import read
 from urlrift.cli import options
+from urlrift.engine.pool import LocalPool
+from urlrift.engine.tasks import read
+from urlrift.engine.work import batched
 from urlrift.errors import UsageError
 from urlrift.model import Case
 from urlrift.store import readers
@@ -39,30 +39,20 @@ def _cases(file: str, how: readers.ReadOptions) -> Iterator[Case]:
 @click.command()
 @click.argument("file", default="-", type=click.Path(exists=True, allow_dash=True))
 @options.parsers
-@click.option(
-    "--format",
-    "file_format",
-    type=click.Choice(readers.FORMATS),
-    metavar="NAME",
-    help=f"Read the file as one of: {', '.join(readers.FORMATS)} [default: recognise it].",
-)
-@click.option("--column", metavar="NAME", help="The column or field that holds the URLs.")
-@click.option("--base", metavar="URL", help="The site of a log, and the base of relative URLs.")
+@options.reading
 @options.deadline
 def command(
     file: str,
     parsers: tuple[str, ...],
-    file_format: str | None,
-    column: str | None,
-    base: str | None,
-    deadline: float,
+    deadline: float | None,
+    **reading: str | None,
 ) -> None:
     """Print each parser's reading of each case, in order, as JSON Lines. Reads as `scan` does."""
     faults: list[UsageError] = []
 
     def cases() -> Iterator[Case]:
         try:
-            yield from _cases(file, readers.ReadOptions(column, base, file_format))
+            yield from _cases(file, readers.ReadOptions(**reading))
         except UsageError as error:  # the cases before it are still answered
             if not (file == "-" and isinstance(error, readers.NoUrls)):
                 faults.append(error)

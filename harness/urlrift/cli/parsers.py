@@ -3,15 +3,15 @@ from contextlib import closing
 
 import click
 
-from urlrift.campaign.bench import DEFAULT_DEADLINE
 from urlrift.cli import options
+from urlrift.model import DEFAULT_DEADLINE
 from urlrift.parsers import catalogue
 from urlrift.parsers.spec import ParserSpec
 from urlrift.text import visible
 
 
 def _check(spec: ParserSpec) -> bool:
-    from urlrift.campaign.conformance import checks
+    from urlrift.agreement.conformance import checks
     from urlrift.parsers.child import ChildParser
     from urlrift.parsers.panel import Panel
 

@@ -1,12 +1,13 @@
 import sys
-from difflib import get_close_matches
 from pathlib import Path
 
 import click
 
 from urlrift.errors import UsageError
+from urlrift.questions import open_results
 from urlrift.report import formats, parquet, ticket
-from urlrift.store.run_folder import RunFolder
+from urlrift.report.locations import own_targets
+from urlrift.store.outputs import check_output, write_output
 from urlrift.text import listed, visible
 
 
@@ -35,23 +36,25 @@ def command(
         raise UsageError(f"--finding writes Markdown, not {name}")
     if parser and finding is None:
         raise UsageError("--parser needs --finding")
-    stored = RunFolder(folder)
-    if name == "parquet":
-        for path in parquet.write_tables(stored, output or folder / "tables"):
-            click.echo(visible(str(path)))
-        return
-    content = formats.export(stored, name) if finding is None else _ticket(stored, finding, parser)
-    if output:
-        output.write_bytes(content)
-    else:
-        sys.stdout.buffer.write(content)
-
-
-def _ticket(folder: RunFolder, name: str, parser: str | None) -> bytes:
-    run, by_id = folder.run(), {finding.id: finding for finding in folder.findings()}
-    if name not in by_id:
-        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, by_id, 1))
-        raise UsageError(f"{folder.path} has no finding {name}{hint}")
+    results = open_results(folder)
+    run = results.run
     if parser and parser not in run.parsers:
         raise UsageError(f"the run had no parser {parser}, but {listed(list(run.parsers), 8)}")
-    return ticket.render(run, by_id[name], parser).encode()
+    if name == "parquet":
+        for path in parquet.write_tables(results.folder, output or folder / "tables"):
+            click.echo(visible(str(path)))
+        return
+    if output:
+        code = (
+            target.partition(".py:")[0].removesuffix(".py") + ".py"
+            for target in own_targets(run, run.parsers)
+        )
+        check_output(output, [*code, *(one.file for one in run.files)])
+    if finding is None:
+        content = formats.export(results, name)
+    else:
+        content = ticket.render(results, results.finding(finding), parser).encode()
+    if output:
+        write_output(output, content)
+    else:
+        sys.stdout.buffer.write(content)

@@ -188,6 +188,10 @@ class Comparison:
             if (bits := difference(a, b) & ~difference(self.normal[a], self.normal[b]))
         ]
 
+    def abstaining(self) -> list[str]:
+        pairs = zip(self.comparer.names, self.readings, strict=True)
+        return [name for name, reading in pairs if reading.outcome == "abstain"]
+
     def components(self) -> list[str]:
         """Every component in dispute, the one that matters most first."""
         bits = 0

@@ -1,6 +1,5 @@
 """The result of a check as text, and as an ordinary run folder."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,12 +7,14 @@ from pathlib import Path
 from urlrift.chain.targets import target_of
 from urlrift.compare.comparison import Comparison, kind_of
 from urlrift.compare.verdict import judge
-from urlrift.gate.changes import Change
+from urlrift.engine.results import Results
+from urlrift.gate.changes import Entry
 from urlrift.gate.run import Result
 from urlrift.model import Behaviour, Case, Example, Finding, Reading
 from urlrift.parsers.references import reference_readings
+from urlrift.report.publish import publish
 from urlrift.report.table import case_text, summary
-from urlrift.store.run_folder import Run, RunFolder, environment
+from urlrift.store.run_folder import RunFolder
 from urlrift.text import counted, listed, visible
 from urlrift.triage import rulebook
 from urlrift.triage.ledger import MOST_EXAMPLES, Ledger
@@ -30,14 +31,14 @@ def _said(reading: Reading, components: Sequence[str]) -> str:
     return summary(reading, components).removesuffix(": ")
 
 
-def _readings(result: Result, change: Change) -> tuple[str, str]:
+def _readings(result: Result, change: Entry) -> tuple[str, str]:
     move = change.moves[0]
     now = move.readings[result.comparer.names.index(move.parser)]
     before = _said(move.before, move.components) if move.before else "not in the baseline"
     return before, _said(now, move.components)
 
 
-def describe(result: Result, change: Change) -> str:
+def describe(result: Result, change: Entry) -> str:
     """One change, with the rest of the panel beside it."""
     move, (before, now) = change.moves[0], _readings(result, change)
     others: dict[str, list[str]] = {}
@@ -59,7 +60,7 @@ def describe(result: Result, change: Change) -> str:
 def lines(result: Result) -> Iterator[str]:
     shown: Counter[tuple[str, bool]] = Counter()
     rest: dict[tuple[str, str, str], list[str]] = {}
-    for change in result.changes:
+    for change in result.entries:
         kind = change.parser, change.status == "fixed"
         shown[kind] += 1
         if shown[kind] <= _IN_FULL:
@@ -73,21 +74,22 @@ def lines(result: Result) -> Iterator[str]:
     for name, release in result.releases.items():
         if release != result.baseline.parsers[name]:
             yield f"Moved:  {_who(result, name)}"
-    counts = Counter(change.status for change in result.changes)
+    counts = Counter(change.status for change in result.entries)
     tally = ", ".join(f"{counts[status]} {status}" for status in ("new", "changed", "fixed"))
     cases = counted(len(result.baseline.readings), "case")
     scope = f"{cases}, {counted(len(result.releases), 'parser')}"
     if result.failures:
-        yield f"Failed: {tally} ({scope}); {len(result.failures)} at {result.fail_on} or above"
+        worst = f"{len(result.failures)} at {result.question.fail_on} or above"
+        yield f"Failed: {tally} ({scope}); {worst}"
     else:
         yield f"Passed: {tally} ({scope})"
-    if any(change.moves[0].before is None for change in result.changes):
+    if any(change.moves[0].before is None for change in result.entries):
         yield "To accept this, run the same command with --update and the --seed above."
-    elif result.changes:
+    elif result.entries:
         yield "To accept this, run `urlrift check --update` and commit the baseline."
 
 
-def _finding(result: Result, change: Change) -> Finding:
+def _finding(result: Result, change: Entry) -> Finding:
     move, (before, now) = change.moves[0], _readings(result, change)
     comparison = Comparison(result.comparer, move.case, move.readings)
     verdict, component = judge(comparison, reference_readings(move.case)), move.components[0]
@@ -113,28 +115,17 @@ def _finding(result: Result, change: Change) -> Finding:
         title=title,
         verdict=verdict.words,
         category=None,
-        impact="Code that relied on the earlier reading now gets another.",
-        defence="Undo the change, or accept it with `urlrift check --update`.",
+        impact=result.question.impact,
+        defence=result.question.defence,
         clauses=rulebook.component_clauses(component),
         count=len(change.moves),
         examples=tuple(Example(one.case) for one in change.moves[:MOST_EXAMPLES]),
     )
 
 
-def write_folder(result: Result, out: Path) -> RunFolder:
-    from urlrift.chain.replay import scripts
-    from urlrift.report.publish import parser_scripts, publish
-
-    changes = [change for change in result.changes if change.status != "fixed"]
-    run = Run("check", environment=environment(), complete=True)
-    run.parsers = {name: release.version for name, release in result.releases.items()}
-    run.recipes = {spec.name: spec.recipe() for spec in result.setup.specs}
-    run.settings = {"deadline": result.setup.deadline, "fail_on": result.fail_on}
-    run.inputs = len(result.baseline.readings)
+def write_folder(result: Result, out: Path) -> None:
+    run, changes = result.run, [entry for entry in result.entries if entry.status != "fixed"]
+    run.complete, run.inputs = True, len(result.baseline.readings)
     run.disagreeing = len({move.case for change in changes for move in change.moves})
-    if hop := result.setup.specs[0].hop:
-        run.settings["chain"] = json.loads(hop)
-    folder = RunFolder.create(out, run.command)
-    folder.save(run, Ledger(_finding(result, change) for change in changes).findings())
-    publish(folder, scripts if hop else parser_scripts)
-    return folder
+    findings = Ledger(_finding(result, change) for change in changes).findings()
+    publish(Results(RunFolder.create(out, run.command), run, result.question, findings))

@@ -1,34 +1,16 @@
-"""Fuzzing for the gate, and which of its findings the baseline does not explain."""
+"""Which of the findings of the gate's fuzzing the baseline does not explain."""
 
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 
-from urlrift.campaign.engine import Budget, Search
-from urlrift.campaign.events import Listener
-from urlrift.campaign.guided import GuidedEngine
-from urlrift.campaign.loop import conduct
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.tally import Tally
-from urlrift.campaign.tasks import harvest, read_round_trip
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.forms import ACCEPT, difference
-from urlrift.gate.changes import Change
+from urlrift.engine.pool import LocalPool
+from urlrift.engine.tasks import read_round_trip
+from urlrift.gate.changes import Entry
 from urlrift.gate.moves import Move, standard_forms
 from urlrift.model import SEVERITIES, Case, Finding
 from urlrift.store.baseline import Baseline
-from urlrift.store.run_folder import Run, RunFolder
 from urlrift.triage import marks, rulebook
-
-
-def fuzz(pool: LocalPool, budget: Budget, seed: int, listen: Listener) -> list[Finding]:
-    run = Run("check", seed, {parser.name: parser.version for parser in pool.parsers})
-    engine, tally = GuidedEngine(Search(seed, budget, words=pool.call(harvest, None))), Tally(run)
-    with tempfile.TemporaryDirectory() as scratch:
-        conduct(engine, pool, tally, RunFolder(Path(scratch)), listen)
-    if not run.complete:
-        raise KeyboardInterrupt
-    return tally.ledger.findings()
 
 
 def _accepted(baseline: Baseline, parser: str, name: str, case: Case) -> bool:
@@ -40,7 +22,7 @@ def _accepted(baseline: Baseline, parser: str, name: str, case: Case) -> bool:
 
 def unexplained(
     findings: Sequence[Finding], baseline: Baseline, suspects: Collection[str], pool: LocalPool
-) -> Iterator[Change]:
+) -> Iterator[Entry]:
     """Fuzzing never runs out of rare behaviours, and the old parser cannot be asked about them.
 
     So only `suspects`, the parsers that are not what they were, are blamed, and only where they
@@ -71,4 +53,4 @@ def unexplained(
                 found.setdefault(parser, {})[case] = move
         for moves in found.values():
             ranked = sorted(moves.values(), key=lambda move: (-move.severity, move.case.length))
-            yield Change("new", finding.id, finding.title, ranked)
+            yield Entry("new", finding.id, finding.title, ranked)

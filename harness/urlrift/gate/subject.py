@@ -1,31 +1,28 @@
-"""What a gate watches: which parsers, and on which cases."""
+"""Which parsers a gate watches, and what release each is."""
 
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 
 from urlrift import config
-from urlrift.campaign.bench import Bench
-from urlrift.campaign.pool import LocalPool
-from urlrift.campaign.tasks import harvest
+from urlrift.engine.bench import Bench
 from urlrift.errors import UsageError
-from urlrift.generate import corpora, sweep
-from urlrift.model import Case
 from urlrift.parsers import catalogue, insides
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped, SubjectSpec
 from urlrift.store.baseline import Baseline, Release
 
 
 def _portable(spec: ParserSpec, folder: Path) -> ParserSpec:
     """A file is named from the baseline's folder, which holds on every machine."""
-    if spec.stages and ">" in spec.name:
-        return spec._replace(name=">".join(_portable(one, folder).name for one in spec.stages))
-    file, suffix, function = spec.adapter.rpartition(".py")
+    if isinstance(spec, Piped) and ">" in spec.name:
+        return replace(spec, name=">".join(_portable(one, folder).name for one in spec.stages))
+    file, suffix, function = (spec.target if isinstance(spec, InProcess) else "").rpartition(".py")
     if not (os.path.isabs(file) and spec.name.endswith(suffix + function)):
         return spec
-    return spec._replace(name=os.path.relpath(file + suffix, folder) + function)
+    return replace(spec, name=os.path.relpath(file + suffix, folder) + function)
 
 
 def panel(names: Sequence[str], baseline: Baseline | None, folder: Path) -> list[ParserSpec]:
@@ -36,7 +33,7 @@ def panel(names: Sequence[str], baseline: Baseline | None, folder: Path) -> list
     return [spec for _, spec in sorted({spec.name: spec for spec in specs}.items())]
 
 
-def require_same(specs: Sequence[ParserSpec], baseline: Baseline) -> None:
+def require_same(specs: Sequence[SubjectSpec], baseline: Baseline) -> None:
     if (names := [spec.name for spec in specs]) != list(baseline.parsers):
         raise UsageError(
             f"the panel ({', '.join(names)}) is not the baseline's ({', '.join(baseline.parsers)});"
@@ -44,23 +41,19 @@ def require_same(specs: Sequence[ParserSpec], baseline: Baseline) -> None:
         )
 
 
-def cases(pool: LocalPool) -> list[Case]:
-    """For a new baseline. A check takes its cases from the baseline alone."""
-    return [*sweep.singles(), *corpora.own_cases(), *sweep.of_words(pool.call(harvest, None))]
-
-
-def _own_files(spec: ParserSpec, imported: Sequence[Path]) -> Iterator[Path]:
-    for stage in spec.stages:
+def _own_files(spec: SubjectSpec, imported: Sequence[Path]) -> Iterator[Path]:
+    for stage in spec.stages if isinstance(spec, Piped) else ():
         yield from _own_files(stage, imported)
-    if not spec.own:
+    if spec.own and isinstance(spec, Child):
+        # The program itself is an interpreter or a build product, and differs between machines.
+        yield from (Path(spec.directory or "", word) for word in spec.command[1:])
+    if not (spec.own and isinstance(spec, InProcess)):
         return
-    # The program itself is an interpreter or a build product, and differs between machines.
-    yield from (Path(spec.directory or "", word) for word in spec.command[1:])
-    target = spec.adapter if spec.adapter.endswith(".py") else spec.adapter.rpartition(":")[0]
+    target = spec.target if spec.target.endswith(".py") else spec.target.rpartition(":")[0]
     if target.endswith(".py"):
         nearby = (file for file in imported if file.is_relative_to(Path(target).parent))
         yield from sorted({Path(target), *nearby})
-    elif spec.adapter and (found := PathFinder.find_spec((target or spec.adapter).split(".")[0])):
+    elif found := PathFinder.find_spec((target or spec.target).split(".")[0]):
         for folder in found.submodule_search_locations or ():
             yield from sorted(Path(folder).rglob("*.py"))
         yield Path(found.origin or "")

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from urlrift import config
 from urlrift.errors import UsageError
-from urlrift.model import REFERENCES, Json
+from urlrift.model import REFERENCES
 from urlrift.parsers import foreign, pinned
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.recipes import AdapterRecipe, CommandRecipe, PipeRecipe, Recipe
+from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped
 
 DEFAULT_PANEL = ("urllib", "rfc3986", "yarl", "furl", *REFERENCES)
 PYTHON_PARSERS = tuple(dict.fromkeys((*DEFAULT_PANEL, *pinned.DISTRIBUTIONS)))
@@ -19,8 +21,8 @@ _RELEASE = re.compile(r"([\w.-]+)==(.*)")
 _NPM_RELEASE = re.compile(r"npm:(@?[^@]+)(?:@(.*))?")
 
 
-def builtin(name: str) -> ParserSpec:
-    return ParserSpec(
+def builtin(name: str) -> InProcess:
+    return InProcess(
         name, f"urlrift_adapters.python.{name.replace('-', '_')}_adapter", library=name
     )
 
@@ -44,10 +46,10 @@ def missing(name: str) -> str | None:
 def _users(name: str, folder: Path) -> ParserSpec:
     file = name if name.endswith(".py") else name.rpartition(":")[0]
     if not file.endswith(".py"):
-        return ParserSpec(name, name, own=True)
+        return InProcess(name, name, own=True)
     if not (folder / file).is_file():
         raise UsageError(f"parser {name}: no such file: {file}")
-    return ParserSpec(name, str((folder / file).absolute()) + name[len(file) :], own=True)
+    return InProcess(name, str((folder / file).absolute()) + name[len(file) :], own=True)
 
 
 def _known(name: str, names: Sequence[str], what: str) -> str:
@@ -61,11 +63,10 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     """`within` holds the configured names that led here, so that one may shadow a built-in."""
     settings = config.current()
     if name in settings.commands:
-        return ParserSpec(
-            name, command=settings.commands[name], directory=str(settings.folder), own=True
-        )
+        recipe = CommandRecipe(settings.commands[name], directory=str(settings.folder))
+        return Child(name, recipe.command, recipe, own=True, directory=recipe.directory)
     if name in settings.aliases and name not in within:
-        return resolve(settings.aliases[name], settings.folder, (*within, name))._replace(name=name)
+        return replace(resolve(settings.aliases[name], settings.folder, (*within, name)), name=name)
     if name in foreign.LANGUAGES:
         return foreign.spec(name)
     if name in PYTHON_PARSERS:
@@ -74,10 +75,10 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         return builtin(name)
     if ">" in name and ">=" not in name:
         stages = (resolve(stage.strip(), folder, within) for stage in name.split(">"))
-        return ParserSpec(name, stages=tuple(stages))
+        return Piped(name, tuple(stages))
     if match := _NPM_RELEASE.fullmatch(name):
         spec = foreign.npm_release(match[1], match[2]) if match[2] else foreign.spec(_npm(match[1]))
-        return spec._replace(name=name)
+        return replace(spec, name=name)
     if match := _RELEASE.fullmatch(name):
         adapters = {
             distribution: one for one, distribution in reversed(pinned.DISTRIBUTIONS.items())
@@ -93,24 +94,24 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     own_names = (*settings.aliases, *settings.commands, *settings.panels)
     others = [*PYTHON_PARSERS, *foreign.LANGUAGES, *_PANELS, *own_names]
     _known(name, [*installed, *(other for other in others if other != name)], "parser")
-    return ParserSpec(name, installed[name], own=True)
+    return InProcess(name, installed[name], own=True)
 
 
 def _npm(package: str) -> str:
     return _known(package, [*foreign.NPM_PACKAGES], "npm package")
 
 
-def restore(name: str, recipe: Json) -> ParserSpec:
+def restore(name: str, recipe: Recipe) -> ParserSpec:
     """A parser of an earlier run. A user's file is looked for where it was then, if not here."""
     try:
         return resolve(name)
     except UsageError:
-        if stages := recipe.get("stages"):
-            names = (stage.strip() for stage in name.split(">"))
-            return ParserSpec(name, stages=tuple(map(restore, names, stages)))
-        if not (recipe.get("own") and recipe.get("adapter")):
-            raise
-        return resolve(recipe["adapter"])._replace(name=name)
+        match recipe:
+            case PipeRecipe(stages):
+                return Piped(name, tuple(map(restore, map(str.strip, name.split(">")), stages)))
+            case AdapterRecipe(target, own=True):
+                return replace(resolve(target), name=name)
+        raise
 
 
 def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:

@@ -13,9 +13,9 @@ from typing import Any
 from urlrift.errors import UsageError
 from urlrift.model import OUTCOMES, Case, Json, ParserInfo, Reading
 from urlrift.parsers import lifetime
-from urlrift.parsers.panel import LONG_INPUT, Pace
-from urlrift.parsers.serve import PROTOCOL
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.pace import LONG_INPUT, Pace
+from urlrift.parsers.serve import EXAMPLE, EXAMPLE_VARIABLE, PROTOCOL
+from urlrift.parsers.spec import Child
 
 START_SECONDS = 60
 _SECONDS_PER_CASE = 0.002  # on top of the deadline, for a batch
@@ -45,7 +45,10 @@ def _checked(record: Any) -> Reading:
 
 
 class ChildParser:
-    def __init__(self, spec: ParserSpec, deadline: float, pace: Pace | None = None) -> None:
+    def __init__(
+        self, spec: Child, deadline: float, pace: Pace | None = None, example: str = EXAMPLE
+    ) -> None:
+        self._environment = os.environ | {EXAMPLE_VARIABLE: example}
         self._spec, self._deadline, self._pace = spec, deadline, pace or Pace()
         self._faults: dict[Case, Reading] = {}  # triage asks again, and each costs a restart
         self._suspects: set[Case] = set()  # hangs that were not given the whole deadline
@@ -205,7 +208,7 @@ class ChildParser:
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
                 cwd=self._spec.directory,
-                env=os.environ | dict(self._spec.environment),
+                env=self._environment,
             )
         except OSError as error:
             raise UsageError(f"parser {name} does not start: {error}") from None

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from urlrift.errors import UsageError
 from urlrift.parsers import cache
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.recipes import ProgramRecipe
+from urlrift.parsers.spec import Child
 from urlrift.parsers.toolchains import PROGRAMS, Program
 
 LANGUAGES = {name: program.language for name, program in PROGRAMS.items()}
@@ -67,7 +68,7 @@ def _require(name: str) -> None:
         raise UsageError(f"parser {name} is not available: {advice}")
 
 
-def _prepare(name: str, release: str = "") -> ParserSpec:
+def _prepare(name: str, release: str = "") -> Child:
     _require(name)
     program = PROGRAMS[name]
     label = f"npm:{name}@{release}" if release else name
@@ -81,10 +82,10 @@ def _prepare(name: str, release: str = "") -> ParserSpec:
     folder = cache.ensure(_folder(name, release), fill)
     run = [word.format(dir=folder, python=sys.executable) for word in program.run]
     command = (*run, label, version(name, release) or "")
-    return ParserSpec(label, command=command, library=name, program=name, release=release)
+    return Child(label, command, ProgramRecipe(name, release), library=name)
 
 
-def spec(name: str) -> ParserSpec:
+def spec(name: str) -> Child:
     return _prepare(name)
 
 
@@ -93,7 +94,7 @@ def _check_package(package: str) -> None:
         raise UsageError(f"no adapter for npm's {package!r}; choose from {', '.join(NPM_PACKAGES)}")
 
 
-def npm_release(package: str, version: str) -> ParserSpec:
+def npm_release(package: str, version: str) -> Child:
     _check_package(package)
     # npm would also take a range, a tag, a path or a URL here.
     if not _RELEASE.fullmatch(version) or version.lower().endswith((".tgz", ".tar", ".tar.gz")):

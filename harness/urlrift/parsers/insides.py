@@ -5,15 +5,18 @@ import inspect
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from urlrift.model import Case
+from urlrift.model import Case, Hint
 from urlrift.parsers import serve
 from urlrift.parsers.panel import LocalParser, Panel
+from urlrift.parsers.spec import InProcess
 
 _MOST_WORDS = 150
 _MOST_FILES = 20
@@ -21,57 +24,66 @@ _LONGEST_WORD = 40
 _FIELD_NAMES = {name for names in serve.ALIASES.values() for name in names} | {"params", "__main__"}
 # What is literal in a regular expression, or in any other string.
 _LITERAL_RUN = re.compile(r"\\[A-Za-z]|\[[^\]]*\]|\(\?P<\w+>|((?:[\w%/:@;=&~-]|\\\.)+)")
+_ORIGIN = re.compile(r"([a-z][a-z0-9+]*)://(?:[^/]*@)?([\w.-]+)(?::[0-9]+)?(/[\w/-]+)?")
 
 
 def _own(panel: Panel) -> Iterator[tuple[str, LocalParser]]:
     for spec, parser in zip(panel.specs, panel.parsers, strict=True):
-        if spec.own and isinstance(parser, LocalParser):
-            yield spec.adapter, parser
+        if spec.own and isinstance(spec, InProcess) and isinstance(parser, LocalParser):
+            yield spec.target, parser
 
 
-def own_files(panel: Panel) -> list[str]:
-    """The source of each own parser, and of what it imports from its own folder."""
-    files: list[str] = []
+def own_files(panel: Panel) -> dict[str, bool]:
+    """The source of each own parser (True), and of what it imports from its own folder."""
+    files: dict[str, bool] = {}
     for target, _ in _own(panel):
         found = inspect.unwrap(serve.import_target(target))
         names = vars(found) if inspect.ismodule(found) else getattr(found, "__globals__", {})
         if not (file := names.get("__file__")):
             continue
-        files.append(file)
-        folder = Path(file).parent
+        files[file] = True
         for value in list(names.values()):
             other = getattr(inspect.getmodule(value), "__file__", None) or ""
-            if other.endswith(".py") and folder in Path(other).parents[:2]:
-                files.append(other)
-    return list(dict.fromkeys(files))[:_MOST_FILES]
+            if other.endswith(".py") and Path(file).parent in Path(other).parents[:2]:
+                files.setdefault(other, False)
+    return dict(islice(files.items(), _MOST_FILES))
 
 
-def _constants(tree: ast.AST) -> Iterator[str]:
-    """Not docstrings, and not the messages of exceptions."""
+def _constants(tree: ast.AST) -> Iterator[tuple[int, str]]:
+    """Each with its line. Not docstrings, and not the messages of exceptions."""
     for node in ast.iter_child_nodes(tree):
         if isinstance(node, ast.Constant):
             if isinstance(node.value, bytes):
-                yield node.value.decode("latin-1")
+                yield node.lineno, node.value.decode("latin-1")
             elif isinstance(node.value, str) and not isinstance(tree, ast.Expr):
-                yield node.value
+                yield node.lineno, node.value
             elif type(node.value) is int and node.value > 8:
-                yield from (str(node.value), str(node.value + 1))
+                yield from ((node.lineno, str(node.value + step)) for step in (0, 1))
         elif not isinstance(node, ast.Raise):
             yield from _constants(node)
 
 
-def harvest(files: Iterable[str]) -> tuple[str, ...]:
-    words: list[str] = []
-    for file in files:
-        if file.endswith(".py"):
-            for text in _constants(ast.parse(Path(file).read_bytes())):
-                words += [text, *(run.replace("\\.", ".") for run in _LITERAL_RUN.findall(text))]
-    usable = (
-        w
-        for w in words
-        if 1 < len(w) <= _LONGEST_WORD or (len(w) == 1 and not (w.isascii() and w.isalnum()))
-    )
-    return tuple(word for word in dict.fromkeys(usable) if word not in _FIELD_NAMES)[:_MOST_WORDS]
+def _words_in(text: str) -> Iterator[str]:
+    runs = [run.replace("\\.", ".") for run in _LITERAL_RUN.findall(text)]
+    origin = _ORIGIN.search(text.replace("\\.", "."))  # a whole URL is too long to be a word
+    for word in (text, *runs, *(origin.groups("") if origin else ())):
+        is_sign = len(word) == 1 and not (word.isascii() and word.isalnum())
+        if (is_sign or 1 < len(word) <= _LONGEST_WORD) and word not in _FIELD_NAMES:
+            yield word
+
+
+def harvest(files: Mapping[str, bool]) -> tuple[Hint, ...]:
+    hints: dict[str, Hint] = {}
+    for file in sorted(
+        (one for one in files if one.endswith(".py")), key=lambda one: not files[one]
+    ):
+        on_line: Counter[int] = Counter()
+        for line, text in _constants(ast.parse(Path(file).read_bytes())):
+            for word in _words_in(text):
+                on_line[line] += 1
+                label = f"{{{Path(file).name}:{line}.{on_line[line]}}}"
+                hints.setdefault(word, Hint(word, label, files[file]))
+    return tuple(hints.values())[:_MOST_WORDS]
 
 
 class Coverage:

@@ -1,52 +1,38 @@
-"""The parsers of a run, open and ready to read."""
+"""The subjects of a run, open and ready to read."""
 
-import math
 import sys
-import time
 from collections.abc import Collection, MutableSequence, Sequence
-from importlib import import_module
+from functools import partial
 from itertools import count
-from typing import Protocol
 
 from urlrift.errors import UsageError
-from urlrift.model import Case, ParserInfo, Reading
+from urlrift.model import Case, ParserInfo, Reading, Subjects
 from urlrift.parsers import serve
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.child import ChildParser
+from urlrift.parsers.pace import Pace
+from urlrift.parsers.seal import seal
+from urlrift.parsers.spec import Child, Hosted, InProcess, Parser, Piped, SubjectSpec
 
 # While an in-process parser runs, a shared word holds `call number * SEATS + its seat`.
 SEATS = 1024
-LONG_INPUT = 1000  # from here on, a parser may be slow for the length alone
-
-
-class OutOfTime(Exception):
-    """The cutoff has passed, and a child was not asked."""
-
-
-class Pace:
-    """How much time a panel's children may take just now."""
-
-    cutoff = math.inf  # wall-clock time
-    hasty = False  # whether a hang may be presumed early, to be confirmed if it matters
-
-    def check(self) -> None:
-        if time.time() > self.cutoff:
-            raise OutOfTime
-
-
-class Parser(Protocol):
-    info: ParserInfo
-
-    def read(self, cases: Sequence[Case]) -> list[Reading]: ...
-
-    def close(self) -> None: ...
 
 
 class LocalParser:
     """A Python adapter in this process. Whoever watches `pulse` can tell when it is stuck."""
 
-    def __init__(self, spec: ParserSpec, seat: int = 0, pulse: MutableSequence[int] | None = None):
+    def __init__(
+        self,
+        spec: InProcess,
+        seat: int = 0,
+        pulse: MutableSequence[int] | None = None,
+        example: str = serve.EXAMPLE,
+    ) -> None:
         try:
-            self.adapter = serve.load(spec.adapter)
+            if spec.is_validator:
+                seal()
+                self.adapter = serve.load_validator(spec.target)
+            else:
+                self.adapter = serve.load(spec.target, example)
             version = serve.version_of(self.adapter)
         except BaseException as error:
             raise UsageError(f"parser {spec.name} does not load: {serve.describe(error)}") from None
@@ -91,9 +77,11 @@ class PipedParser:
             stage.close()
 
 
-def served(spec: ParserSpec) -> ParserSpec:
+def served(spec: InProcess) -> Child:
     """The same Python adapter, in a child of its own."""
-    return spec._replace(adapter="", command=(sys.executable, "-P", serve.__file__, spec.adapter))
+    program = ("-m", "urlrift.parsers.sealed_validator") if spec.is_validator else (serve.__file__,)
+    command = (sys.executable, "-P", *program, spec.target)
+    return Child(spec.name, command, spec.recipe, spec.own, spec.library)
 
 
 class Panel:
@@ -104,27 +92,37 @@ class Panel:
 
     def __init__(
         self,
-        specs: Sequence[ParserSpec],
+        specs: Sequence[SubjectSpec],
         deadline: float,
         quarantined: Collection[int] = (),
         pulse: MutableSequence[int] | None = None,
+        example: str = serve.EXAMPLE,
     ) -> None:
-        def opened(spec: ParserSpec, seat: int) -> Parser:
-            if spec.hop:  # an application of this layer, so no import may name it
-                hop: Parser = import_module("urlrift.chain.hops").Hop(spec)
-                return hop
-            if spec.stages:
-                return PipedParser(spec.name, [opened(stage, seat) for stage in spec.stages])
-            if spec.adapter and seat not in quarantined:
-                return LocalParser(spec, seat, pulse)
-            from urlrift.parsers.child import ChildParser
+        def opened(spec: SubjectSpec, seat: int) -> Parser:
+            match spec:
+                case Hosted():
+                    return spec.open(spec.name, self.notices.append)
+                case Piped():
+                    return PipedParser(spec.name, [opened(stage, seat) for stage in spec.stages])
+                case InProcess() if seat not in quarantined:
+                    return LocalParser(spec, seat, pulse, example)
+                case InProcess():
+                    return ChildParser(served(spec), deadline, self.pace, example)
+                case Child():
+                    return ChildParser(spec, deadline, self.pace, example)
 
-            return ChildParser(served(spec) if spec.adapter else spec, deadline, self.pace)
-
+        self.notices: list[str] = []  # a worker has no terminal, so these travel with its replies
         self.pace = Pace()
         self.specs = tuple(specs)
         self.parsers = [opened(spec, seat) for seat, spec in enumerate(specs)]
         self.info = [parser.info for parser in self.parsers]
+
+    @property
+    def subjects(self) -> Subjects:
+        return {spec.name: partial(self._read_one, seat) for seat, spec in enumerate(self.specs)}
+
+    def _read_one(self, seat: int, case: Case) -> Reading:
+        return self.parsers[seat].read([case])[0]
 
     def read(self, cases: Sequence[Case], round_trip: bool) -> list[tuple[Reading, ...]]:
         """For each case, every parser's reading."""
@@ -134,7 +132,8 @@ class Panel:
     def read_with(self, seat: int, cases: Sequence[Case], round_trip: bool) -> list[Reading]:
         parser = self.parsers[seat]
         readings = parser.read(cases)
-        if round_trip and not self.specs[seat].hop:  # what a hop writes is for the next hop
+        # What a server writes is for the next one.
+        if round_trip and not isinstance(self.specs[seat], Hosted):
             rewritten = {
                 n: Case(href)
                 for n, reading in enumerate(readings)

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.recipes import PinnedRecipe
+from urlrift.parsers.spec import Child
 
 DISTRIBUTIONS = {
     "urllib": "python",
@@ -31,7 +32,7 @@ _VERSION = re.compile(r"[0-9][0-9A-Za-z.!+_-]{0,63}")
 _PLAIN_CASE = {"input": "http://u:p@a.example:81/x?k=v#f"}
 
 
-def release(adapter: str, version: str, name: str) -> ParserSpec:
+def release(adapter: str, version: str, name: str) -> Child:
     """Installs it on first use. A release of the standard library is an installed interpreter."""
     distribution = _distribution(adapter)
     if not _VERSION.fullmatch(version):
@@ -41,7 +42,7 @@ def release(adapter: str, version: str, name: str) -> ParserSpec:
     return _spec(adapter, name, sys.executable, _installed(adapter, version, sys.executable))
 
 
-def under_interpreter(adapter: str, interpreter: str, name: str) -> ParserSpec:
+def under_interpreter(adapter: str, interpreter: str, name: str) -> Child:
     """A library gets the release that is installed here, so that only the interpreter differs."""
     from importlib import metadata
 
@@ -75,7 +76,7 @@ def _distribution(adapter: str) -> str:
     return DISTRIBUTIONS[adapter]
 
 
-def _spec(adapter: str, name: str, python: str, packages: Path | None = None) -> ParserSpec:
+def _spec(adapter: str, name: str, python: str, packages: Path | None = None) -> Child:
     from importlib.resources import files
 
     file = files("urlrift_adapters.python") / f"{adapter.replace('-', '_')}_adapter.py"
@@ -89,7 +90,13 @@ def _spec(adapter: str, name: str, python: str, packages: Path | None = None) ->
     )
     if packages:
         command += (str(packages),)
-    return ParserSpec(name, command=command, library=adapter)
+    installed = (
+        (one.stem.replace("-", "==") for one in packages.glob("*.dist-info")) if packages else ()
+    )
+    recipe = PinnedRecipe(
+        adapter, "" if python == sys.executable else python, (*sorted(installed),)
+    )
+    return Child(name, command, recipe, library=adapter)
 
 
 def _installed(adapter: str, version: str, python: str, tag: str = "") -> Path:
@@ -109,7 +116,7 @@ def _installed(adapter: str, version: str, python: str, tag: str = "") -> Path:
     return cache.ensure(cache.location(f"{adapter}-{version}", tag), fill)
 
 
-def _fault(spec: ParserSpec) -> str | None:
+def _fault(spec: Child) -> str | None:
     """Why a release is unusable. Unchecked, a missing accessor would pass for its crash."""
     request = json.dumps({"seq": 1, "cases": [_PLAIN_CASE]})
     try:

@@ -19,7 +19,8 @@ from types import SimpleNamespace
 from typing import Any, Callable  # noqa: UP035 - older interpreters run this file
 
 PROTOCOL = 1
-VALIDATOR = "validator="  # before a target whose function only accepts or refuses
+EXAMPLE = "http://u:p@a.example:81/x?k=v#f"  # a URL with every component
+EXAMPLE_VARIABLE = "URLRIFT_EXAMPLE"  # gives a child that URL at the run's home
 COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragment")
 # The usual attribute names for each field of a user's result, in order of preference.
 ALIASES = {
@@ -38,7 +39,6 @@ ALIASES = {
 
 def import_target(target: str) -> Any:
     """`FILE.py`, `MODULE`, or either followed by `:ATTRIBUTE`."""
-    target = target[len(VALIDATOR) :] if target.startswith(VALIDATOR) else target
     location, _, attribute = target.rpartition(":")
     if not location or target.endswith(".py"):
         location, attribute = target, ""
@@ -99,7 +99,7 @@ def components_of(result: Any) -> dict[str, Any]:
     return found
 
 
-def adapt_function(function: Any) -> Any:
+def adapt_function(function: Any, example: str) -> Any:
     """An adapter for a function that takes a URL and raises ValueError to refuse."""
     adapter = SimpleNamespace(
         parse=lambda url: components_of(function(url)),
@@ -112,11 +112,11 @@ def adapt_function(function: Any) -> Any:
         adapter.join = lambda base, url: components_of(function.join(base, url))
     if hasattr(function, "build"):
         adapter.build = function.build
-    adapter.TRAITS += [f"no-{name}" for name in _lacking(adapter.parse)]
+    adapter.TRAITS += [f"no-{name}" for name in _lacking(adapter.parse, example)]
     return adapter
 
 
-def _lacking(parse: Any) -> list[str]:
+def _lacking(parse: Any, example: str) -> list[str]:
     """The components that a function's results never have. If it fails, it is taken to have all.
 
     No deadline guards loading, so a fork makes the call, and answers in its exit status.
@@ -127,7 +127,7 @@ def _lacking(parse: Any) -> list[str]:
         try:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(2)
-            present = parse("http://u:p@a.example:81/x?k=v#f")
+            present = parse(example)
             status = 128 + sum(1 << n for n, name in enumerate(COMPONENTS) if name not in present)
         finally:
             os._exit(status)
@@ -135,8 +135,10 @@ def _lacking(parse: Any) -> list[str]:
     return [name for n, name in enumerate(COMPONENTS) if status & 128 and status >> n & 1]
 
 
-def adapt_validator(function: Any) -> Any:
+def load_validator(target: str) -> Any:
     """An adapter that reads no component: a truthy result is `ok`, and any other a refusal."""
+    warnings.simplefilter("ignore")
+    function = import_target(target)
     if not callable(function):
         raise TypeError("it is not a function")
 
@@ -151,14 +153,11 @@ def adapt_validator(function: Any) -> Any:
     return SimpleNamespace(parse=parse, join=lambda _, url: parse(url), LEAKS=())
 
 
-def load(target: str) -> Any:
+def load(target: str, example: str = EXAMPLE) -> Any:
     warnings.simplefilter("ignore")
-    if target.startswith(VALIDATOR):
-        importlib.import_module("urlrift.audit.sandbox").seal()
-        return adapt_validator(import_target(target))
     found = import_target(target)
     if callable(found):
-        return adapt_function(found)
+        return adapt_function(found, example)
     if not callable(getattr(found, "parse", None)):
         raise TypeError("it is not a function, and has no function named parse")
     return found
@@ -319,11 +318,16 @@ def _load_release(target: str, packages: str) -> Any:
 
 
 def main(target: str, packages: str | None = None) -> None:
+    example = os.environ.get(EXAMPLE_VARIABLE, EXAMPLE)
+    answer(target, lambda: _load_release(target, packages) if packages else load(target, example))
+
+
+def answer(target: str, load_adapter: Callable[[], Any]) -> None:
     # The protocol keeps the real pipes; what the parser prints goes to stderr.
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    adapter = _load_release(target, packages) if packages else load(target)
+    adapter = load_adapter()
     read = reader(adapter)
     hello = {
         "protocol": PROTOCOL,

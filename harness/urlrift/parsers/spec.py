@@ -1,49 +1,74 @@
-"""How to start a parser: everything a worker needs, settled before any worker starts."""
+"""How to start a parser: everything a worker needs, settled before any worker starts.
+
+In each kind, `own` marks the user's code, and parsers with one `library` are releases of it.
+"""
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
-from urlrift.model import Json
+from urlrift.model import Case, ParserInfo, Reading
+from urlrift.parsers.recipes import AdapterRecipe, PipeRecipe, Recipe
 
 
-class ParserSpec(NamedTuple):
-    """Exactly one of `adapter`, `command`, `stages` and `hop` is set."""
+class Parser(Protocol):
+    info: ParserInfo
+
+    def read(self, cases: Sequence[Case]) -> list[Reading]: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class InProcess:
+    """A Python adapter or function, called inside the worker."""
 
     name: str
-    adapter: str = ""  # a Python adapter for this process: FILE.py or MODULE, with any :FUNCTION
-    command: tuple[str, ...] = ()  # a child that speaks the protocol
-    stages: tuple[ParserSpec, ...] = ()  # each reads what the one before wrote
-    environment: tuple[tuple[str, str], ...] = ()  # variables for the command
-    directory: str | None = None  # where the command runs
-    library: str = ""  # shared by releases of one library
-    own: bool = False  # the user's code, rather than a library that urlrift knows
-    program: str = ""  # the entry of adapters/toolchains.toml that `command` was built from
-    release: str = ""  # the pinned release of that entry's package
-    hop: str = ""  # for a hop of a chain: which servers to start, as JSON
+    target: str  # FILE.py or MODULE, with any :FUNCTION
+    own: bool = False
+    library: str = ""
+    is_validator: bool = False  # a function that only accepts or refuses
 
-    def recipe(self) -> Json:
-        """For run.json: what `replay` and repro scripts need beyond the name."""
-        if self.hop:
-            return {"hop": self.hop}
-        if self.stages:
-            return {"stages": [stage.recipe() for stage in self.stages]}
-        if self.program:
-            return {"program": self.program, "release": self.release}
-        if self.command and self.library and not self.own:
-            return {"pinned": self.library, **_pinned(self.command)}
-        if self.command:
-            where = {"directory": self.directory, "environment": dict(self.environment)}
-            return {"command": list(self.command), "own": self.own, **where}
-        return {"adapter": self.adapter, "own": self.own}
+    @property
+    def recipe(self) -> Recipe:
+        return AdapterRecipe(self.target, self.own)
 
 
-def _pinned(command: tuple[str, ...]) -> Json:
-    """The interpreter, unless it is this one, and the releases in the last argument, a folder."""
-    installed = (folder.stem for folder in Path(command[-1]).glob("*.dist-info"))
-    return {
-        "python": "" if command[0] == sys.executable else command[0],
-        "requirements": sorted(name.replace("-", "==") for name in installed),
-    }
+@dataclass(frozen=True)
+class Child:
+    """A program that speaks the protocol."""
+
+    name: str
+    command: tuple[str, ...]
+    recipe: Recipe
+    own: bool = False
+    library: str = ""
+    directory: str | None = None
+
+
+@dataclass(frozen=True)
+class Piped:
+    """Each stage reads what the one before wrote."""
+
+    name: str
+    stages: tuple[InProcess | Child | Piped, ...]
+    own = False
+
+    @property
+    def recipe(self) -> Recipe:
+        return PipeRecipe(tuple(stage.recipe for stage in self.stages))
+
+
+@dataclass(frozen=True)
+class Hosted:
+    """Servers that a question runs inside the worker. That question starts them again."""
+
+    name: str
+    open: Callable[[str, Callable[[str], None]], Parser]  # from its name, and where to send notices
+    own = False
+
+
+ParserSpec = InProcess | Child | Piped  # what `-p` can name
+SubjectSpec = ParserSpec | Hosted

@@ -3,9 +3,8 @@
 import json
 import shlex
 
+from urlrift.engine.results import Results
 from urlrift.model import Finding
-from urlrift.report import chain
-from urlrift.store.run_folder import Run
 from urlrift.text import visible
 
 
@@ -25,14 +24,13 @@ def read_again(finding: Finding) -> str:
     return _line("urlrift", "explain", *panel, *base, "--", case.input)
 
 
-def repro_commands(run: Run, finding: Finding, scripts: bool = True) -> list[str]:
-    """To run in the run folder. One that a kill left behind has no `scripts`."""
-    script = ("python", f"repro/{finding.id}.py")
-    found = [_line(*(script if scripts else ("urlrift", "replay", ".", finding.id)))]
-    if "chain" in run.settings:
-        found += dict.fromkeys(line for _, line in chain.requests(run, finding))
-    elif run.command != "audit":
+def repro_commands(results: Results, finding: Finding) -> list[str]:
+    """To run in the run folder."""
+    question, script = results.question, ("python", f"repro/{finding.id}.py")
+    found = [_line(*(script if results.has_scripts else ("urlrift", "replay", ".", finding.id)))]
+    found += dict.fromkeys(line for _, line in question.requests(finding))
+    if question.reads_urls:
         found.append(read_again(finding))
-    elif scripts:
+    if question.has_test_files and results.has_scripts:
         found.append(_line("pytest", f"repro/test_{finding.id.replace('-', '_')}.py"))
     return found

@@ -1,13 +1,13 @@
-"""The one-file formats of `urlrift report`. Each is a module with `export(folder) -> bytes`."""
+"""The one-file formats of `urlrift report`. Each is a module with `export(results) -> bytes`."""
 
 from importlib import import_module
 
-from urlrift.store.run_folder import RunFolder
+from urlrift.engine.results import Results
 
 FORMATS = {"md": "markdown", "html": "html", "sarif": "sarif", "junit": "junit"}
 
 
-def export(folder: RunFolder, name: str) -> bytes:
+def export(results: Results, name: str) -> bytes:
     # Imported on use, to keep start-up short.
-    content: bytes = import_module(f"urlrift.report.{FORMATS[name]}").export(folder)
+    content: bytes = import_module(f"urlrift.report.{FORMATS[name]}").export(results)
     return content

@@ -5,23 +5,19 @@ Findings travel as JSON, and the page's script turns them into text nodes, never
 
 import json
 from base64 import b64encode
-from collections.abc import Sequence
 from hashlib import sha256
 from importlib import resources
 
 from urlrift.compare.comparison import Comparer, Comparison
-from urlrift.compare.forms import HOP_TRAITS
-from urlrift.model import SEVERITIES, Disagreement, Finding, Json, ParserInfo
+from urlrift.engine.results import Results
+from urlrift.model import SEVERITIES, Disagreement, Finding, Json, ParserInfo, Reading
 from urlrift.report import statistics
 from urlrift.report.commands import repro_commands
 from urlrift.report.picture import LIMIT, picture
 from urlrift.report.rendering import clause_name, environment
 from urlrift.report.table import case_text
-from urlrift.store.run_folder import Run, RunFolder
 from urlrift.text import quoted, visible
 
-# A run folder does not hold the parsers' traits, so assume the ones that excuse the most.
-_LENIENT = frozenset(["empty-is-absent", "fills-port"])
 _STANDARDS = ("https://www.rfc-editor.org/", "https://url.spec.whatwg.org/")
 
 
@@ -29,7 +25,7 @@ def _sides(finding: Finding, comparer: Comparer) -> dict[str, list[int]]:
     """Component → each parser's side on the finding's own case, or 0 if it takes none."""
     found: list[Disagreement | Finding] = []
     if finding.kind != "bypass":  # which holds the readings of one pair alone
-        readings = [finding.readings[name] for name in comparer.names]
+        readings = [finding.readings.get(name, Reading("abstain")) for name in comparer.names]
         found += Comparison(comparer, finding.case, readings).disagreements()
     disputes = {
         one.component: one.groups
@@ -43,19 +39,10 @@ def _sides(finding: Finding, comparer: Comparer) -> dict[str, list[int]]:
     return sides
 
 
-def _finding(run: Run, finding: Finding, comparer: Comparer | None, scripts: bool) -> Json:
+def _finding(results: Results, finding: Finding, comparer: Comparer | None) -> Json:
+    run = results.run
     involved = {*finding.concerned, *(one.parser for one in finding.behaviours)}
-    prose = (
-        "id",
-        "severity",
-        "component",
-        "kind",
-        "title",
-        "cause",
-        "verdict",
-        "impact",
-        "defence",
-    )
+    prose = "id severity component kind title cause verdict impact defence".split()
     return {name: visible(getattr(finding, name)) for name in prose} | {
         "class": visible(finding.category or ""),
         "case": case_text(finding.case, LIMIT),
@@ -63,10 +50,10 @@ def _finding(run: Run, finding: Finding, comparer: Comparer | None, scripts: boo
         "share": statistics.share(finding.count, run.inputs),
         "parsers": [n for n, name in enumerate(run.parsers) if name in involved],
         "sides": _sides(finding, comparer) if comparer else {},
-        "groups": picture(run, finding),
+        "groups": picture(finding, results.question.reading_word),
         "clauses": [(clause_name(to), to) for to in finding.clauses if to.startswith(_STANDARDS)],
         "tokens": " ".join(map(quoted, finding.tokens)),
-        "commands": repro_commands(run, finding, scripts),
+        "commands": repro_commands(results, finding),
         "examples": [(case_text(e.case), visible(e.source or "")) for e in finding.examples],
         "behaviours": [
             (visible(one.parser), one.component, visible(one.effect), case_text(one.case))
@@ -83,11 +70,11 @@ def _asset(*names: str) -> tuple[str, str]:
     return text, f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-def render(run: Run, findings: Sequence[Finding], scripts: bool = True) -> str:
+def export(results: Results) -> bytes:
+    _, run, question, findings = results
     names, comparer = list(run.parsers), None
     if statistics.compares_parsers(run):
-        traits = HOP_TRAITS if "chain" in run.settings else _LENIENT
-        comparer = Comparer([ParserInfo(name, traits=traits) for name in names])
+        comparer = Comparer([ParserInfo(name, traits=question.traits) for name in names])
     data: Json = {
         "inputs": run.inputs,
         "parsers": [visible(name) for name in names],
@@ -96,25 +83,19 @@ def render(run: Run, findings: Sequence[Finding], scripts: bool = True) -> str:
             component: [[statistics.differing(run, component, a, b) for b in names] for a in names]
             for component in (statistics.components(run) if comparer else ())
         },
-        "findings": [_finding(run, finding, comparer, scripts) for finding in findings],
+        "findings": [_finding(results, finding, comparer) for finding in findings],
     }
     style, style_hash = _asset("report.css")
     script, script_hash = _asset("report-view.js", "report-filter.js")
     template = environment().get_template("report.html.j2")
     return template.render(
-        run=run,
-        findings=findings,
+        results._asdict(),
         grades={s: sum(f.severity == s for f in findings) for s in reversed(SEVERITIES)},
         components=list(data["differing"]),
-        parser_table=statistics.parser_table(run),
         # Without `<`, no input can end the element that holds the data.
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         style=style,
         style_hash=style_hash,
         script=script,
         script_hash=script_hash,
-    )
-
-
-def export(folder: RunFolder) -> bytes:
-    return render(folder.run(), folder.findings(), (folder.path / "repro").is_dir()).encode()
+    ).encode()

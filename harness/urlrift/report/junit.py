@@ -3,15 +3,15 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from urlrift.engine.results import Results
 from urlrift.report.commands import repro_commands
+from urlrift.report.notes import what_was_read
 from urlrift.report.table import case_text, finding_rows
-from urlrift.store.run_folder import RunFolder
 from urlrift.text import counted, visible
 
 
-def export(folder: RunFolder) -> bytes:
-    run, scripts = folder.run(), (folder.path / "repro").is_dir()
-    root = Element("testsuites")
+def export(results: Results) -> bytes:
+    run, root = results.run, Element("testsuites")
     title = visible(f"urlrift.{run.command}")
     suite = SubElement(root, "testsuite", name=title, time=str(run.seconds))
     names: Counter[str] = Counter()
@@ -26,9 +26,11 @@ def export(folder: RunFolder) -> bytes:
             SubElement(case, result, message=visible(message)).text = text
 
     add("the run finished", "" if run.complete else "error", "It holds only what it had found.")
+    for gap in run.gaps:
+        add("the run is conclusive", "error", gap)
     if unplaced := sum(n for grade, n in run.unplaced.items() if grade != "cosmetic"):
         add("under no finding", "failure", f"{counted(unplaced, 'input')}, in disagreements.jsonl")
-    for finding in folder.findings():
+    for finding in results.findings:
         add(
             finding.id,
             "skipped" if finding.severity == "cosmetic" else "failure",
@@ -38,11 +40,13 @@ def export(folder: RunFolder) -> bytes:
             finding.verdict,
             finding.defence,
             *(f"Seen at {example.source}" for example in finding.examples if example.source),
-            *repro_commands(run, finding, scripts),
+            *repro_commands(results, finding),
         )
     for element in (root, suite):
         element.set("tests", str(len(suite)))
         for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             element.set(total, str(len(suite.findall(f"testcase/{tag}"))))
+    if run.files:
+        SubElement(suite, "system-out").text = "\n".join(map(visible, what_was_read(run)))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n'.encode()

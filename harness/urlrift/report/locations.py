@@ -1,18 +1,26 @@
 """Where in the user's repository a finding belongs. The working folder stands for its root."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from urlrift.model import Finding
-from urlrift.parsers.serve import VALIDATOR
-from urlrift.store.run_folder import Run, RunFolder
+from urlrift.parsers.recipes import AdapterRecipe, stages_of
+from urlrift.store.run import Run
+from urlrift.store.run_folder import RunFolder
 
 
 class Location(NamedTuple):
     path: str
     line: int = 1
+
+
+def own_targets(run: Run, names: Iterable[str]) -> list[str]:
+    """Where the user's own code for these parsers is."""
+    stages = (one for name in names if name in run.recipes for one in stages_of(run.recipes[name]))
+    return [*dict.fromkeys(r.adapter for r in stages if isinstance(r, AdapterRecipe) and r.own)]
 
 
 class Locator:
@@ -35,7 +43,6 @@ class Locator:
         return Location(path, 1 if path.endswith(".json") else max(1, int(number)))
 
     def _of_code(self, target: str) -> Location | None:
-        target = target.removeprefix(VALIDATOR)
         name, _, function = (f"{target}:parse" if target.endswith(".py") else target).rpartition(
             ":"
         )
@@ -49,12 +56,8 @@ class Locator:
 
     def of_finding(self, finding: Finding, line: int) -> Location:
         """`line` is the finding's in findings.jsonl."""
-        targets = [self._run.settings.get("fetcher", "")]
-        for name in (*finding.concerned, *(one.parser for one in finding.behaviours)):
-            recipe = self._run.recipes.get(name, {})
-            stages = recipe.get("stages") or [recipe]
-            targets += [stage.get("adapter", "") for stage in stages if stage.get("own")]
-        for target in dict.fromkeys(filter(None, targets)):
+        names = (*finding.concerned, *(one.parser for one in finding.behaviours))
+        for target in own_targets(self._run, names):
             if location := self._of_code(target):
                 return location
         stored = str(self._folder.path / "findings.jsonl")

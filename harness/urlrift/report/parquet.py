@@ -44,7 +44,7 @@ def _case_columns(case: Case) -> Json:
 
 def _disagreements(folder: RunFolder) -> Iterator[Json]:
     for record in folder.records("disagreements.jsonl"):
-        file, _, line = (record["source"] or "").rpartition(":")
+        file, _, line = (record.get("source") or "").rpartition(":")
         place = {"file": file, "line": int(line)} if line.isdigit() else {}
         yield record | _case_columns(Case.from_json(record)) | place
 
@@ -86,6 +86,8 @@ def write_tables(folder: RunFolder, target: Path) -> list[Path]:
         raise UsageError("Parquet needs the extra `parquet`: pip install pyarrow") from None
     tables = _rows(folder)
     types = {"#": pyarrow.int64(), "*": pyarrow.list_(pyarrow.string())}
+    if any(path.is_symlink() for path in (folder.path / "tables", *target.glob("*.parquet"))):
+        raise UsageError(f"{target} or a table in it is a link, and would be written through")
     target.mkdir(parents=True, exist_ok=True)
     for name, columns in _TABLES.items():
         fields = [(c.lstrip("#*"), types.get(c[0], pyarrow.string())) for c in columns.split()]

@@ -4,7 +4,6 @@ from urlrift.compare.spelling import DEFAULT_PORTS
 from urlrift.compare.values import shown
 from urlrift.model import URL_COMPONENTS, Finding, Json, Reading
 from urlrift.report.table import clusters, summary
-from urlrift.store.run_folder import Run
 from urlrift.text import listed, quoted, visible
 
 LIMIT = 400
@@ -50,7 +49,7 @@ def _detail(reading: Reading, component: str) -> str:
     return text
 
 
-def _group(run: Run, finding: Finding, names: tuple[str, ...]) -> Json:
+def _group(finding: Finding, names: tuple[str, ...], reading_word: str) -> Json:
     spellings = {name: _spelling(finding.readings[name], finding) for name in names}
     every = list(spellings.values())
     usual = max(every, key=every.count)
@@ -62,10 +61,8 @@ def _group(run: Run, finding: Finding, names: tuple[str, ...]) -> Json:
             notes.setdefault(f"spelt with {words}", []).append(name)
         if detail := _detail(finding.readings[name], finding.component):
             notes.setdefault(detail, []).append(name)
-    outcome = usual.outcome
-    if "fetcher" in run.settings:
-        outcome = "reached"
-    elif finding.kind == "bypass" and usual == Reading("ok"):  # a validator reads nothing
+    outcome = reading_word if usual.outcome == "ok" else usual.outcome
+    if finding.kind == "bypass" and usual.is_bare_consent:
         outcome = "accept"
     return {
         "parsers": [visible(name) for name in names],
@@ -78,5 +75,6 @@ def _group(run: Run, finding: Finding, names: tuple[str, ...]) -> Json:
     }
 
 
-def picture(run: Run, finding: Finding) -> list[Json]:
-    return [_group(run, finding, c.parsers) for c in clusters(finding.readings, [finding.groups])]
+def picture(finding: Finding, reading_word: str) -> list[Json]:
+    groups = clusters(finding.readings, [finding.groups])
+    return [_group(finding, group.parsers, reading_word) for group in groups]

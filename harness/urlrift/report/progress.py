@@ -7,7 +7,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from urlrift.campaign.events import Event, Notice, Progress, Started
+from urlrift.engine.events import Event, Notice, Progress, Started
 from urlrift.report.terminal import SEVERITY_STYLES, console
 from urlrift.text import listed, visible
 

@@ -1,23 +1,35 @@
-"""Writes the reports that every run folder holds."""
+"""Saves a run, with the reports and scripts that every run folder holds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator
 
+from urlrift.engine.results import Results
 from urlrift.model import Finding
 from urlrift.report import html, markdown, repro, repro_native
-from urlrift.store.run_folder import Run, RunFolder, write_whole
-
-Scripts = Callable[[Run, Finding], Mapping[str, str]]  # file name in repro/ → its text
-
-
-def parser_scripts(run: Run, finding: Finding) -> dict[str, str]:
-    return {f"{finding.id}.py": repro.render(run, finding), **repro_native.render(run, finding)}
+from urlrift.store.run_folder import write_whole
+from urlrift.text import visible
 
 
-def publish(folder: RunFolder, scripts: Scripts = parser_scripts) -> None:
-    run, findings = folder.run(), folder.findings()
-    (folder.path / "repro").mkdir(exist_ok=True)
-    for finding in findings:
-        for name, text in scripts(run, finding).items():
-            write_whole(folder.path / "repro" / name, text)
-    write_whole(folder.path / "report.md", markdown.render(run, findings))
-    write_whole(folder.path / "report.html", html.render(run, findings))
+def _scripts(results: Results, finding: Finding) -> Iterator[tuple[str, str]]:
+    _, run, question, _ = results
+    yield from repro.scripts(run, question, finding).items()
+    if question.reads_urls:
+        yield from repro_native.render(run, finding).items()
+    if parts := [
+        "\n".join(
+            [f"== {visible(name)}", "", *question.configurations().get(name, ()), "", line, ""]
+        )
+        for name, line in question.requests(finding)
+    ]:
+        yield f"{finding.id}.txt", "\n".join(parts)
+
+
+def publish(results: Results) -> Results:
+    path = results.folder.path
+    results.folder.save(results.run, results.findings)
+    (path / "repro").mkdir(exist_ok=True)
+    for finding in results.findings:
+        for name, text in _scripts(results, finding):
+            write_whole(path / "repro" / name, text)
+    write_whole(path / "report.md", markdown.export(results))
+    write_whole(path / "report.html", html.export(results))
+    return results

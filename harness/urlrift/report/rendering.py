@@ -6,7 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from urlrift import text
-from urlrift.report import chain, statistics, table
+from urlrift.report import notes, statistics, table
 
 # A word, or quoted input with its spaces, less the punctuation that ends it.
 _WORD = re.compile(r'((?:"[^"]*"|\S)+?)([,;:.]?)(?=\s|\Z)')
@@ -48,7 +48,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    made.globals["chain"] = chain
+    made.globals |= {"notes": notes, "statistics": statistics}
     made.filters |= {
         "md": markdown_text,
         "cell": markdown_cell,
@@ -58,7 +58,6 @@ def environment() -> Environment:
         "counted": text.counted,
         "case_text": table.case_text,
         "summary": table.summary,
-        "audit_summary": table.audit_summary,
         "rows": table.finding_rows,
         "share": statistics.share,
         "clause_name": clause_name,

@@ -1,129 +1,117 @@
-"""repro/ID.py: a script that needs only the libraries concerned, and exits 1 while they disagree.
+"""repro/ID.py, for a finding of any question: a script that exits 1 while the finding holds.
 
-It carries the adapters' own code, so that it makes exactly the calls that the run made.
+Where the question's test takes only readings, the script stands alone. It carries that test and
+the adapters' own code, so it makes exactly the calls that the run made. Otherwise it calls urlrift.
 """
 
-from importlib.util import find_spec
+import json
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from textwrap import indent
 
-from urlrift.compare import spelling
-from urlrift.compare.forms import ApiShape, difference, normal_form, written_form
-from urlrift.compare.literal import as_written
-from urlrift.model import REFERENCES, Finding, Json
+from urlrift.compare.claims import claim_of
+from urlrift.engine.discretion import LABEL
+from urlrift.engine.question import Question
+from urlrift.model import REFERENCES, Case, Finding, Json
 from urlrift.parsers import serve
+from urlrift.parsers.recipes import (
+    AdapterRecipe,
+    CommandRecipe,
+    PinnedRecipe,
+    ProgramRecipe,
+    Recipe,
+    stages_of,
+)
 from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS
-from urlrift.report import repro_child
-from urlrift.report.excerpt import excerpt
+from urlrift.report import repro_runtime
+from urlrift.report.excerpt import bundle, excerpt, source_of
 from urlrift.report.rendering import environment
 from urlrift.report.repro_native import block
-from urlrift.store.run_folder import Run
+from urlrift.store.run import Run
 
-_NORMALISERS = {
-    "scheme": "normal_scheme",
-    "userinfo": "normal_userinfo",
-    "host": "normal_host",
-    "port": "normal_port",
-    "path": "normal_path",
-    "query": "normal_text",
-    "fragment": "normal_text",
+# What a parser's code may call, and where each comes from.
+_TOOLS = {
+    "adapted": repro_runtime.__name__,
+    "start_child": repro_runtime.__name__,
+    "load": serve.__name__,
+    "load_validator": serve.__name__,
+    "seal": "urlrift.parsers.seal",
 }
 
 
-class Stage(NamedTuple):
-    """One adapter in the script: its code, a user's target to import, or a child to start."""
-
-    code: str = ""
-    target: str = ""
-    child: Json | None = None  # the arguments of repro_child.start_child
-
-
-class Side(NamedTuple):
-    name: str
-    version: str
-    stages: list[Stage]
-    expected: Json | None = None  # a reference's reading, standing in for the reference
-
-
-def _child(recipe: Json, version: str) -> Json:
-    if "command" in recipe:
-        return {key: recipe[key] for key in ("command", "directory", "environment")}
-    if "program" in recipe:
-        program = PROGRAMS[recipe["program"]]
-        return {
-            "command": [*program.run, recipe["program"], ""],
-            "files": program.files(),
-            "steps": program.steps(recipe["release"]),
-        }
-    adapter = ADAPTERS / "python" / f"{recipe['pinned'].replace('-', '_')}_adapter.py"
+def _pinned(recipe: PinnedRecipe, version: str) -> Json:
+    adapter = ADAPTERS / "python" / f"{recipe.pinned.replace('-', '_')}_adapter.py"
     command = ["{python}", "-I", "-S", "{dir}/serve.py", "{dir}/adapter.py"]
-    pythons, steps = [recipe["python"]] if recipe["python"] else [], []
-    if recipe["requirements"]:
+    pythons, steps = [recipe.python] if recipe.python else [], []
+    if recipe.requirements:
         command.append("{dir}/packages")
         install = ["uv", "pip", "install", "--python", "{python}", "--target", "packages"]
-        steps.append([*install, "--", *recipe["requirements"]])
+        steps.append([*install, "--", *recipe.requirements])
     elif pythons and version:  # the standard library, whose version is the interpreter's
         pythons.append("python" + ".".join(version.split(".")[:2]))
     files = {"adapter.py": adapter, "serve.py": Path(serve.__file__)}
     texts = {name: path.read_text("utf-8") for name, path in files.items()}
-    return {"command": command, "files": texts, "steps": steps, "pythons": pythons}
+    return {"command": command, "steps": steps, "pythons": pythons, "files": texts}
 
 
-def _stage(recipe: Json, finding: Finding, first: bool, version: str) -> Stage:
-    if "adapter" not in recipe:
-        return Stage(child=_child(recipe, version))
-    if recipe["own"]:
-        return Stage(target=recipe["adapter"])
-    module = find_spec(recipe["adapter"])
-    assert module and module.origin
-    case = finding.case
-    operation = "build" if case.build else "parse" if case.base is None else "join"
-    names = ["parse", "REFUSALS", "LEAKS", operation if first else "parse"]
-    return Stage(excerpt(Path(module.origin), names))
+def _child(arguments: Json) -> str:
+    files = "".join(f"{n!a}: {block(text)}, " for n, text in arguments.pop("files", {}).items())
+    lines = [f"{key}={value!a}," for key, value in arguments.items() if value]
+    return "\n        ".join(["return start_child(", *lines, f"files={{{files}}},"]) + "\n    )"
 
 
-def _needs_exact_values(finding: Finding) -> bool:
-    """Whether safe normalisation would hide the difference, as between two releases."""
-    if finding.severity == "cosmetic" or finding.component in ("href", "error"):
-        return True
-    shape = ApiShape(frozenset(["empty-is-absent"]))
-    readings = [finding.readings[name] for name in finding.concerned]
-    forms = [normal_form(written_form(reading, shape, finding.case)) for reading in readings]
-    position = {name: n for n, name in enumerate(_NORMALISERS, 1)}.get(finding.component)
-    return bool(position and len(forms) == 2 and not difference(*forms) >> position & 1)
+def _opening(recipe: Recipe, case: Case, version: str, is_validator: bool) -> tuple[str, list[str]]:
+    """The body of a function that gives a parser, and the tools that it calls."""
+    match recipe:
+        case AdapterRecipe(target) if is_validator:
+            code = f"seal()\n    return adapted(load_validator({target!a}))"
+            return code, ["seal", "adapted", "load_validator"]
+        case AdapterRecipe(target, own=True):
+            return f"return adapted(load({target!a}))", ["adapted", "load"]
+        case AdapterRecipe(module):
+            operation = "build" if case.build else "parse" if case.base is None else "join"
+            code = excerpt(source_of(module), ["parse", "REFUSALS", "LEAKS", operation])
+            return f"{indent(code, '    ').strip()}\n\n    return adapted(locals())", ["adapted"]
+        case CommandRecipe(command, _, directory):
+            return _child({"command": command, "directory": directory}), ["start_child"]
+        case ProgramRecipe(name, release):
+            program = PROGRAMS[name]
+            arguments = {"command": [*program.run, name, ""], "steps": program.steps(release)}
+            return _child(arguments | {"files": program.files()}), ["start_child"]
+    assert isinstance(recipe, PinnedRecipe)
+    return _child(_pinned(recipe, version)), ["start_child"]
 
 
-def render(run: Run, finding: Finding) -> str:
-    real = [name for name in finding.concerned if name not in REFERENCES]
-    sides = []
-    for name in finding.concerned:
-        version, recipe = run.parsers[name], run.recipes[name]
-        if name in REFERENCES and real:
-            sides.append(Side(name, version, [], finding.readings[name].to_json()))
-        else:
-            parts = recipe.get("stages") or [recipe]
-            stages = [_stage(part, finding, part is parts[0], version) for part in parts]
-            sides.append(Side(name, version, stages))
-    if finding.case.build and finding.kind == "value" and len(sides) == 1:
-        sides.append(Side("intended", "", [], as_written(finding.case).to_json()))
-    exact = finding.kind == "value" and not finding.case.build and _needs_exact_values(finding)
-    compared = list(_NORMALISERS) if finding.kind == "unstable" else [finding.component]
-    normalisers = {} if exact else {c: _NORMALISERS[c] for c in compared if c in _NORMALISERS}
-    imports_users_code = any(stage.target for side in sides for stage in side.stages)
-    has_child = any(stage.child for side in sides for stage in side.stages)
-    return (
-        environment()
-        .get_template("repro.py.j2")
-        .render(
-            finding=finding,
-            sides=sides,
-            exact=exact,
-            compared=compared,
-            normalisers=normalisers,
-            spelling=excerpt(Path(spelling.__file__), normalisers.values()),
-            loader=excerpt(Path(serve.__file__), ["load"]) if imports_users_code else "",
-            starter=excerpt(Path(repro_child.__file__), ["start_child"]) if has_child else "",
-            block=block,
-            deadline=run.settings.get("deadline", 2),
-        )
-    )
+def _standalone(run: Run, question: Question, finding: Finding) -> Json:
+    test, tools = question.standalone_test, {"conclude", "piped"}
+    assert test
+    subjects: dict[str, list[str]] = {name: [] for name in finding.concerned}
+    # A reference's reading stands in for the reference, unless nothing else would run.
+    for name in [one for one in subjects if one not in REFERENCES] or subjects:
+        for recipe in stages_of(run.recipes[name]):
+            is_validator = name == question.validator_function
+            code, called = _opening(recipe, finding.case, run.parsers[name], is_validator)
+            subjects[name].append(code)
+            tools.update(called)
+    readings = {name: finding.readings[name] for name in subjects}
+    wanted = [(_TOOLS.get(tool, repro_runtime.__name__), tool) for tool in sorted(tools)]
+    runtime = bundle(("urlrift.model", "Build"), (test.__module__, test.__name__), *wanted)
+    claim = claim_of(finding)._replace(readings=readings)
+    return {"test": test.__name__, "claim": claim, "subjects": subjects, "runtime": runtime}
+
+
+def scripts(run: Run, question: Question, finding: Finding) -> dict[str, str]:
+    """File name → text."""
+    if question.standalone_test and not LABEL.search(repr(finding.case)):
+        values = _standalone(run, question, finding)
+    else:
+        asked = Run(run.command, None, run.parsers, {}, run.question, run.terms, run.home)
+        asked.recipes, asked.settings.deadline = run.recipes, run.settings.deadline
+        stored = json.dumps(asked.to_json()), json.dumps(replace(finding, examples=()).to_json())
+        values = {"test": None, "stored_run": stored[0], "stored_finding": stored[1]}
+    values |= {"run": run, "question": question, "finding": finding}
+    template = environment().get_template("repro.py.j2")
+    found = {f"{finding.id}.py": template.render(values, as_test=False)}
+    if question.has_test_files:
+        found[f"test_{finding.id.replace('-', '_')}.py"] = template.render(values, as_test=True)
+    return found

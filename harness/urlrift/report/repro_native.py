@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from urlrift.model import URL_COMPONENTS, Finding, Reading
+from urlrift.parsers.recipes import ProgramRecipe
 from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS, Program, hoisted
 from urlrift.report.excerpt import excerpt
 from urlrift.report.rendering import environment
-from urlrift.store.run_folder import Run
+from urlrift.store.run import Run
 
 _LOOP = re.compile(r"^\S+ The protocol loop\.", re.MULTILINE)
 _UTF16 = ("js", "java")  # the others hold bytes
@@ -104,14 +105,16 @@ def _script(program: Program, release: str, name: str, finding: Finding, reading
 
 def render(run: Run, finding: Finding) -> dict[str, str]:
     """File name → text. Where two parsers share a language, the name says which is which."""
-    recipes = {name: run.recipes[name] for name in finding.concerned}
-    programs = {name: PROGRAMS[r["program"]] for name, r in recipes.items() if "program" in r}
+    recipes = {
+        n: r for n in finding.concerned if isinstance(r := run.recipes.get(n), ProgramRecipe)
+    }
+    programs = {name: PROGRAMS[recipe.program] for name, recipe in recipes.items()}
     suffixes = [Path(program.main).suffix for program in programs.values() if not program.beside]
     scripts = {}
     for name, program in programs.items():
-        release, suffix = recipes[name]["release"], Path(program.main).suffix
+        release, suffix = recipes[name].release, Path(program.main).suffix
         if program.beside or suffixes.count(suffix) > 1:
-            which = f"{recipes[name]['program']}-{release}".rstrip("-")
+            which = f"{recipes[name].program}-{release}".rstrip("-")
             suffix = f".{which}{'.py' if program.beside else suffix}"
         file = finding.id + suffix
         if finding.readings[name].outcome != "abstain":

@@ -6,11 +6,14 @@ from collections import Counter
 from hashlib import sha256
 from urllib.parse import quote
 
+from urlrift.engine.results import Results
 from urlrift.model import Case, Finding, Json
+from urlrift.report import notes
 from urlrift.report.locations import Location, Locator
 from urlrift.report.rendering import markdown_text
 from urlrift.report.table import case_text
-from urlrift.store.run_folder import Run, RunFolder
+from urlrift.store.run import Run
+from urlrift.store.run_folder import LOG, RunFolder
 from urlrift.text import visible
 
 MOST_RESULTS = 25_000
@@ -45,8 +48,8 @@ def _sightings(folder: RunFolder, run: Run, findings: list[Finding]) -> dict[str
     """For each finding, the scanned lines that show it, or else one place for it."""
     locator = Locator(folder, run)
     found: dict[str, dict[Sighting, None]] = {finding.id: {} for finding in findings}
-    for record in folder.records("disagreements.jsonl"):
-        if record["severity"] in _GRADES and (place := locator.of_source(record["source"])):
+    for record in folder.records(LOG):
+        if record["severity"] in _GRADES and (place := locator.of_source(record.get("source"))):
             for name in record["findings"]:
                 if name in found and len(found[name]) < MOST_RESULTS:
                     found[name][place, Case.from_json(record)] = None
@@ -83,8 +86,8 @@ def _results(finding: Finding, sightings: list[Sighting]) -> list[Json]:
     return results
 
 
-def export(folder: RunFolder) -> bytes:
-    run, findings = folder.run(), folder.findings()
+def export(stored: Results) -> bytes:
+    folder, run, _, findings = stored
     sightings = _sightings(folder, run, findings)
     graded = [finding for finding in findings if finding.severity in _GRADES]
     ranked = graded[:MOST_RESULTS]
@@ -92,14 +95,12 @@ def export(folder: RunFolder) -> bytes:
     for n, finding in enumerate(ranked, 1):
         room = MOST_RESULTS - len(results) - (len(ranked) - n)  # each later one keeps a place
         results += _results(finding, sightings[finding.id][:room])
-    notices = []
+    notices = [*notes.warnings(run), *notes.what_was_read(run)]
     if len(results) < sum(len(sightings[finding.id]) for finding in graded):
         notices.append(f"Only {MOST_RESULTS:,} results are listed; see disagreements.jsonl.")
-    if run.unplaced:
-        notices.append("Some inputs are under no finding; see disagreements.jsonl.")
     driver = {"name": "urlrift", "version": run.environment.get("urlrift", "")}
     invocation = {
-        "executionSuccessful": run.complete,
+        "executionSuccessful": run.complete and not run.gaps,
         "toolExecutionNotifications": [{"message": _text(notice)} for notice in notices],
     }
     log = {

@@ -4,7 +4,7 @@ import re
 from itertools import combinations
 
 from urlrift.model import REFERENCES, URL_COMPONENTS
-from urlrift.store.run_folder import Run
+from urlrift.store.run import Run
 
 _ORDER = ("any", "accept", *URL_COMPONENTS, "params", "href", "error")
 
@@ -21,7 +21,7 @@ def share(part: int, whole: int) -> str:
 
 def compares_parsers(run: Run) -> bool:
     """An audit compares with a policy and a check with a baseline, so neither counts pairs."""
-    return run.command not in ("audit", "check") and run.inputs > 0 and len(run.parsers) > 1
+    return bool(run.compared and run.inputs)
 
 
 def components(run: Run) -> list[str]:
@@ -30,7 +30,7 @@ def components(run: Run) -> list[str]:
 
 def differing(run: Run, component: str, a: str, b: str) -> int:
     rows = run.differing.get(component, {})
-    return int(rows.get(a, {}).get(b) or rows.get(b, {}).get(a) or 0)
+    return rows.get(a, {}).get(b) or rows.get(b, {}).get(a) or 0
 
 
 def agreement(run: Run, component: str, a: str, b: str) -> str:
@@ -45,15 +45,15 @@ def by_pair(run: Run) -> list[tuple[str, str, list[str]]]:
     return [(a, b, [agreement(run, name, a, b) for name in names]) for a, b in pairs]
 
 
-def parser_table(run: Run) -> list[list[str]]:
+def parser_table(run: Run, heading: str) -> list[list[str]]:
     """A heading, then each parser's version, conformance and expected results."""
     references = [name for name in REFERENCES if name in run.parsers and compares_parsers(run)]
-    rows = [["Fetcher" if "fetcher" in run.settings else "Parser", "Version"]]
+    rows = [[heading, "Version"]]
     rows[0] += ["Expected results met"] * bool(run.expected)
     rows[0] += [f"Agrees with {name}" for name in references]
     for name, version in run.parsers.items():
         row = [name, re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33}\b", r"\1", version)]  # a short commit
         if run.expected:
-            row.append(f"{run.expected['passes'][name]:,} of {run.expected['cases']:,}")
+            row.append(run.expected.met(name))
         rows.append(row + [agreement(run, "any", name, other) for other in references])
     return rows

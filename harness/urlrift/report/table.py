@@ -1,16 +1,13 @@
 """The readings of one case as a table: parsers that agree share a column."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from urlrift.compare.forms import ApiShape, normal_form, written_form
 from urlrift.compare.spelling import DEFAULT_PORTS
 from urlrift.compare.values import shown
 from urlrift.model import URL_COMPONENTS, Case, Finding, Reading
-from urlrift.text import clipped, counted, quoted
-
-if TYPE_CHECKING:
-    from urlrift.store.run_folder import Run
+from urlrift.text import clipped, quoted
 
 Sides = Sequence[Sequence[str]]  # the parsers, by what they give for one component
 
@@ -68,7 +65,7 @@ def finding_rows(finding: Finding) -> list[tuple[tuple[str, ...], str]]:
         first, *rest = (summary(finding.readings[name], [finding.component]) for name in names)
         if set(rest) - {first}:
             first = f"{first} (in one spelling or another)" if reading.outcome == "ok" else "reject"
-        if finding.kind == "bypass" and reading == Reading("ok"):  # a validator reads nothing
+        if finding.kind == "bypass" and reading.is_bare_consent:
             first = "accepts"
         rows.append((names, first))
     return rows
@@ -79,11 +76,3 @@ def case_text(case: Case, limit: int = 120) -> str:
     if case.build:
         return f"{quoted(case.build.value, limit)} built into the {case.build.component} of {text}"
     return text if case.base is None else f"{text} against the base {quoted(case.base, limit)}"
-
-
-def audit_summary(run: "Run", findings: Sequence[Finding]) -> str:
-    found = {0: "No bypass", 1: "1 bypass"}.get(len(findings), f"{len(findings)} bypasses")
-    text = f"{found}: {counted(run.inputs, 'input')} tried in {run.seconds:g} s"
-    if "accepted" in run.settings:
-        text += f", {run.settings['accepted']:,} accepted"
-    return text + (f", {run.disagreeing:,} led outside the policy." if findings else ".")

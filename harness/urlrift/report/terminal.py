@@ -1,7 +1,6 @@
 """Results for a terminal. Every string from outside goes in as `Text`, never as markup."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -9,12 +8,11 @@ from rich.padding import Padding
 from rich.text import Text
 
 from urlrift.model import SEVERITIES, Finding
-from urlrift.report import chain
-from urlrift.report.table import audit_summary, case_text
+from urlrift.report.table import case_text
 from urlrift.text import counted, visible
 
 if TYPE_CHECKING:
-    from urlrift.store.run_folder import Run
+    from urlrift.engine.results import Results
 
 SEVERITY_STYLES = {"high": "bold red", "medium": "yellow", "low": "cyan", "cosmetic": "dim"}
 TOP = 10
@@ -47,35 +45,48 @@ def show_finding(out: Console, finding: Finding) -> None:
         indented(out, f"Fix: {visible(finding.defence)}")
 
 
-def show_run(run: "Run", findings: Sequence[Finding], path: Path) -> None:
-    out = console()
+def _show_table(out: Console, table: Sequence[Sequence[str]]) -> None:
+    rows = [[visible(cell) for cell in row] for row in table]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        out.print("  ".join(map(str.ljust, row, widths)).rstrip())
+    out.print()
+
+
+def show_run(results: "Results") -> None:
+    from urlrift.report import notes
+
+    (folder, run, question, findings), out = results, console()
+    for _, table in question.tables(run, findings):
+        _show_table(out, table)
     ranked = [finding for finding in findings if finding.severity != "cosmetic"]
     for finding in ranked[:TOP]:
         show_finding(out, finding)
-        for pair, line in chain.requests(run, finding):
+        for pair, line in question.requests(finding):
             indented(out, f"{visible(pair)}: {line}")
     if len(ranked) > TOP:
         out.print(f"… and {len(ranked) - TOP} more in the report")
-    for name, passes in run.expected.get("passes", {}).items():
-        out.print(f"{visible(name)}: {passes:,} of {run.expected['cases']:,} as expected")
+    for name in run.expected.passes:
+        out.print(f"{visible(name)}: {run.expected.met(name)} as expected")
+    if ranked or run.expected:
+        out.print()
     grades = SEVERITIES[::-1]
     tally = ", ".join(f"{sum(f.severity == s for f in findings)} {s}" for s in grades)
     graded = ", ".join(f"{run.graded[s]:,} {s}" for s in grades if s in run.graded)
     inputs = f"{counted(run.inputs, 'input')} in {run.seconds:g} s, {run.disagreeing:,} disagreeing"
-    if ranked or run.expected:
-        out.print()
-    if run.command == "audit":
-        out.print(visible(audit_summary(run, findings)))
-    else:
-        out.print(f"Findings: {tally if findings else 'none'}")
-        out.print(f"Inputs:   {inputs}{f' ({graded})' if graded else ''}")
-    if run.skipped:
-        out.print(f"Skipped:  {counted(run.skipped, 'row')}")
-    if run.unplaced:
-        out.print(
-            f"Unplaced: {counted(sum(run.unplaced.values()), 'input')}, in disagreements.jsonl"
-        )
-    if not run.complete:
-        out.print("The run did not finish; the folder holds what it had found.")
-    for label, name in (("Report:", "report.md"), ("As HTML:", "report.html")):
-        out.print(f"{label:<10}{visible(str(path / name))}", soft_wrap=True)
+    lines = [("Findings", tally if findings else "none")]
+    lines += [("Inputs", inputs + f" ({graded})" * bool(graded))]
+    if question.gives_verdict:
+        out.print(visible(question.headline(run, findings)))
+        lines = []
+    lines += [("Home", run.home or "")] * notes.has_own_home(run)
+    lines += [("Read", text) for text in notes.what_was_read(run)]
+    lines += [("Skipped", counted(run.skipped, "row"))] * bool(run.skipped)
+    lines += [
+        ("Report", str(folder.path / "report.md")),
+        ("As HTML", str(folder.path / "report.html")),
+    ]
+    for label, text in lines:
+        out.print(f"{label + ':':<10}{visible(text)}", soft_wrap=True)
+    for warning in notes.warnings(run):
+        out.print(Text(visible(warning), "yellow"))

@@ -1,15 +1,14 @@
 """One finding as Markdown, for the tracker of the library concerned."""
 
 import re
-from importlib.util import find_spec
-from pathlib import Path
 
+from urlrift.engine.results import Results
 from urlrift.model import REFERENCES, Finding
+from urlrift.parsers.recipes import AdapterRecipe
 from urlrift.report.commands import read_again, repro_commands
-from urlrift.report.excerpt import excerpt
+from urlrift.report.excerpt import excerpt, source_of
 from urlrift.report.rendering import environment
 from urlrift.report.table import summary
-from urlrift.store.run_folder import Run
 
 _STANDARDS = {"ref-rfc": "RFC 3986", "ref-whatwg": "URL Standard"}
 
@@ -21,14 +20,12 @@ def _addressee(finding: Finding) -> str:
     return min(finding.concerned, key=lambda n: (n in REFERENCES, bool(finding.follows.get(n))))
 
 
-def _snippet(run: Run, finding: Finding, parser: str) -> tuple[str, str]:
+def _snippet(results: Results, finding: Finding, parser: str) -> tuple[str, str]:
     """A language and code: the adapter's own calls where those run alone, else a command."""
-    if run.command == "audit" or "chain" in run.settings:
-        return "sh", "\n".join(repro_commands(run, finding))
-    recipe, case = run.recipes.get(parser, {}), finding.case
-    adapter = "" if recipe.get("own") or parser in REFERENCES else recipe.get("adapter", "")
-    module = find_spec(adapter) if adapter.startswith("urlrift_adapters.") else None
-    if not (module and module.origin):
+    if not results.question.reads_urls:
+        return "sh", "\n".join(repro_commands(results, finding))
+    recipe, case = results.run.recipes.get(parser), finding.case
+    if not isinstance(recipe, AdapterRecipe) or recipe.own or parser in REFERENCES:
         return "sh", read_again(finding)
     names, call = ["parse"], f"parse({case.input!a})"
     if case.build:
@@ -40,10 +37,10 @@ def _snippet(run: Run, finding: Finding, parser: str) -> tuple[str, str]:
     if finding.kind == "unstable":
         names.append("parse")
         lines.append(f'print(parse({call}["href"]))')
-    return "python", "\n".join([excerpt(Path(module.origin), names).strip(), "", "", *lines])
+    return "python", "\n".join([excerpt(source_of(recipe.adapter), names).strip(), "", "", *lines])
 
 
-def render(run: Run, finding: Finding, parser: str | None = None) -> str:
+def render(results: Results, finding: Finding, parser: str | None = None) -> str:
     parser = parser or _addressee(finding)
     said = {name: summary(r, [finding.component]) for name, r in finding.readings.items()}
     standards = {
@@ -51,13 +48,13 @@ def render(run: Run, finding: Finding, parser: str | None = None) -> str:
         for name, title in _STANDARDS.items()
         if name in said and name != parser and finding.readings[name].outcome != "abstain"
     }
-    language, code = _snippet(run, finding, parser)
+    language, code = _snippet(results, finding, parser)
     template = environment().get_template("ticket.md.j2")
     return template.render(
-        run=run,
+        run=results.run,
         finding=finding,
         parser=parser,
-        actual=said[parser],
+        actual=said.get(parser, "it did not read this case"),
         standards=standards,
         language=language,
         code=code,

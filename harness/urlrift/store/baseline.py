@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import webencodings
 
 from urlrift.errors import UsageError
-from urlrift.model import OUTCOMES, URL_COMPONENTS, Case, Json, Reading
+from urlrift.model import OUTCOMES, SEVERITIES, URL_COMPONENTS, Case, Json, Reading
 from urlrift.store.run_folder import check_format, write_whole
+from urlrift.store.schema import checked
 
 FORMAT = 1
 DEFAULT_NAME = "urlrift-baseline.jsonl"
@@ -23,6 +24,7 @@ _SPLIT = re.compile(
     re.DOTALL,
 )
 _EXCEPTION = re.compile(r"[\w.]+(?=:|$)")
+_HEADER = re.compile(r'\s*(?:<{7}.*\s*)?\{"format": ?\d+, ?"parsers":|\s*<{7}.*\s*\Z')
 _REDO = "restore it, or write it anew with `urlrift check --update -p PARSER...`"
 
 
@@ -51,6 +53,7 @@ class Baseline:
     readings: dict[Case, tuple[Reading, ...]] = field(default_factory=dict)
     fuzzed: set[Case] = field(default_factory=set)  # no sweep would bring these back
     chain: Json | None = None  # the servers, where the parsers are hops of a chain
+    home: str | None = None  # unless it is the plain URL
 
 
 def essence(reading: Reading) -> Reading:
@@ -100,9 +103,10 @@ def _brief(case: Case) -> Json:
 
 def _records(baseline: Baseline) -> Iterator[Json]:
     parsers = {name: release._asdict() for name, release in baseline.parsers.items()}
-    yield {"format": FORMAT, "parsers": parsers} | (
-        {"chain": baseline.chain} if baseline.chain else {}
-    )
+    optional = {"chain": baseline.chain, "home": baseline.home}
+    yield {"format": FORMAT, "parsers": parsers} | {
+        key: one for key, one in optional.items() if one
+    }
     for name, (severity, case, behaviours) in sorted(baseline.findings.items()):
         yield {"id": name, "severity": severity, **_brief(case), "behaviours": behaviours}
     for case in sorted(baseline.readings, key=lambda case: json.dumps(case)):
@@ -119,6 +123,13 @@ def _records(baseline: Baseline) -> Iterator[Json]:
     yield {"findings": len(baseline.findings), "cases": len(baseline.readings)}
 
 
+def is_baseline(path: Path) -> bool:
+    """Even a damaged one, which starts with its header or has one behind a conflict's marker."""
+    with path.open("rb") as file:
+        head = webencodings.decode(file.read(1 << 16), "utf-8")[0]
+    return bool(_HEADER.match(head))
+
+
 def save(path: Path, baseline: Baseline) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in _records(baseline))
@@ -128,8 +139,9 @@ def save(path: Path, baseline: Baseline) -> None:
 def _add(baseline: Baseline, record: Json) -> None:
     case = Case.from_json(record)
     if "id" in record:
-        behaviours = dict(record["behaviours"])
-        baseline.findings[str(record["id"])] = Accepted(record["severity"], case, behaviours)
+        behaviours = checked(record["behaviours"], dict[str, list[str]])
+        severity = SEVERITIES[SEVERITIES.index(record["severity"])]
+        baseline.findings[checked(record["id"], str)] = Accepted(severity, case, behaviours)
         return
     plain = _split(case.input)
     readings: list[Reading] = []
@@ -158,8 +170,11 @@ def load(path: Path) -> Baseline:
             if baseline is None:
                 check_format(record, FORMAT, path)
                 parsers = record["parsers"].items()
-                baseline = Baseline({name: Release(**release) for name, release in parsers})
-                baseline.chain = record.get("chain")
+                baseline = Baseline(
+                    {name: Release(**checked(one, dict[str, str])) for name, one in parsers}
+                )
+                baseline.chain = checked(record.get("chain", {}), Json) or None
+                baseline.home = checked(record.get("home", ""), str) or None
             elif "cases" in record:
                 totals = (record["findings"], record["cases"])
             else:

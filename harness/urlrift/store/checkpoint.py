@@ -3,27 +3,41 @@
 import json
 import os
 import shutil
-from dataclasses import asdict
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from urlrift.errors import UsageError
-from urlrift.model import Finding, Json
-from urlrift.store.run_folder import FORMAT, Run, RunFolder, check_format, write_whole
+from urlrift.model import Case, Finding, Json
+from urlrift.store import schema
+from urlrift.store.run import Count, Run
+from urlrift.store.run_folder import CORPUS, LOG, RunFolder, parsed, run_from, write_whole
 
 NAME = ".checkpoint.json"
-APPENDED = ("disagreements.jsonl", "corpus.jsonl")
+APPENDED = (LOG, CORPUS)
+
+
+@dataclass
+class SearchState:
+    """As of the last batch taken in, whatever has gone out since."""
+
+    batches: Count = 0
+    swept: Count = 0  # inputs tried in the batches that hold the essential cases
+    corpus: list[Case] = field(default_factory=list)  # the first input of each behaviour
+    signatures: list[int] = field(default_factory=list)  # of those behaviours
+    sizes: list[Count] = field(default_factory=list)  # of the corpus, after each latest batch
+    covering: list[Count] = field(default_factory=list)  # places of inputs that reached new code
 
 
 class Checkpoint(NamedTuple):
     run: Run
     findings: list[Finding]
     digest: str | None  # of the input; None if it cannot be read twice
-    source: Json  # how far the source of batches had come
+    search: SearchState
     sizes: dict[str, int]  # bytes of each appended file
 
 
 def write(
-    folder: RunFolder, run: Run, findings: list[Finding], digest: str | None, source: Json
+    folder: RunFolder, run: Run, findings: list[Finding], digest: str | None, search: SearchState
 ) -> None:
     sizes = dict.fromkeys(APPENDED, 0)
     for name in APPENDED:
@@ -31,8 +45,13 @@ def write(
             with path.open("ab") as file:
                 os.fsync(file.fileno())  # after a power cut, no checkpoint is ahead of its logs
                 sizes[name] = file.tell()
-    record = {"run": asdict(run), "findings": [finding.to_json() for finding in findings]}
-    record |= {"digest": digest, "source": source, "sizes": sizes}  # type: ignore[dict-item]
+    record = {
+        "run": run.to_json(),
+        "findings": [finding.to_json() for finding in findings],
+        "digest": digest,
+        "source": vars(search) | {"corpus": [case.to_json() for case in search.corpus]},
+        "sizes": sizes,
+    }
     write_whole(folder.path / NAME, json.dumps(record), durable=True)
 
 
@@ -40,13 +59,23 @@ def read(folder: RunFolder) -> Checkpoint | None:
     path = folder.path / NAME
     if not path.is_file():
         return None
-    try:
-        record = json.loads(path.read_bytes())
-        check_format(record["run"], FORMAT, path)
-        findings = list(map(Finding.from_json, record["findings"]))
-        saved = Checkpoint(**record | {"run": Run(**record["run"]), "findings": findings})
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise UsageError(f"{path} is damaged: {error}") from None
+
+    def convert(record: Json) -> Checkpoint:
+        get = schema.checked(record, Json).get
+        run, state = run_from(path, get("run", {})), schema.checked(get("source"), Json)
+        corpus = map(Case.from_json, schema.checked(state.get("corpus", []), list[Json]))
+        return Checkpoint(
+            run,
+            [
+                schema.finding_from(one, run.parsers)
+                for one in schema.checked(get("findings"), list)
+            ],
+            get("digest"),
+            schema.checked(state | {"corpus": list(corpus)}, SearchState),
+            dict.fromkeys(APPENDED, 0) | schema.checked(get("sizes"), dict[str, Count]),
+        )
+
+    saved = parsed(path.read_bytes(), path, convert)
     for name in APPENDED:
         log = folder.path / name
         if (log.stat().st_size if log.exists() else 0) < saved.sizes[name]:

@@ -3,68 +3,30 @@
 import fcntl
 import json
 import os
-import platform
-import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, fields
-from importlib import metadata
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any, TypeVar
 
 from urlrift.errors import UsageError
 from urlrift.model import Finding, Json
+from urlrift.store import schema
+from urlrift.store.run import FORMAT, Run
 
-FORMAT = 1
-_SHAPING_LIBRARIES = ("urlrift", "idna", "unicodedata2")
-
-
-@dataclass
-class Run:
-    """run.json. docs/run-folder.md describes each field."""
-
-    command: str
-    seed: int | None = None
-    parsers: dict[str, str] = field(default_factory=dict)
-    environment: dict[str, str] = field(default_factory=dict)
-    inputs: int = 0
-    disagreeing: int = 0
-    complete: bool = False
-    format: int = FORMAT
-    seconds: float = 0
-    masked: bool = False
-    graded: dict[str, int] = field(default_factory=dict)
-    unplaced: dict[str, int] = field(default_factory=dict)
-    skipped: int = 0
-    expected: Json = field(default_factory=dict)
-    differing: Json = field(default_factory=dict)
-    compared: Json = field(default_factory=dict)
-    recipes: Json = field(default_factory=dict)
-    settings: Json = field(default_factory=dict)
-
-    def read_by_both(self, a: str, b: str) -> int:
-        """The inputs that each of two parsers accepted or refused."""
-        if a not in self.parsers or b not in self.parsers:
-            return 0
-        return int(self.compared.get(a, {}).get(b, self.compared.get(b, {}).get(a, self.inputs)))
+T = TypeVar("T")
+FINDINGS, LOG, CORPUS = "findings.jsonl", "disagreements.jsonl", "corpus.jsonl"
 
 
-def libraries() -> dict[str, str]:
-    return {name: metadata.version(name) for name in _SHAPING_LIBRARIES}
-
-
-def environment() -> dict[str, str]:
-    found = {"python": sys.version.replace("\n", " "), "machine": platform.machine()}
-    return found | libraries()
-
-
-def write_whole(path: Path, text: str, durable: bool = False) -> None:
-    """Readers see the old content or the new, never a part."""
+def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None:
+    """Readers see the old content or the new, never a part. No link is followed."""
     draft = path.with_name(f".{path.name}.part")
+    draft.unlink(missing_ok=True)
     try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -78,10 +40,33 @@ def json_lines(records: Iterable[Json]) -> str:
 
 
 def check_format(record: Json, newest: int, path: Path) -> None:
-    if record["format"] > newest:
+    if schema.checked(schema.checked(record, Json).get("format"), int) > newest:
         raise UsageError(
             f"{path} has format {record['format']}, newer than {newest}; upgrade urlrift"
         )
+
+
+def parsed(text: bytes, place: object, convert: Callable[[Any], T]) -> T:
+    try:
+        return convert(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{place} is damaged: {error}") from None
+
+
+def run_from(path: Path, record: Json) -> Run:
+    check_format(record, FORMAT, path)
+    return schema.run_from(record)
+
+
+def _least_lines(run: Run, findings: list[Finding]) -> dict[str, int]:
+    """The first release stored no counts of lines, but its totals set a floor."""
+    options, unplaced = run.settings.options or {}, sum(run.unplaced.values())
+    logs_all = run.command == "scan" or options.get("log_all")
+    is_short = sum(finding.count for finding in findings) < run.disagreeing - unplaced
+    return run.lines or {
+        FINDINGS: len(findings) + (is_short and run.complete and not run.settings.unconfirmed),
+        LOG: run.disagreeing if logs_all else unplaced,
+    }
 
 
 class RunFolder:
@@ -101,7 +86,7 @@ class RunFolder:
             chosen = path or Path("urlrift-runs", stem if attempt == 1 else f"{stem}-{attempt}")
             chosen.mkdir(parents=True, exist_ok=True)
             try:  # whoever makes this file owns the folder
-                (chosen / "disagreements.jsonl").touch(exist_ok=False)
+                (chosen / LOG).touch(exist_ok=False)
                 break
             except FileExistsError:
                 cls.check_free(path)
@@ -110,7 +95,7 @@ class RunFolder:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keeps other writers out. The system lets go when the process ends, however it ends."""
-        with (self.path / "disagreements.jsonl").open("ab") as log:
+        with (self.path / LOG).open("ab") as log:
             try:
                 fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -119,37 +104,57 @@ class RunFolder:
                 pass
             yield
 
-    def save(self, run: Run, findings: Iterable[Finding]) -> None:
-        write_whole(self.path / "findings.jsonl", json_lines(f.to_json() for f in findings))
-        write_whole(self.path / "run.json", json.dumps(asdict(run), indent=1) + "\n")
+    def save(self, run: Run, findings: list[Finding]) -> None:
+        # Of a killed run, findings.jsonl may be one save ahead of run.json, and no shorter.
+        run.lines[FINDINGS] = len(findings) if run.complete else 0
+        write_whole(self.path / FINDINGS, json_lines(f.to_json() for f in findings))
+        write_whole(self.path / "run.json", json.dumps(run.to_json(), indent=1) + "\n")
 
-    def append(self, name: str, lines: str) -> None:
+    def append(self, run: Run, name: str, lines: list[str]) -> None:
         if lines:
             with (self.path / name).open("a", encoding="utf-8") as file:
-                file.write(lines)
+                file.write("".join(lines))
+            run.lines[name] = run.lines.get(name, 0) + len(lines)
 
     def run(self) -> Run:
         path = self.path / "run.json"
         if not path.is_file():
             raise UsageError(f"{self.path} is not a run folder: it has no run.json")
-        try:
-            record = json.loads(path.read_bytes())
-            check_format(record, FORMAT, path)
-            return Run(**{f.name: record[f.name] for f in fields(Run) if f.name in record})
-        except (KeyError, TypeError, ValueError) as error:
-            raise UsageError(f"{path} is damaged: {error}") from None
+        return parsed(path.read_bytes(), path, partial(run_from, path))
 
     def findings(self) -> list[Finding]:
-        path, found = self.path / "findings.jsonl", []
-        for number, line in enumerate(path.read_bytes().splitlines(), 1):
-            try:
-                found += [Finding.from_json(json.loads(line))] if line.strip() else []
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
-                raise UsageError(f"{path}:{number} is not a finding: {error}") from None
+        """Raises UsageError unless the folder holds all that its run wrote."""
+        run, path = self.run(), self.path / FINDINGS
+        convert = partial(schema.finding_from, parsers=run.parsers)
+        found = [
+            parsed(line, f"{path}:{number}", convert)
+            for number, line in enumerate(path.read_bytes().splitlines(), 1)
+            if line.strip()
+        ]
+        least = _least_lines(run, found)
+        for name in (FINDINGS, LOG, CORPUS):
+            held = len(found) if name == FINDINGS else self._count_lines(name)
+            if held < least.get(name, 0):
+                raise UsageError(
+                    f"{self.path / name} is damaged: it has {held:,} of at least "
+                    f"{least[name]:,} lines"
+                )
         return found
 
-    def records(self, name: str) -> Iterator[Json]:
-        """The lines of an appended file, less a last one that a kill cut short."""
-        if os.path.exists(path := self.path / name):
+    def _count_lines(self, name: str) -> int:
+        if not (self.path / name).exists():
+            return 0
+        with (self.path / name).open("rb") as file:
+            return sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
+
+    def records(self, name: str, size: int | None = None) -> Iterator[Json]:
+        """The lines in the first `size` bytes of a log, less a last one that a kill cut short."""
+        if (path := self.path / name).exists():
+            left, convert = (
+                path.stat().st_size if size is None else size,
+                partial(schema.line_from, file=name),
+            )
             with path.open("rb") as file:
-                yield from (json.loads(line) for line in file if line.endswith(b"\n"))
+                for number, line in enumerate(file, 1):
+                    if (left := left - len(line)) >= 0 and line.endswith(b"\n") and line.strip():
+                        yield parsed(line, f"{path}:{number}", convert)

@@ -279,3 +279,9 @@ def peel(case: Case, in_input: Collection[Mark], in_base: Collection[Mark]) -> C
     if case.build:
         return case._replace(build=case.build._replace(value=_filled(case.build.value, in_input)))
     return Case(_peeled(case.input, in_input), case.base and _peeled(case.base, in_base))
+
+
+def every_sample() -> Iterator[Case]:
+    tokens_in_slots = (f"{slot}:{kind}" for slot in SLOTS for kind in tokens.SAMPLE_TOKENS)
+    for key in (*frames.SAMPLE_CASES, *SAMPLE_TEXTS, OTHER_HOST, *tokens_in_slots):
+        yield from (mark.probe for mark in samples(key))

@@ -1,0 +1,92 @@
+"""The conformance kit: tests an adapter and its transport, not how right its parser is."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from urlrift.compare.comparison import COMPONENT_NAMES, members
+from urlrift.compare.forms import ApiShape, difference, normal_form, written_form
+from urlrift.compare.literal import BUILD_KEY, as_written
+from urlrift.generate.corpora import own_cases
+from urlrift.model import URL_COMPONENTS, Build, Case, Reading
+from urlrift.parsers.spec import Parser
+from urlrift.text import clipped
+
+_TRAITS = {"empty-is-absent", "fills-port", *(f"no-{name}" for name in (*URL_COMPONENTS, "params"))}
+_FULL = Case("https://user:pass@a.example:8443/p/q?k=v&j=w#f")
+_BARE = Case("http://a.example/p")
+# Each would break a line reader, a JSON codec or a C string, if mishandled.
+_AWKWARD = ('"', "\\", "\n", "\r", "\0", "\x7f", "\x85", "ü", "\u2028", "😀", "\ud800", "%FF")
+
+
+class Check(NamedTuple):
+    name: str
+    problem: str | None
+
+
+def _misread(parser: Parser, case: Case, may_abstain: bool = False) -> str | None:
+    [reading] = parser.read([case])
+    if reading.outcome == "abstain" and may_abstain:
+        return None
+    if reading.outcome != "ok":
+        return f"{reading.outcome} on {case.input}: {reading.error}"
+    got, wanted = (
+        normal_form(written_form(one, ApiShape(parser.info.traits), case))
+        for one in (reading, as_written(case))
+    )
+    wrong = [COMPONENT_NAMES[1 << bit] for bit in members(difference(got, wanted))]
+    faults = [f"{name} {getattr(reading, name)!r}" for name in wrong]
+    return f"{case.input} gives {', '.join(faults)}" if faults else None
+
+
+def _garbled(parser: Parser) -> str | None:
+    """A parser may refuse, keep, escape or drop a character. A transport leaves other traces."""
+    cases = [Case(f"http://a.example/x{token}y?k=z") for token in _AWKWARD]
+    for token, case, reading in zip(_AWKWARD, cases, parser.read(cases), strict=True):
+        seen = f"{reading.path or ''}?{reading.query or ''}"
+        twice = token.encode(errors="ignore").decode("latin-1")
+        if reading.outcome == "hang" or (reading.error or "").startswith(("Exit:", "Protocol:")):
+            return f"{clipped(case.input)}: {reading.error}"
+        if reading.outcome == "ok" and token == "\0" and seen == "/x?" and reading.query is None:
+            return "a NUL ends the string early; leave out the capability nul"
+        if twice and twice != token and twice in seen:
+            return f"{clipped(token)} comes back as {clipped(seen)}: UTF-8 read as Latin-1"
+    return None
+
+
+def _malformed(readings: Sequence[Reading]) -> str | None:
+    for reading in readings:
+        if not all(isinstance(value, str | None) for value in (*reading[1:8], reading.href)):
+            return f"a component is neither a string nor null: {reading!r}"
+        if reading.outcome in ("reject", "crash") and not reading.error:
+            return f"a {reading.outcome} has no error"
+        if Reading.from_json(json.loads(json.dumps(reading.to_json())))[:8] != reading[:8]:
+            return f"a reading does not survive JSON: {reading!r}"
+    return None
+
+
+def checks(parser: Parser) -> Iterator[Check]:
+    unknown = parser.info.traits - _TRAITS
+    yield Check("known traits", f"unknown: {', '.join(sorted(unknown))}" if unknown else None)
+    yield Check("components without delimiters", _misread(parser, _FULL))
+    yield Check("absent components", _misread(parser, _BARE))
+    [ipv6] = parser.read([Case("http://[2001:db8::1]:81/")])
+    bare = ipv6.host and not ipv6.host.startswith("[")
+    yield Check("IPv6 host in brackets", f"the host is {ipv6.host!r}" if bare else None)
+    yield Check("resolves or abstains", _misread(parser, Case("../r", _BARE.input + "/q/s"), True))
+    built = _BARE._replace(build=Build("query", BUILD_KEY))
+    yield Check("builds or abstains", _misread(parser, built, True))
+    yield Check("awkward text arrives intact", _garbled(parser))
+    [long] = parser.read([Case(_BARE.input + "x" * 60_000)])
+    cut = long.outcome == "hang" or (long.path and len(long.path) != 60_002)
+    yield Check("a long input", f"{long.outcome}, path of {len(long.path or '')}" if cut else None)
+    cases = own_cases()
+    together = parser.read(cases)
+    yield Check("well-formed readings", _malformed(together))
+    apart = [parser.read([case])[0] for case in reversed(cases)][::-1]
+    moved = [
+        case
+        for case, a, b in zip(cases, together, apart, strict=True)
+        if (a.meaning, a.href) != (b.meaning, b.href)
+    ]
+    yield Check("no state between cases", f"{clipped(moved[0].input)} changes" if moved else None)

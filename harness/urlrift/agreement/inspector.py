@@ -1,0 +1,76 @@
+"""The agreement question in a worker: bit-mask comparison first, then triage."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
+
+from urlrift.compare.comparison import AGREED, Comparer, Comparison
+from urlrift.compare.verdict import meets
+from urlrift.engine.bench import Bench
+from urlrift.engine.work import Batch, Cause, Outcome
+from urlrift.generate.home import Home
+from urlrift.model import Case, Finding
+from urlrift.parsers.spec import InProcess
+from urlrift.triage.attribute import Attributor
+from urlrift.triage.evidence import Witness
+
+_MOST_REMEMBERED = 10_000
+
+
+class AgreementInspector:
+    """`reword` has the last say on each finding."""
+
+    def __init__(
+        self, bench: Bench, home: Home, reword: Callable[[Finding], Finding] = lambda one: one
+    ) -> None:
+        self._panel, self._home, self._reword = bench.panel, home, reword
+        self._comparer = Comparer(bench.panel.info)
+        self._has_children = any(not isinstance(spec, InProcess) for spec in bench.setup.specs)
+        self._may_presume_hangs = self._has_children or bool(bench.setup.quarantined)
+        # An input that lacks the home's folder, host or scheme is triaged without it.
+        self.attributor = cache(lambda around: Attributor(bench.panel, around, around != home))
+        self.cause_of = lru_cache(_MOST_REMEMBERED)(self._cause)
+
+    def suspects(
+        self, cases: Sequence[Case], batch: Batch, outcome: Outcome
+    ) -> list[Comparison | None]:
+        readings = self._panel.read(cases, batch.thorough)
+        compared = [Comparison(self._comparer, *pair) for pair in zip(cases, readings, strict=True)]
+        outcome.opinions.update([sum(one.written.values()) for one in compared])
+        outcome.splits.update([split[:3] for one in compared for split in one.splits])
+        for comparison, expected in zip(compared, batch.expected, strict=False):
+            if expected:
+                outcome.scored += 1
+                outcome.passes.update(meets(comparison, expected))
+                outcome.abstained.update(comparison.abstaining())
+        if batch.thorough:
+            self._prepare_probes(compared, are_swept=not batch.sources)
+        return [one if one.severity > AGREED else None for one in compared]
+
+    def _prepare_probes(self, compared: Sequence[Comparison], are_swept: bool) -> None:
+        attributor = self.attributor(self._home)
+        if are_swept:  # a swept case is often its own probe
+            for comparison in compared:
+                around, case = self._home.lift(comparison.case)
+                self.attributor(around).prober.remember(case, comparison)
+        if self._has_children:
+            attributor.prefetch(self._home.lift(c.case)[1] for c in compared if c.severity > AGREED)
+
+    def witnesses(self, comparison: Comparison, thorough: bool) -> tuple[Home, list[Witness], int]:
+        around, case = self._home.lift(comparison.case)
+        return around, *self.attributor(around).causes(case, comparison, thorough)
+
+    def causes(self, suspect: Comparison, thorough: bool) -> tuple[list[Cause], int | None]:
+        around, witnesses, effects = self.witnesses(suspect, thorough)
+        causes = [cause for witness in witnesses if (cause := self.cause_of(around, witness))]
+        return causes, hash((effects & ~self.attributor(around).prober.respelled, *suspect.splits))
+
+    def _cause(self, around: Home, witness: Witness) -> Cause | None:
+        attributor = self.attributor(around)
+        if self._may_presume_hangs:
+            self._panel.pace.hasty = False
+            if not attributor.prober.confirms(witness.case):
+                return None
+        finding = partial(attributor.finding, witness)
+        return Cause(
+            witness.rule.id, witness.case, lambda: self._reword(finding()), witness.is_sample
+        )

@@ -1,1 +1,0 @@
-"""The loop, and the worker processes that it feeds."""

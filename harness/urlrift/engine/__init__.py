@@ -1,0 +1,1 @@
+"""Asks one question of some subjects: the search, the workers, and the loop between them."""

@@ -1,0 +1,28 @@
+"""A run folder with its question: all that a report, a replay or a merge starts from."""
+
+from typing import NamedTuple
+
+from urlrift.config import suggestion
+from urlrift.engine.question import Question
+from urlrift.errors import UsageError
+from urlrift.model import Finding
+from urlrift.store.run import Run
+from urlrift.store.run_folder import RunFolder
+
+
+class Results(NamedTuple):
+    folder: RunFolder
+    run: Run
+    question: Question
+    findings: list[Finding]
+
+    def finding(self, name: str) -> Finding:
+        by_id = {finding.id: finding for finding in self.findings}
+        if name not in by_id:
+            raise UsageError(f"{self.folder.path} has no finding {name}{suggestion(name, by_id)}")
+        return by_id[name]
+
+    @property
+    def has_scripts(self) -> bool:
+        """A folder that a kill left behind has none."""
+        return (self.folder.path / "repro").is_dir()

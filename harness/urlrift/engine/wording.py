@@ -1,0 +1,59 @@
+"""What a question tells the reports. No report knows one kind of run from another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+from urlrift.compare.claims import StandaloneTest
+from urlrift.model import Finding
+from urlrift.store.run import Run
+from urlrift.text import counted
+
+Table = list[list[str]]  # the heading first
+
+
+class Wording:
+    subject_heading: ClassVar[str] = "Parser"
+    reading_word: ClassVar[str] = "ok"  # what an accepting reading is called
+    has_test_files: ClassVar[bool] = False  # whether each script also comes as a pytest file
+
+    @property
+    def reads_urls(self) -> bool:
+        """Whether `urlrift explain` shows a finding's case as the run read it."""
+        return True
+
+    @property
+    def traits(self) -> frozenset[str]:
+        """A run folder does not hold the parsers' traits, so these excuse the most."""
+        return frozenset(["empty-is-absent", "fills-port"])
+
+    @property
+    def validator_function(self) -> str | None:
+        """The subject that a script must load as a function that only accepts or refuses."""
+        return None
+
+    @property
+    def standalone_test(self) -> StandaloneTest | None:
+        """Decides whether a finding holds, where that takes only readings.
+
+        Scripts carry a copy of it. Without one, they need urlrift.
+        """
+        return None
+
+    def headline(self, run: Run, findings: Sequence[Finding]) -> str:
+        found = counted(len(findings), "finding") if findings else "No findings"
+        return f"{found}: {run.disagreeing:,} of {counted(run.inputs, 'input')} fail."
+
+    def facts(self) -> Iterable[tuple[str, str]]:
+        """What was asked, as labels with their texts."""
+        return ()
+
+    def tables(self, run: Run, findings: Sequence[Finding]) -> Iterable[tuple[str, Table]]:
+        return ()
+
+    def configurations(self) -> Mapping[str, list[str]]:
+        """The lines that set up each server."""
+        return {}
+
+    def requests(self, finding: Finding) -> list[tuple[str, str]]:
+        """Shell commands that show a finding on those servers, each with its server's name."""
+        return []

@@ -1,0 +1,76 @@
+"""A case fails this question when a parser reads it otherwise than the baseline says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from urlrift.agreement.question import Agreement
+from urlrift.chain.hops import hops_of
+from urlrift.chain.plan import Plan
+from urlrift.chain.targets import target_of
+from urlrift.compare.claims import StandaloneTest, claim_of, still_changed
+from urlrift.engine.bench import Bench
+from urlrift.engine.events import Listener
+from urlrift.engine.question import Question
+from urlrift.engine.work import Ground
+from urlrift.generate.home import Home
+from urlrift.model import Case, Finding
+from urlrift.parsers.spec import ParserSpec, SubjectSpec
+from urlrift.store.run import Run
+from urlrift.text import counted
+
+
+@dataclass(frozen=True)
+class Change(Question):
+    """The baseline's own cases are its whole search, and `moves` finds its violations."""
+
+    kind: ClassVar[str] = "change"
+    impact: ClassVar[str] = "Code that relied on the earlier reading now gets another."
+    defence: ClassVar[str] = "Undo the change, or accept it with `urlrift check --update`."
+    fail_on: str
+    chain: Plan | None = None  # its hops are then the parsers
+    keeps_home: bool = True  # a check must go on where a parser now refuses the home
+
+    def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
+        return hops_of(self.chain, listen, guards=True) if self.chain else named
+
+    @property
+    def is_parallel(self) -> bool:
+        return not self.chain
+
+    def homes(self, bench: Bench, words: Sequence[str], given: Home | None) -> tuple[Home, ...]:
+        if self.chain:
+            return (Home(tail=given.tail) if given else Home(),)
+        return (given or Home(),) if self.keeps_home else super().homes(bench, words, given)
+
+    def shown_home(self, home: Home) -> str:
+        return target_of(Case(str(home))) if self.chain else str(home)
+
+    @property
+    def standalone_test(self) -> StandaloneTest | None:
+        return None if self.chain else still_changed
+
+    def holds(self, finding: Finding, bench: Bench) -> bool:
+        return still_changed(claim_of(finding), bench.panel.subjects, {})
+
+    @property
+    def reads_urls(self) -> bool:
+        return not self.chain
+
+    def headline(self, run: Run, findings: Sequence[Finding]) -> str:
+        inputs = f"{run.disagreeing:,} of {counted(run.inputs, 'input')}"
+        return f"{counted(len(findings), 'change')} from the baseline, on {inputs}."
+
+
+@dataclass(frozen=True)
+class Survey(Agreement):
+    """The disagreements that a new baseline accepts: those of the sweep, and of `kept`."""
+
+    kept: tuple[Case, ...] = ()
+
+    def sweep(self, ground: Ground) -> Sequence[Case]:
+        return [*super().sweep(ground), *self.kept]
+
+    @property
+    def invents(self) -> bool:
+        return False

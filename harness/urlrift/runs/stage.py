@@ -1,0 +1,78 @@
+"""The one set-up: starts the subjects, reads their hints, and settles on a home."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from urlrift import config
+from urlrift.engine.bench import Bench, Setup
+from urlrift.engine.events import Listener
+from urlrift.engine.pool import LocalPool, all_cores
+from urlrift.engine.question import Question
+from urlrift.engine.tasks import harvest
+from urlrift.engine.work import Ground
+from urlrift.generate.home import PLAIN_HOME, Home
+from urlrift.parsers.catalogue import restore
+from urlrift.parsers.spec import ParserSpec
+from urlrift.store.run import Run, Settings, environment
+
+
+class Stage(NamedTuple):
+    question: Question
+    named: Sequence[ParserSpec]
+    setup: Setup
+    pool: LocalPool
+    ground: Ground
+
+    def new_run(self, command: str, seed: int | None = None) -> Run:
+        return Run(
+            command,
+            seed,
+            {parser.name: parser.version for parser in self.pool.parsers},
+            environment(),
+            self.question.stored_kind,
+            self.question.terms,
+            self.question.shown_home(self.ground.home),
+            recipes={spec.name: spec.recipe for spec in self.named},
+            settings=Settings(self.setup.deadline),
+        )
+
+
+def _homes(
+    question: Question, given: Home | None, bench: Bench, words: list[str]
+) -> tuple[Home, ...]:
+    return question.homes(bench, words, given)
+
+
+@contextmanager
+def staged(
+    question: Question,
+    named: Sequence[ParserSpec],
+    listen: Listener,
+    home: str | None = None,
+    deadline: float | None = None,
+    jobs: int | None = None,
+) -> Iterator[Stage]:
+    settings, given = config.current(), None if home is None else Home.of(home)
+    deadline = deadline or settings.deadline or question.deadline
+    jobs = jobs or settings.jobs or all_cores() if question.is_parallel else 1
+    setup = Setup(tuple(question.subjects(named, listen)), deadline, home=given)
+    with ExitStack() as stack:
+        pool = stack.enter_context(LocalPool(setup, jobs, listen))
+        hints = pool.call(harvest, None)
+        # A home is stored, so only the subject's own file may suggest one.
+        homes = pool.call(partial(_homes, question, given), [h.word for h in hints if h.own])
+        if homes[0] != (given or PLAIN_HOME) and any(spec.own for spec in setup.specs):
+            pool.close()  # what a function's results lack is learnt at the home, as it loads
+            setup = setup._replace(home=homes[0])
+            pool = stack.enter_context(LocalPool(setup, jobs, listen))
+        yield Stage(question.prepared(pool), named, setup, pool, Ground(homes, hints))
+
+
+def pool_of(run: Run, question: Question, listen: Listener) -> LocalPool:
+    """Today's releases of the subjects of a stored run."""
+    named = [restore(name, run.recipes[name]) for name in run.parsers if name in run.recipes]
+    home = Home.of(run.home) if run.home else None
+    setup = Setup(tuple(question.subjects(named, listen)), run.settings.deadline, home=home)
+    return LocalPool(setup, 1, listen)

@@ -1,0 +1,31 @@
+"""Writes the file that `-o` names, unless that would destroy an input or a stored record."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from urlrift.errors import UsageError
+from urlrift.store import checkpoint
+from urlrift.store.baseline import is_baseline
+from urlrift.store.run_folder import CORPUS, FINDINGS, LOG, write_whole
+
+_STORED = ("run.json", FINDINGS, LOG, CORPUS, checkpoint.NAME)
+
+
+def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
+    real = path.resolve()
+    if real.name in _STORED and (real.parent / "run.json").is_file():
+        raise UsageError(f"-o {path} is part of a run folder, and is never overwritten")
+    if not real.is_file():
+        return
+    if any(os.path.isfile(name) and real.samefile(name) for name in inputs):
+        raise UsageError(f"-o {path} is one of the inputs, and would be overwritten")
+    if is_baseline(real):
+        raise UsageError(f"-o {path} is a baseline, and is never overwritten")
+
+
+def write_output(path: Path, content: bytes) -> None:
+    if path.exists() and not path.is_file():  # a pipe or a device
+        path.write_bytes(content)
+    else:
+        write_whole(path.resolve(), content)

@@ -1,0 +1,178 @@
+"""Checks each stored record as it is read.
+
+Run folders get passed between people. Ids and recipes become file names and imports, so nothing
+that they hold is trusted. Every function here raises ValueError with the field at fault.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
+
+import msgspec
+
+from urlrift.model import BUILD_COMPONENTS, OUTCOMES, SEVERITIES, URL_COMPONENTS, Finding, Json
+from urlrift.parsers import recipes
+from urlrift.parsers.pinned import DISTRIBUTIONS
+from urlrift.parsers.toolchains import PROGRAMS
+from urlrift.store.run import Count, Run, Settings
+
+T = TypeVar("T")
+
+
+def _one_of(*choices: str) -> msgspec.Meta:
+    return msgspec.Meta(pattern=rf"\A({'|'.join(choices)})\Z")
+
+
+_Id = Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9][a-z0-9-]{0,199}\Z")]
+_Severity = Annotated[str, _one_of(*SEVERITIES)]
+_Component = Annotated[str, _one_of(*URL_COMPONENTS, "params", "accept", "href", "error")]
+
+
+class _Build(TypedDict):
+    component: Annotated[str, _one_of(*BUILD_COMPONENTS)]
+    value: str
+
+
+class _Case(TypedDict):
+    input: str
+    base: NotRequired[str | None]
+    build: NotRequired[_Build]
+    source: NotRequired[str | None]
+
+
+class _Reading(TypedDict, total=False):
+    outcome: Annotated[str, _one_of(*OUTCOMES)]
+    scheme: str | None
+    userinfo: str | None
+    host: str | None
+    port: str | None
+    path: str | None
+    query: str | None
+    fragment: str | None
+    params: list[tuple[str, str | None]]
+    href: str | None
+    error: str | None
+    reread: "_Reading"
+
+
+class _Behaviour(_Case):
+    parser: str
+    component: _Component
+    effect: str
+    follows: list[str]
+    severity: _Severity
+
+
+class _Finding(_Case):
+    id: _Id
+    severity: _Severity
+    component: _Component
+    kind: Literal["value", "accept", "crash", "hang", "unstable", "bypass"]
+    cause: str
+    readings: dict[str, _Reading]
+    follows: dict[str, list[str]]
+    groups: Annotated[
+        list[Annotated[list[str], msgspec.Meta(min_length=1)]], msgspec.Meta(min_length=1)
+    ]
+    concerned: Annotated[list[str], msgspec.Meta(min_length=1)]
+    behaviours: list[_Behaviour]
+    title: str
+    verdict: str
+    impact: str
+    defence: str
+    clauses: list[str]
+    tokens: list[str]
+    reach: Count
+    clutter: int
+    count: Count
+    examples: list[_Case]
+
+
+class _LogLine(_Case):
+    severity: _Severity
+    components: list[_Component]
+    findings: list[_Id]
+
+
+@dataclass
+class _Run(Run):
+    recipes: Json = field(default_factory=dict)  # each is told apart by its keys
+
+
+_LINES: dict[str, Any] = {"disagreements.jsonl": _LogLine, "corpus.jsonl": _Case}
+_RECIPES: dict[str, type[recipes.Recipe]] = {
+    "adapter": recipes.AdapterRecipe,
+    "command": recipes.CommandRecipe,
+    "program": recipes.ProgramRecipe,
+    "pinned": recipes.PinnedRecipe,
+}
+
+
+def checked(record: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(record, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
+
+
+def line_from(record: object, file: str) -> Json:
+    checked(record, _LINES[file])
+    return checked(record, Json)
+
+
+def finding_from(record: Any, parsers: Collection[str]) -> Finding:
+    checked(record, _Finding)
+    checked(record.get("class", 0), str | None)  # type: ignore[arg-type]
+    try:
+        finding = Finding.from_json(record)
+    except KeyError as error:
+        raise ValueError(f"no {error}") from None
+    named = {*finding.concerned, *(name for group in finding.groups for name in group)}
+    if not named <= finding.readings.keys() <= set(parsers):
+        raise ValueError("it names a parser that has no reading, or that is not in run.json")
+    return finding
+
+
+def _recipe_from(record: object) -> recipes.Recipe:
+    record = checked(record, Json)
+    if stages := record.get("stages"):
+        return recipes.PipeRecipe(tuple(map(_recipe_from, checked(stages, list[Json]))))
+    match recipe := next((checked(record, _RECIPES[k]) for k in _RECIPES if k in record), None):
+        case recipes.AdapterRecipe(adapter, own):
+            is_known = own or bool(re.fullmatch(r"urlrift_adapters\.python\.\w+", adapter))
+        case recipes.ProgramRecipe(program, release):
+            is_known = program in PROGRAMS and bool(re.fullmatch(r"[\w.-]*", release))
+        case recipes.PinnedRecipe(pinned):
+            is_known = pinned in DISTRIBUTIONS
+        case _:
+            is_known = True
+    if not (recipe and is_known):
+        raise ValueError("a recipe names no known parser")
+    return recipe
+
+
+def _completed(record: Json) -> Json:
+    """A record of the first release, with the fields that it leaves unsaid."""
+    settings = checked(record.get("settings", {}), Json)
+    kinds = {"fetcher": "fetch", "validator": "policy", "fail_on": "change", "chain": "access-rule"}
+    question = next((kinds[key] for key in kinds if key in settings), "agreement")
+    stored = {} if "chain" in settings else checked(record.get("recipes", {}), Json)
+    if question == "fetch":
+        target = {"adapter": settings["fetcher"], "own": True}
+        [name] = checked(record.get("parsers"), Json)
+        stored, settings = {name: target}, settings | {"fetcher": name}
+    if question == "policy":
+        own = checked(stored.get(checked(settings["validator"], str), {}), Json).get("own", False)
+        settings = settings | {"own": own}
+    return record | {"question": question, "recipes": stored, "settings": settings}
+
+
+def run_from(record: Json) -> Run:
+    record = record if "question" in record else _completed(record)
+    run, common = checked(record, _Run), {one.name for one in fields(Settings)}
+    if not run.parsers or not {*run.graded, *run.unplaced} <= set(SEVERITIES):
+        raise ValueError("it has no parsers, or an unknown grade")
+    run.terms = {key: one for key, one in record.get("settings", {}).items() if key not in common}
+    run.recipes = {name: _recipe_from(recipe) for name, recipe in run.recipes.items()}
+    return Run(**vars(run))
