@@ -93,6 +93,10 @@ class Item(NamedTuple):
             raise AssertionError(self.failure)
 
 
+def _gap_items(gaps: Sequence[str]) -> list[Item]:
+    return [Item("inconclusive", "\n".join(map(visible, gaps)))] if gaps else []
+
+
 def baseline_items(
     path: str | os.PathLike[str] | None = None,
     *,
@@ -107,7 +111,7 @@ def baseline_items(
     for change in result.failures:
         failures.setdefault(change.id, []).append(output.describe(result, change))
     items = [Item(name, "\n".join(texts) or None) for name, texts in sorted(failures.items())]
-    return items or [Item("no-change")]
+    return items + _gap_items(result.run.gaps) or [Item("no-change")]
 
 
 def audit_items(
@@ -145,5 +149,4 @@ def audit_items(
         table = _table([(", ".join(names), words) for names, words in finding_rows(finding)])
         parts = visible(finding.cause), case_text(finding.case), table, f"Fix: {finding.defence}"
         items.append(Item(finding.id, "\n".join(parts)))
-    gaps = [Item("inconclusive", visible("\n".join(results.run.gaps)))] * bool(results.run.gaps)
-    return items + gaps or [Item("no-bypass")]
+    return items + _gap_items(results.run.gaps) or [Item("no-bypass")]

@@ -102,15 +102,6 @@ def test_ignores_apply_to_scan(urlrift, tmp_path, rule, status):
     assert done.returncode == status
 
 
-def test_fuzzing_blames_only_a_parser_that_has_changed(plant, urlrift, tmp_path):
-    assert "nothing to fuzz" in urlrift("check", "--time", 60).stderr
-    plant('fields["host"] = "b.example" if fields["host"] == "staging" else fields["host"]')
-    assert urlrift("check").returncode == 0
-    # A count of inputs, unlike --time, is the same on any machine.
-    code = "from urlrift.gate.run import *; print(check(Gate(budget=Budget(runs=4000))).failures)"
-    assert "staging" in python(tmp_path, "-c", code)
-
-
 def test_an_upgrade_under_one_name(urlrift, tmp_path):
     settings = 'panel = ["client"]\n[parsers]\nclient = "urllib3=={}"'
     (tmp_path / "urlrift.toml").write_text(settings.format("1.25.8"))

@@ -5,6 +5,7 @@ import jsonschema
 import pytest
 from junitparser import JUnitXml
 
+from urlrift.parsers.recipes import AdapterRecipe
 from urlrift.questions import open_results
 from urlrift.report import junit, sarif
 from urlrift.store.run import Run
@@ -70,7 +71,12 @@ def test_junit_of_hostile_input(hostile):
 
 @pytest.mark.parametrize("complete", [True, False])
 def test_no_findings_pass_only_if_the_run_finished(log_of, tmp_path, complete):
-    RunFolder(tmp_path).save(Run("fuzz", parsers={"a": "1"}, complete=complete), [])
+    RunFolder(tmp_path).save(
+        Run(
+            "fuzz", parsers={"a": "1"}, recipes={"a": AdapterRecipe("a:b", True)}, complete=complete
+        ),
+        [],
+    )
     folder = open_results(tmp_path)
     ((case,),) = JUnitXml.fromstring(junit.export(folder))
     assert case.is_passed == complete

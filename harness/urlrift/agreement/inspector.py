@@ -9,6 +9,7 @@ from urlrift.engine.bench import Bench
 from urlrift.engine.work import Batch, Cause, Outcome
 from urlrift.generate.home import Home
 from urlrift.model import Case, Finding
+from urlrift.parsers.references import joined_by_both
 from urlrift.parsers.spec import InProcess
 from urlrift.triage.attribute import Attributor
 from urlrift.triage.evidence import Witness
@@ -33,8 +34,9 @@ class AgreementInspector:
     def suspects(
         self, cases: Sequence[Case], batch: Batch, outcome: Outcome
     ) -> list[Comparison | None]:
-        readings = self._panel.read(cases, batch.thorough)
-        compared = [Comparison(self._comparer, *pair) for pair in zip(cases, readings, strict=True)]
+        compared = self._compare(cases, batch.thorough)
+        if batch.sources:
+            compared = [self._with_every_parser(one, outcome) for one in compared]
         outcome.opinions.update([sum(one.written.values()) for one in compared])
         outcome.splits.update([split[:3] for one in compared for split in one.splits])
         for comparison, expected in zip(compared, batch.expected, strict=False):
@@ -45,6 +47,23 @@ class AgreementInspector:
         if batch.thorough:
             self._prepare_probes(compared, are_swept=not batch.sources)
         return [one if one.severity > AGREED else None for one in compared]
+
+    def _compare(self, cases: Sequence[Case], round_trip: bool) -> list[Comparison]:
+        readings = self._panel.read(cases, round_trip)
+        return [Comparison(self._comparer, *pair) for pair in zip(cases, readings, strict=True)]
+
+    def _with_every_parser(self, comparison: Comparison, outcome: Outcome) -> Comparison:
+        """A parser that cannot join is handed the joined URL, if the standards agree on that."""
+        case, abstaining = comparison.case, comparison.abstaining()
+        if abstaining and case.base is not None and (joined := joined_by_both(case)):
+            [whole] = self._compare([joined], round_trip=True)
+            abstaining = whole.abstaining()
+            # Of two as bad, the user's own parser has a say only in the second.
+            has_own = any(spec.own for spec in self._panel.specs)
+            comparison = whole if whole.severity + has_own > comparison.severity else comparison
+        if abstaining:
+            outcome.unread.update(abstaining)
+        return comparison
 
     def _prepare_probes(self, compared: Sequence[Comparison], are_swept: bool) -> None:
         attributor = self.attributor(self._home)

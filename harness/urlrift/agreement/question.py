@@ -15,10 +15,12 @@ from urlrift.engine.tasks import read_round_trip
 from urlrift.engine.work import Ground
 from urlrift.errors import UsageError
 from urlrift.model import SEVERITIES, Case, Finding
+from urlrift.parsers.recipes import stages_of
 from urlrift.report.statistics import share
 from urlrift.store.run import Run
 from urlrift.text import counted
 
+_ABSTAINS = "`urlrift parse` shows why. A function needs a `join` to take a base."
 ENGINES = ("guided", "hypothesis", "atheris")
 
 
@@ -92,10 +94,24 @@ class Agreement(Question):
         worst = max(map(SEVERITIES.index, finding.grades))
         return {SEVERITIES[min(grade, worst)] for grade in grades if grade > AGREED}
 
+    def gaps(self, run: Run) -> Iterator[str]:
+        if len(run.parsers) < 2:
+            yield "One parser was compared with nothing; add another with -p."
+            return
+        for name in run.parsers:
+            recipe, unread = run.recipes[name], run.unread.get(name, 0)
+            is_own = any(getattr(stage, "own", False) for stage in stages_of(recipe))
+            if not any(run.read_by_both(name, other) for other in run.parsers if other != name):
+                yield f"{name} was never compared with another parser; {_ABSTAINS}"
+            elif unread and (is_own or len(run.parsers) == 2):
+                yield f"{name} abstained on {counted(unread, 'input')} from the files; {_ABSTAINS}"
+
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         inputs = counted(run.inputs, "input")
         if not run.disagreeing:
-            claim = "no disagreement was seen in" if run.gaps else "the parsers agree on"
+            claim = (
+                "no disagreement was seen in" if run.gaps or run.lacking else "the parsers agree on"
+            )
             return f"No findings: {claim} {inputs}."
         cosmetic = sum(finding.severity == "cosmetic" for finding in findings)
         ranked = (

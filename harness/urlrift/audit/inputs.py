@@ -3,7 +3,7 @@
 import random
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from urlrift.audit.policy import Policy, ascii_host
@@ -45,7 +45,7 @@ _LOOKALIKES = {"a": "а", "e": "е", "o": "о", "i": "ı", "s": "ſ", "ss": "ß"
 _PIECE = re.compile(r"(?s)%[0-9a-fA-F]{2}|[A-Za-z0-9]+|.")
 
 
-def absolute(homes: Sequence[Home]) -> Home:
+def absolute(homes: Iterable[Home]) -> Home:
     return next(home for home in homes if home.host)
 
 

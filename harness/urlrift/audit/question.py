@@ -7,6 +7,7 @@ from typing import ClassVar
 from urlrift.audit.policy import Policy, is_reachable
 from urlrift.engine.question import Question
 from urlrift.engine.violations import Violation
+from urlrift.engine.work import Ground
 from urlrift.errors import UsageError
 from urlrift.model import Case, Finding, Subjects
 from urlrift.reference import whatwg
@@ -46,6 +47,9 @@ class Audit(Question):
     is_verified: ClassVar[bool] = True
     has_test_files: ClassVar[bool] = True
     policy: Policy
+
+    def later(self, ground: Ground) -> Sequence[Case]:
+        return ()
 
     def fault(self, case: Case, violation: Violation, subjects: Subjects) -> Finding:
         """A crash or a hang of the audited code. It lets nothing through, and proves nothing."""

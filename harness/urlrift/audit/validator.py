@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from urlrift.audit import causes, inputs, passes
 from urlrift.audit.causes import Bypass
@@ -25,6 +25,7 @@ from urlrift.model import Behaviour, Case, Clutter, Finding, Reading, Subjects
 from urlrift.parsers.pace import OutOfTime
 from urlrift.parsers.seal import seal
 from urlrift.parsers.spec import InProcess, ParserSpec, SubjectSpec
+from urlrift.store.run import Run
 from urlrift.text import listed, quoted
 from urlrift.triage.reduce import reduce
 
@@ -42,6 +43,7 @@ class ValidatorAudit(Audit):
     validator: str
     function: bool  # whether it only accepts or refuses
     own: bool
+    blind: tuple[str, ...] = ()  # consumers that find no host even in an ordinary URL
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         return [
@@ -73,7 +75,7 @@ class ValidatorAudit(Audit):
         for home in accepted(guesses, lambda one: self._accepts(str(one), subjects), patience=1000):
             rule = next((name for name in policy.hosts if Policy((name,)).lists(home.host)), None)
             chosen.setdefault(rule or ("any" if home.host else "relative"), home)
-        absolute = next(home for home in inputs.possible_homes(policy, words) if home.host)
+        absolute = inputs.absolute(inputs.possible_homes(policy, words))
         if not chosen:
             verdict = self._verdict(str(given or absolute), subjects)
             reason = verdict.error or "a reading outside the policy"
@@ -87,6 +89,28 @@ class ValidatorAudit(Audit):
         found += [] if found[0].host else [absolute._replace(tail=found[0].tail)]
         return tuple(found[:_MOST_HOMES])
 
+    def prepared(self, pool: LocalPool) -> Self:
+        return replace(self, blind=pool.call(self._blind_consumers, None))
+
+    def _blind_consumers(self, bench: Bench, _: None) -> tuple[str, ...]:
+        subjects, guess = (
+            bench.panel.subjects,
+            inputs.absolute(inputs.possible_homes(self.policy, ())),
+        )
+        outside = Case(guess.at(inputs.OUTSIDER), self.policy.base)
+        readings = {name: followed(subjects[name], outside) for name in self._consumers(subjects)}
+        return tuple(
+            name for name, one in readings.items() if one.outcome != "reject" and not one.host
+        )
+
+    def gaps(self, run: Run) -> Iterator[str]:
+        for name in self.blind:
+            yield f"The consumer {name} finds no host in an ordinary URL; mend it, or name another."
+
+    @property
+    def essence(self) -> object:
+        return self.validator, self.policy
+
     def _with_base(self, texts: Sequence[str]) -> list[Case]:
         return [Case(text, self.policy.base) for text in texts]
 
@@ -95,9 +119,6 @@ class ValidatorAudit(Audit):
 
     def essential(self, ground: Ground) -> int:
         return len(inputs.essential(self.policy, ground.homes, with_parts(ground.words)))
-
-    def later(self, ground: Ground) -> Sequence[Case]:
-        return ()
 
     def invent(self, seed: str, size: int, parents: Sequence[Case], ground: Ground) -> list[Case]:
         words, texts = with_parts(ground.words), [parent.input for parent in parents]

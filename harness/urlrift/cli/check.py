@@ -10,6 +10,7 @@ from urlrift.errors import UsageError
 from urlrift.gate import output, run
 from urlrift.model import SEVERITIES
 from urlrift.report.progress import ProgressView
+from urlrift.runs.verdict import INCONCLUSIVE, VIOLATED
 from urlrift.store.baseline import DEFAULT_NAME
 from urlrift.store.run_folder import RunFolder
 from urlrift.text import counted, visible
@@ -35,7 +36,7 @@ from urlrift.text import counted, visible
     "seconds",
     type=options.Seconds(0),
     metavar="SECONDS",
-    help="Also fuzz the parsers that have changed [default: 0].",
+    help="Also fuzz for this long [default: 0].",
 )
 @options.seed
 @options.home
@@ -85,4 +86,4 @@ def command(
     if out:
         output.write_folder(result, out)
     click.echo("\n".join(output.lines(result)))
-    return 1 if result.failures else 0
+    return VIOLATED if result.failures else INCONCLUSIVE if result.run.gaps else 0

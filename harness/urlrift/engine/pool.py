@@ -72,7 +72,7 @@ class _Worker:
             )
             self.channel = ours.makefile("rwb")
             self._fileno = ours.fileno()
-        self.setup = setup
+        self.setup, self._stopwatch = setup, lifetime.Stopwatch(self.process.pid)
         self.parsers: list[ParserInfo] | None = None  # None until it has opened the panel
         self.task: tuple[int, Any] | None = None
         self.latest = -1  # the number of its last task in this `map`
@@ -101,7 +101,8 @@ class _Worker:
         if self.parsers is None:
             self._stuck_for += elapsed
             return self._stuck_for > _START_SECONDS
-        self._stuck_for = self._stuck_for + elapsed if pulse and pulse == self._last_pulse else 0
+        stands_still = pulse and pulse == self._last_pulse
+        self._stuck_for = self._stuck_for + self._stopwatch.charge(elapsed) if stands_still else 0
         self._last_pulse = pulse
         return self._stuck_for > self.setup.deadline
 

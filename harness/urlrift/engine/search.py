@@ -104,10 +104,11 @@ class Search:
         if isinstance(outside, Generator):
             with closing(outside):
                 yield from map(Batch, outside)
-        later = batched(
-            question.later(self._ground) if question.invents else (), question.batch_size
-        )
-        for number in count() if question.invents else ():
+        later = batched(question.later(self._ground), question.batch_size)
+        if not question.invents:
+            yield from (Batch(cases, thorough=False) for cases in later)
+            return
+        for number in count():
             if number % 2 and (cases := next(later, None)):
                 yield Batch(cases, thorough=False)
             else:

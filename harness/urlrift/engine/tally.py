@@ -31,6 +31,7 @@ class Tally:
         run.disagreeing += outcome.graded.total()
         add_counts(run.graded, outcome.graded)
         add_counts(run.unplaced, outcome.unplaced)
+        add_counts(run.unread, outcome.unread)
         run.settings.accepted += outcome.accepted
         if outcome.scored:
             run.expected.cases += outcome.scored

@@ -67,6 +67,7 @@ class Outcome:
     accepted: int = 0  # by an audited check
     splits: Counter[tuple[int, int, int]] = field(default_factory=Counter)
     opinions: Counter[int] = field(default_factory=Counter)  # by who accepted or refused
+    unread: Counter[str] = field(default_factory=Counter)  # by parser: rows that it abstained on
     scored: int = 0  # inputs with an expected result
     passes: Counter[str] = field(default_factory=Counter)
     abstained: Counter[str] = field(default_factory=Counter)

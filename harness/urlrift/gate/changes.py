@@ -25,7 +25,7 @@ from urlrift.triage.rulebook import Rule
 
 
 class Entry(NamedTuple):
-    status: str  # new, changed or fixed
+    status: str  # new, changed, fixed, or found (by fuzzing, and of unknown age)
     id: str
     what: str
     moves: Sequence[Move]  # the most telling first

@@ -1,6 +1,7 @@
 """Grades one parser's changed reading of one case, and tells a fix from a regression."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from urlrift.compare import forms
@@ -19,8 +20,14 @@ from urlrift.compare.comparison import (
     release_difference,
 )
 from urlrift.compare.forms import ACCEPT, Form, difference
-from urlrift.model import Case, Reading
+from urlrift.compare.literal import split
+from urlrift.generate.everyday import everyday_cases
+from urlrift.generate.home import Home
+from urlrift.model import URL_COMPONENTS, Case, Reading
 from urlrift.parsers.references import reference_readings
+from urlrift.triage import marks
+
+Readings = Mapping[Case, tuple[Reading, ...]]
 
 
 class Move(NamedTuple):
@@ -50,7 +57,61 @@ def standard_forms(case: Case) -> list[Form]:
     ]
 
 
-def _is_fix(old: Form, new: Form, peers: list[Form], standards: list[Form]) -> bool:
+def _own_standard(comparer: Comparer, before: Readings, seat: int) -> int | None:
+    """The standard that a parser mostly sided with where both accept a case and differ on it."""
+    votes = [0, 0]
+    for case, row in before.items():
+        standards = standard_forms(case)
+        if len(standards) == 2 and standards[0][0] == standards[1][0] and difference(*standards):
+            form = comparer.form(seat, case, row[seat])
+            votes = [
+                n + (not difference(form, one)) for n, one in zip(votes, standards, strict=True)
+            ]
+    return next((n for n in (0, 1) if votes[n] > 3 * votes[1 - n]), None)
+
+
+def _features(case: Case) -> set[tuple[str, str]]:
+    return {(mark.key, mark.token) for part in marks.marks_of(case) for mark in part}
+
+
+@cache
+def _everyday_features() -> set[tuple[str, str]]:
+    return set[tuple[str, str]]().union(*map(_features, everyday_cases()))
+
+
+def _is_ordinary(case: Case, home: Home, standards: list[Form]) -> bool:
+    """Both standards accept it, and it has nothing that everyday URLs lack."""
+    is_valid = all(form[0] == "ok" for form in standards)
+    return is_valid and _features(home.lift(case)[1]) <= _everyday_features()
+
+
+def _carries_credentials(case: Case, reading: Reading) -> bool:
+    """Whether a join hands the base's user or password to another host."""
+    base = split(case.base or "")
+    secrets = set(filter(None, (base.userinfo or "").split(":")))
+    secrets -= set((split(case.input).userinfo or "").split(":"))
+    elsewhere = (reading.host or "").lower() not in ("", (base.host or "").lower())
+    return elsewhere and not secrets.isdisjoint((reading.userinfo or "").split(":"))
+
+
+def _spelt_as_standards(case: Case, reading: Reading) -> list[bool]:
+    texts = [one or "" for one in (getattr(reading, name) for name in URL_COMPONENTS)]
+    return [
+        (reading.outcome, *texts)
+        == (one.outcome, *(getattr(one, name) or "" for name in URL_COMPONENTS))
+        and reading.href in (None, one.href)
+        for one in reference_readings(case).values()
+    ]
+
+
+def _comes_home(before: list[bool], now: list[bool], own: int | None) -> bool:
+    """To any standard from none, or to the parser's `own`, whoever shared the mistake."""
+    return any(now) and (not any(before) or (own is not None and now[own] and not before[own]))
+
+
+def _is_fix(
+    old: Form, new: Form, peers: list[Form], standards: list[Form], own: int | None
+) -> bool:
     """Going over from one camp to another is no fix: it opens a gap as it closes one."""
     bits = difference(old, new)
 
@@ -61,13 +122,27 @@ def _is_fix(old: Form, new: Form, peers: list[Form], standards: list[Form]) -> b
 
     if all(sides(old, standards)):
         return False
+    if _comes_home(sides(old, standards), [not difference(new, one) for one in standards], own):
+        return True
     if all(sides(new, standards)) or (peers and all(sides(new, peers))):
         return True
     return any(sides(new, peers + standards)) and not any(sides(old, peers + standards))
 
 
-def moves(
-    comparer: Comparer, case: Case, before: Sequence[Reading], now: tuple[Reading, ...]
+def moves_since(before: Readings, now: Readings, comparer: Comparer, home: Home) -> Iterator[Move]:
+    own_standard = cache(partial(_own_standard, comparer, before))
+    for case, readings in now.items():
+        if readings != before[case]:
+            yield from _moves(comparer, case, before[case], readings, home, own_standard)
+
+
+def _moves(
+    comparer: Comparer,
+    case: Case,
+    before: Sequence[Reading],
+    now: tuple[Reading, ...],
+    home: Home,
+    own_standard: Callable[[int], int | None],
 ) -> Iterator[Move]:
     standards = standard_forms(case)
     # Two parsers that move together, as on one library, cannot vouch for each other.
@@ -83,7 +158,7 @@ def moves(
         old_fault, fault = comparer.fault(seat, case, was), comparer.fault(seat, case, reading)
         if bits := difference(old, new):
             severity = grade(old, new, bits)
-            fixed = _is_fix(old, new, peers, standards)
+            fixed = _is_fix(old, new, peers, standards, None if case.build else own_standard(seat))
             fixed |= bool(old_fault) and (old[0], new[0]) in (
                 ("crash", "reject"),
                 ("hang", "reject"),
@@ -91,10 +166,17 @@ def moves(
             if bits == ACCEPT and new[0] == "ok":  # what it now lets in may lead elsewhere
                 rivals = [one for one in peers or standards if one[0] == "ok"]
                 severity = max([LOW, *(grade(new, one, difference(new, one)) for one in rivals)])
+            elif (old[0], new[0]) == ("ok", "reject") and _is_ordinary(case, home, standards):
+                severity, fixed = MEDIUM, False
+            if _carries_credentials(case, reading) and not _carries_credentials(case, was):
+                severity, fixed = HIGH, False
         else:
             bits = release_difference(was, reading) or HREF
             severity = LOW if bits in (HREF, forms.PARAMS) or new[0] != "ok" else COSMETIC
             fixed = bool(old_fault and not fault)
+            if not case.build:
+                then, today = (_spelt_as_standards(case, one) for one in (was, reading))
+                fixed |= _comes_home(then, today, own_standard(seat))
         if reading.outcome == "abstain":  # the gate would go blind here
             severity, fixed = MEDIUM, False
         # A reading put right may well meet an instability that was there all along.

@@ -76,11 +76,14 @@ def lines(result: Result) -> Iterator[str]:
             yield f"Moved:  {_who(result, name)}"
     counts = Counter(change.status for change in result.entries)
     tally = ", ".join(f"{counts[status]} {status}" for status in ("new", "changed", "fixed"))
+    tally += f", {counts['found']} found that may be older" * bool(counts["found"])
     cases = counted(len(result.baseline.readings), "case")
     scope = f"{cases}, {counted(len(result.releases), 'parser')}"
     if result.failures:
         worst = f"{len(result.failures)} at {result.question.fail_on} or above"
         yield f"Failed: {tally} ({scope}); {worst}"
+    elif result.run.gaps:
+        yield from (visible(f"Inconclusive: {gap}") for gap in result.run.gaps)
     else:
         yield f"Passed: {tally} ({scope})"
     if any(change.moves[0].before is None for change in result.entries):
@@ -124,7 +127,10 @@ def _finding(result: Result, change: Entry) -> Finding:
 
 
 def write_folder(result: Result, out: Path) -> None:
-    run, changes = result.run, [entry for entry in result.entries if entry.status != "fixed"]
+    run, changes = (
+        result.run,
+        [entry for entry in result.entries if entry.status in ("new", "changed")],
+    )
     run.complete, run.inputs = True, len(result.baseline.readings)
     run.disagreeing = len({move.case for change in changes for move in change.moves})
     findings = Ledger(_finding(result, change) for change in changes).findings()

@@ -1,8 +1,10 @@
 """A case fails this question when a parser reads it otherwise than the baseline says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cache
+from hashlib import sha256
+from typing import ClassVar, NamedTuple
 
 from urlrift.agreement.question import Agreement
 from urlrift.chain.hops import hops_of
@@ -13,11 +15,16 @@ from urlrift.engine.bench import Bench
 from urlrift.engine.events import Listener
 from urlrift.engine.question import Question
 from urlrift.engine.work import Ground
+from urlrift.generate import corpora, sweep
+from urlrift.generate.everyday import everyday_cases
+from urlrift.generate.grammar import random_cases
 from urlrift.generate.home import Home
 from urlrift.model import Case, Finding
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
 from urlrift.store.run import Run
 from urlrift.text import counted
+
+_SURVEYED_AT_RANDOM = 6000
 
 
 @dataclass(frozen=True)
@@ -62,14 +69,36 @@ class Change(Question):
         return f"{counted(len(findings), 'change')} from the baseline, on {inputs}."
 
 
+class FixedCases(NamedTuple):
+    stored: list[Case]  # a baseline holds their readings
+    surveyed: list[Case]  # a baseline holds only their findings
+
+    @property
+    def digest(self) -> str:
+        return sha256(ascii(self).encode()).hexdigest()[:8]
+
+
+@cache
+def fixed_cases() -> FixedCases:
+    stored = [*sweep.singles(), *corpora.own_cases(), *everyday_cases()]
+    return FixedCases(
+        stored, [*sweep.pairs(), *random_cases("survey", _SURVEYED_AT_RANDOM, (), ())]
+    )
+
+
 @dataclass(frozen=True)
 class Survey(Agreement):
-    """The disagreements that a new baseline accepts: those of the sweep, and of `kept`."""
+    """A search with no chance in it. A new baseline accepts the disagreements that it finds."""
 
     kept: tuple[Case, ...] = ()
+    in_full: bool = True
 
     def sweep(self, ground: Ground) -> Sequence[Case]:
-        return [*super().sweep(ground), *self.kept]
+        everyday = map(ground.home.place, everyday_cases() if self.in_full else ())
+        return [*super().sweep(ground), *everyday, *self.kept]
+
+    def later(self, ground: Ground) -> Iterable[Case]:
+        return map(ground.home.place, fixed_cases().surveyed if self.in_full else ())
 
     @property
     def invents(self) -> bool:

@@ -1,7 +1,7 @@
 """Writes a baseline, or holds today's parsers against one."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -16,21 +16,23 @@ from urlrift.compare.comparison import Comparer
 from urlrift.engine.discretion import LABEL, Discretion
 from urlrift.engine.events import Listener, Notice
 from urlrift.engine.examine import public_cases
+from urlrift.engine.pool import LocalPool
 from urlrift.engine.search import Budget
 from urlrift.engine.tasks import read_round_trip
 from urlrift.engine.work import batched
 from urlrift.errors import UsageError
 from urlrift.gate import search, subject
 from urlrift.gate.changes import Entry, grouped
-from urlrift.gate.moves import moves
-from urlrift.gate.question import Change, Survey
+from urlrift.gate.moves import moves_since
+from urlrift.gate.question import Change, fixed_cases
 from urlrift.generate.home import PLAIN_HOME
 from urlrift.model import Case, Finding, Reading, at_least
-from urlrift.runs.ask import chosen_seed, findings_of
 from urlrift.runs.stage import Stage, staged
 from urlrift.store import baseline as store
 from urlrift.store.baseline import Accepted, Baseline, Release, essence
 from urlrift.store.run import Run
+
+_STATUSES = {"new": 0, "changed": 0, "found": 1, "fixed": 2}
 
 
 class Gate(NamedTuple):
@@ -65,14 +67,14 @@ class Gate(NamedTuple):
         home = self.home or (baseline.home if baseline else None)
         return staged(question, named, listen, home, self.deadline, self.jobs)
 
-    def fuzz(self, stage: Stage, listen: Listener) -> list[Finding]:
+    def fuzz(self, stage: Stage, listen: Listener) -> list[Finding] | None:
         if self.budget and not stage.named:
             listen(Notice("a chain is checked on its sweep alone; `urlrift chain` fuzzes it"))
-        elif self.budget:
-            return findings_of(
-                stage, Agreement("guided"), self.budget, chosen_seed(self.seed), listen
-            )
-        return []
+        return (
+            search.fuzz(stage, self.budget, self.seed, listen)
+            if self.budget and stage.named
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -88,13 +90,29 @@ class Result:
     @property
     def failures(self) -> list[Entry]:
         threshold = self.question.fail_on
-        return [e for e in self.entries if e.status != "fixed" and at_least(e.severity, threshold)]
+        return [
+            e
+            for e in self.entries
+            if e.status in ("new", "changed") and at_least(e.severity, threshold)
+        ]
 
 
 def _read(stage: Stage, cases: Iterable[Case]) -> dict[Case, tuple[Reading, ...]]:
     unique = list(dict.fromkeys(cases))
     rows = (row for batch in stage.pool.map(read_round_trip, batched(unique)) for row in batch)
-    return {case: tuple(map(essence, row)) for case, row in zip(unique, rows, strict=True)}
+    found = dict(zip(unique, rows, strict=True))
+    if late := [case for case, row in found.items() if _hangs(row)]:
+        # A stall of the machine looks like a hang. Once one is real, the rest are believed.
+        with LocalPool(stage.setup) as fresh:
+            for case in late:
+                [found[case]] = fresh.call(read_round_trip, [case])
+                if _hangs(found[case]):
+                    break
+    return {case: tuple(map(essence, row)) for case, row in found.items()}
+
+
+def _hangs(readings: Iterable[Reading]) -> bool:
+    return any((reading.reread or reading).outcome == "hang" for reading in readings)
 
 
 def _cases_of(findings: Iterable[Finding]) -> list[Case]:
@@ -118,16 +136,16 @@ def _previous(gate: Gate) -> Baseline | None:
 
 def _survey(gate: Gate, stage: Stage, previous: Baseline | None, listen: Listener) -> Baseline:
     """Harvested strings take part in the search, but only a finding's own case is stored."""
-    baseline, ground = Baseline({}), stage.ground
-    cases = Survey("guided").sweep(ground._replace(hints=()))
+    baseline, ground = Baseline({}, survey=fixed_cases().digest), stage.ground
+    cases = [ground.home.place(case) for case in fixed_cases().stored]
     borrowed = [hint for hint in ground.hints if not hint.own]
     discretion = Discretion(borrowed, partial(public_cases, Agreement("guided"), ground))
     earlier = (
         case for case in (previous.fuzzed if previous else ()) if not discretion.spells(case)
     )
-    baseline.fuzzed = {*earlier, *_cases_of(gate.fuzz(stage, listen))}.difference(cases)
+    baseline.fuzzed = {*earlier, *_cases_of(gate.fuzz(stage, listen) or ())}.difference(cases)
     kept = tuple(sorted(baseline.fuzzed, key=repr))
-    findings = findings_of(stage, Survey("guided", kept), Budget(), None, lambda _: None)
+    findings = search.survey(stage, kept)
     baseline.readings = _read(stage, [*cases, *kept, *_cases_of(findings)])
     for finding in findings:
         behaviours = {
@@ -152,7 +170,7 @@ def update(gate: Gate, listen: Listener = lambda _: None) -> Baseline:
             }
         else:
             baseline = _survey(gate, stage, previous, listen)
-        baseline.parsers = stage.pool.call(subject.releases, None)
+        baseline.parsers = subject.releases(stage)
         baseline.home = None if stage.ground.home == PLAIN_HOME else str(stage.ground.home)
     store.save(gate.file, baseline)
     return baseline
@@ -164,29 +182,37 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
         raise UsageError("--home is not the baseline's; change it with --update")
     question = gate.question(baseline)
     with gate.staged(question, baseline, listen) as stage:
-        releases, comparer = stage.pool.call(subject.releases, None), Comparer(stage.pool.parsers)
-        moved = [
-            move
-            for case, now in _read(stage, baseline.readings).items()
-            if now != baseline.readings[case]
-            for move in moves(comparer, case, baseline.readings[case], now)
-        ]
-        found = list(grouped(moved, baseline, stage))
-        suspects = {name for name in releases if releases[name] != baseline.parsers[name]}
-        suspects |= {move.parser for move in moved}
-        if gate.budget and not suspects:
-            listen(Notice("no parser's version, source or readings have changed: nothing to fuzz"))
-        else:
+        releases, comparer = subject.releases(stage), Comparer(stage.pool.parsers)
+        now, run = _read(stage, baseline.readings), stage.new_run("check")
+        moves = list(moves_since(baseline.readings, now, comparer, stage.ground.home))
+        found = list(grouped(moves, baseline, stage))
+        if (findings := gate.fuzz(stage, listen)) is not None:
             told = {(entry.id, entry.parser) for entry in found if entry.status != "fixed"}
-            fresh = search.unexplained(gate.fuzz(stage, listen), baseline, suspects, stage.pool)
-            found += [entry for entry in fresh if (entry.id, entry.parser) not in told]
-        run = stage.new_run("check")
+            new, undated = search.dated(findings, baseline, stage)
+            found += [entry for entry in new + undated if (entry.id, entry.parser) not in told]
     found.sort(
-        key=lambda e: (e.status == "fixed", -e.moves[0].severity, -len(e.moves), e.id, e.parser)
+        key=lambda e: (_STATUSES[e.status], -e.moves[0].severity, -len(e.moves), e.id, e.parser)
     )
     ignored = [(one, rule) for one in found for rule in rules if rule.covers(one.id, one.parser)]
     for rule in rules:
         if all(rule != used for _, used in ignored):
             listen(Notice(f"the ignore of {rule} matches no change"))
     entries = [one for one in found if all(one is not entry for entry, _ in ignored)]
-    return Result(baseline, releases, entries, ignored, question, run, comparer)
+    result = Result(baseline, releases, entries, ignored, question, run, comparer)
+    run.gaps = list(_gaps(result, now.values()))
+    run.conclusive = not run.gaps
+    return result
+
+
+def _gaps(result: Result, rows: Collection[tuple[Reading, ...]]) -> Iterator[str]:
+    for seat, parser in enumerate(result.comparer.parsers):
+        if all(row[seat].outcome == "abstain" for row in rows) and "bypass" not in parser.traits:
+            yield f"{parser.name} abstains on every case, so it was not checked; mend its adapter."
+    moved = {name for name, now in result.releases.items() if now != result.baseline.parsers[name]}
+    for entry in result.entries:
+        matters = at_least(entry.severity, result.question.fail_on)
+        if entry.status == "found" and entry.parser in moved and matters:
+            yield (
+                f"{entry.parser} has changed, and {entry.id} may or may not be older than that; "
+                "mend it, or accept it by adding --update to the same --time and --seed."
+            )

@@ -1,16 +1,54 @@
-"""Which of the findings of the gate's fuzzing the baseline does not explain."""
+"""Which findings of the gate's fuzzing are the doing of a change.
 
-from collections.abc import Collection, Iterator, Sequence
+Fuzzing never runs out of rare behaviours, and the old parser cannot be asked about them. So the
+evidence is the survey: a fixed search that ran when the baseline was written. What that search
+shows now, and did not show then, is new. What only chance has found is of unknown age.
+"""
 
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from urlrift.agreement.question import Agreement
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.forms import ACCEPT, difference
-from urlrift.engine.pool import LocalPool
+from urlrift.engine.discretion import revealed
+from urlrift.engine.events import Listener
+from urlrift.engine.search import Budget
 from urlrift.engine.tasks import read_round_trip
 from urlrift.gate.changes import Entry
 from urlrift.gate.moves import Move, standard_forms
-from urlrift.model import SEVERITIES, Case, Finding
-from urlrift.store.baseline import Baseline
+from urlrift.gate.question import Survey, fixed_cases
+from urlrift.model import SEVERITIES, Case, Finding, Reading
+from urlrift.runs.ask import chosen_seed, findings_of
+from urlrift.runs.stage import Stage
+from urlrift.store.baseline import Baseline, essence
 from urlrift.triage import marks, rulebook
+
+
+class Fuzzed(NamedTuple):
+    new: list[Entry]
+    undated: list[Entry]
+
+
+def fuzz(stage: Stage, budget: Budget, seed: int | None, listen: Listener) -> list[Finding]:
+    return findings_of(stage, Agreement("guided"), budget, chosen_seed(seed), listen)
+
+
+def survey(stage: Stage, kept: Sequence[Case] = (), in_full: bool = True) -> list[Finding]:
+    return findings_of(
+        stage, Survey("guided", tuple(kept), in_full), Budget(), None, lambda _: None
+    )
+
+
+def dated(findings: Sequence[Finding], baseline: Baseline, stage: Stage) -> Fuzzed:
+    found = list(_unexplained(findings, baseline, stage))
+    # A baseline of another release surveyed other cases, but surely the sweep.
+    in_full = baseline.survey == fixed_cases().digest
+    new = list(_unexplained(survey(stage, in_full=in_full), baseline, stage))
+    is_new = {(entry.id, entry.parser) for entry in new}
+    return Fuzzed(
+        new, [e._replace(status="found") for e in found if (e.id, e.parser) not in is_new]
+    )
 
 
 def _accepted(baseline: Baseline, parser: str, name: str, case: Case) -> bool:
@@ -20,36 +58,38 @@ def _accepted(baseline: Baseline, parser: str, name: str, case: Case) -> bool:
     return any(parser in baseline.findings[n].behaviours for n in names & baseline.findings.keys())
 
 
-def unexplained(
-    findings: Sequence[Finding], baseline: Baseline, suspects: Collection[str], pool: LocalPool
-) -> Iterator[Entry]:
-    """Fuzzing never runs out of rare behaviours, and the old parser cannot be asked about them.
+def _stands_alone(comparer: Comparer, seat: int, case: Case, readings: Sequence[Reading]) -> int:
+    """Its fault, or the components in which it is nearest to a standard. 0 if it follows one."""
+    form = comparer.form(seat, case, readings[seat])
+    if form[0] in ("crash", "hang"):
+        return comparer.fault(seat, case, readings[seat])
+    gaps = [difference(form, standard) for standard in standard_forms(case)]
+    return min(gaps, key=lambda gap: (gap == ACCEPT, gap.bit_count()))
 
-    So only `suspects`, the parsers that are not what they were, are blamed, and only where they
-    stand alone under a cause that was not accepted for them.
-    """
-    comparer = Comparer(pool.parsers)
+
+def _unexplained(findings: Sequence[Finding], baseline: Baseline, stage: Stage) -> Iterator[Entry]:
+    """Where a parser follows no standard, under a cause that was not accepted for it."""
+    comparer, ground = Comparer(stage.pool.parsers), stage.ground
     for finding in findings:
         found: dict[str, dict[Case, Move]] = {}
         for parser, _, _, _, severity, case in finding.behaviours:
-            if parser not in suspects or case in baseline.readings:
+            whole = revealed(case, ground.hints)
+            if case in baseline.readings or _accepted(
+                baseline, parser, finding.id, ground.home.lift(whole)[1]
+            ):
                 continue
-            if _accepted(baseline, parser, finding.id, case):
-                continue
-            [readings] = pool.call(read_round_trip, [case])
-            seat = comparer.names.index(parser)
-            form = comparer.form(seat, case, readings[seat])
-            judges = standard_forms(case) + [
-                comparer.form(n, case, readings[n])
-                for n, name in enumerate(comparer.names)
-                if name not in suspects
-            ]
-            gaps = [difference(form, one) for one in judges]
-            bits = min(gaps, key=lambda gap: (gap == ACCEPT, gap.bit_count()))
-            if form[0] in ("crash", "hang"):
-                bits = comparer.fault(seat, case, readings[seat])
-            if bits:
-                move = Move(parser, case, None, readings, SEVERITIES.index(severity), bits)
+            [readings] = stage.pool.call(read_round_trip, [whole])
+            if bits := _stands_alone(comparer, comparer.names.index(parser), whole, readings):
+                if whole != case:  # its readings would show a string that is withheld
+                    readings = tuple(finding.readings[name] for name in comparer.names)
+                move = Move(
+                    parser,
+                    case,
+                    None,
+                    tuple(map(essence, readings)),
+                    SEVERITIES.index(severity),
+                    bits,
+                )
                 found.setdefault(parser, {})[case] = move
         for moves in found.values():
             ranked = sorted(moves.values(), key=lambda move: (-move.severity, move.case.length))

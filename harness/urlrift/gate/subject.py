@@ -1,17 +1,20 @@
 """Which parsers a gate watches, and what release each is."""
 
 import hashlib
+import json
 import os
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from importlib.machinery import PathFinder
 from pathlib import Path
 
 from urlrift import config
-from urlrift.engine.bench import Bench
 from urlrift.errors import UsageError
-from urlrift.parsers import catalogue, insides
+from urlrift.parsers import catalogue, serve, sources
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped, SubjectSpec
+from urlrift.runs.stage import Stage
 from urlrift.store.baseline import Baseline, Release
 
 
@@ -41,29 +44,23 @@ def require_same(specs: Sequence[SubjectSpec], baseline: Baseline) -> None:
         )
 
 
-def _own_files(spec: SubjectSpec, imported: Sequence[Path]) -> Iterator[Path]:
-    for stage in spec.stages if isinstance(spec, Piped) else ():
-        yield from _own_files(stage, imported)
-    if spec.own and isinstance(spec, Child):
+def _own_files(spec: SubjectSpec) -> Iterator[Path]:
+    if isinstance(spec, Piped):
+        yield from (file for stage in spec.stages for file in _own_files(stage))
+    elif spec.own and isinstance(spec, Child):
         # The program itself is an interpreter or a build product, and differs between machines.
         yield from (Path(spec.directory or "", word) for word in spec.command[1:])
-    if not (spec.own and isinstance(spec, InProcess)):
-        return
-    target = spec.target if spec.target.endswith(".py") else spec.target.rpartition(":")[0]
-    if target.endswith(".py"):
-        nearby = (file for file in imported if file.is_relative_to(Path(target).parent))
-        yield from sorted({Path(target), *nearby})
-    elif found := PathFinder.find_spec((target or spec.target).split(".")[0]):
-        for folder in found.submodule_search_locations or ():
-            yield from sorted(Path(folder).rglob("*.py"))
-        yield Path(found.origin or "")
+    elif spec.own and isinstance(spec, InProcess):
+        command = [sys.executable, "-P", "-m", sources.__name__, spec.target, serve.EXAMPLE]
+        with suppress(subprocess.SubprocessError, ValueError):  # its readings will tell why
+            listed = subprocess.run(command, input=b"", capture_output=True, timeout=60).stdout
+            yield from map(Path, json.loads(listed))
 
 
-def releases(bench: Bench, _: None) -> dict[str, Release]:
-    """A worker's task, as only there are the user's modules on the path."""
-    found, imported = {}, [Path(file) for file in insides.own_files(bench.panel)]
-    for spec, info in zip(bench.setup.specs, bench.panel.info, strict=True):
-        files = filter(os.path.isfile, _own_files(spec, imported))
+def releases(stage: Stage) -> dict[str, Release]:
+    found = {}
+    for spec, info in zip(stage.setup.specs, stage.pool.parsers, strict=True):
+        files = filter(os.path.isfile, _own_files(spec))
         code = b"".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
         found[spec.name] = Release(
             info.version, hashlib.sha256(code).hexdigest()[:8] if code else ""

@@ -158,7 +158,7 @@ class ChildParser:
         """Send while reading, as a full pipe in either direction would block both ends."""
         assert self._process and self._process.stdin and self._process.stdout
         sink, source = self._process.stdin.fileno(), self._process.stdout.fileno()
-        unsent = memoryview(request)
+        unsent, stopwatch = memoryview(request), lifetime.Stopwatch(self._process.pid)
         with selectors.PollSelector() as selector:
             selector.register(source, selectors.EVENT_READ)
             if unsent:
@@ -167,7 +167,8 @@ class ChildParser:
                 before = time.monotonic()
                 events = selector.select(0.1)
                 # A suspended run must not wake up to find every deadline passed.
-                patience -= min(time.monotonic() - before, 0.2)
+                elapsed = min(time.monotonic() - before, 0.2)
+                patience -= elapsed if events else stopwatch.charge(elapsed)
                 for event, _ in events:
                     if event.fd == sink:
                         try:

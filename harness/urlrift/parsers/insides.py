@@ -42,9 +42,10 @@ def own_files(panel: Panel) -> dict[str, bool]:
         if not (file := names.get("__file__")):
             continue
         files[file] = True
-        for value in list(names.values()):
-            other = getattr(inspect.getmodule(value), "__file__", None) or ""
-            if other.endswith(".py") and Path(file).parent in Path(other).parents[:2]:
+        folder = Path(file).parent
+        for module in () if folder.name.endswith("-packages") else list(sys.modules.values()):
+            other = getattr(module, "__file__", None) or ""
+            if other.endswith(".py") and folder in Path(other).parents[:2]:
                 files.setdefault(other, False)
     return dict(islice(files.items(), _MOST_FILES))
 

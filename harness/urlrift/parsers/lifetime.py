@@ -7,9 +7,11 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 _PR_SET_PDEATHSIG = 1
+_TICKS = os.sysconf("SC_CLK_TCK")
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
@@ -46,3 +48,24 @@ def stop(process: "subprocess.Popen[bytes]", grace: float = 0) -> str:
     if status < 0:
         return f"killed by {signal.strsignal(-status) or -status}"
     return f"exited with status {status}"
+
+
+class Stopwatch:
+    """The time that a child spends on its own account: computing or asleep, but not held up.
+
+    A child that is ready to run on a busy machine, or is stopped, is charged only its CPU time.
+    Without /proc, all time counts.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._stat = Path(f"/proc/{pid}/stat")
+        self._cpu: float | None = None
+
+    def charge(self, elapsed: float) -> float:
+        try:
+            state, *fields = self._stat.read_text().rpartition(")")[2].split()
+        except OSError:
+            return elapsed
+        before, self._cpu = self._cpu, (int(fields[10]) + int(fields[11])) / _TICKS
+        is_held_up = state in "RT" and before is not None
+        return min(elapsed, self._cpu - (before or 0)) if is_held_up else elapsed

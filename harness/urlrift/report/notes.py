@@ -7,7 +7,7 @@ from urlrift.generate.home import PLAIN_HOME
 from urlrift.store.readers import FileRead
 from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG
-from urlrift.text import counted
+from urlrift.text import counted, listed
 
 _MOST_FILES = 20
 
@@ -37,6 +37,8 @@ def remarks(run: Run) -> Iterator[str]:
 
 
 def warnings(run: Run) -> Iterator[str]:
+    for parser, components in run.lacking.items():
+        yield f"Not compared: the {listed(components, 7)} of {parser}, which gives none."
     if not run.complete:
         yield "This run did not finish. It holds what it had found."
     if unplaced := sum(run.unplaced.values()):

@@ -49,6 +49,8 @@ def _add(total: Run, run: Run) -> None:
     add_counts(total.graded, run.graded)
     add_counts(total.unplaced, run.unplaced)
     total.recipes = run.recipes | total.recipes
+    add_counts(total.unread, run.unread)
+    total.lacking |= run.lacking
     total.files += run.files
     total.gaps += [gap for gap in run.gaps if gap not in total.gaps]
     total.settings.accepted += run.settings.accepted

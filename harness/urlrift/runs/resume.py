@@ -14,7 +14,8 @@ from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG, RunFolder
 from urlrift.triage.ledger import Ledger
 
-_TOTALS = "inputs disagreeing seconds graded unplaced lines expected differing compared".split()
+_TOTALS = """inputs disagreeing seconds graded unplaced unread lines expected differing
+compared""".split()
 
 
 def earlier_run(out: Path) -> Run | None:

@@ -13,6 +13,7 @@ from urlrift.engine.question import Question
 from urlrift.engine.tasks import harvest
 from urlrift.engine.work import Ground
 from urlrift.generate.home import PLAIN_HOME, Home
+from urlrift.model import URL_COMPONENTS
 from urlrift.parsers.catalogue import restore
 from urlrift.parsers.spec import ParserSpec
 from urlrift.store.run import Run, Settings, environment
@@ -34,6 +35,12 @@ class Stage(NamedTuple):
             self.question.stored_kind,
             self.question.terms,
             self.question.shown_home(self.ground.home),
+            lacking={
+                parser.name: lacks
+                for parser in self.pool.parsers
+                if (lacks := [one for one in URL_COMPONENTS if f"no-{one}" in parser.traits])
+                and "hop" not in parser.traits
+            },
             recipes={spec.name: spec.recipe for spec in self.named},
             settings=Settings(self.setup.deadline),
         )

@@ -54,6 +54,7 @@ class Baseline:
     fuzzed: set[Case] = field(default_factory=set)  # no sweep would bring these back
     chain: Json | None = None  # the servers, where the parsers are hops of a chain
     home: str | None = None  # unless it is the plain URL
+    survey: str | None = None  # a digest of the cases whose findings were accepted
 
 
 def essence(reading: Reading) -> Reading:
@@ -103,7 +104,7 @@ def _brief(case: Case) -> Json:
 
 def _records(baseline: Baseline) -> Iterator[Json]:
     parsers = {name: release._asdict() for name, release in baseline.parsers.items()}
-    optional = {"chain": baseline.chain, "home": baseline.home}
+    optional = {"chain": baseline.chain, "home": baseline.home, "survey": baseline.survey}
     yield {"format": FORMAT, "parsers": parsers} | {
         key: one for key, one in optional.items() if one
     }
@@ -174,6 +175,7 @@ def load(path: Path) -> Baseline:
                     {name: Release(**checked(one, dict[str, str])) for name, one in parsers}
                 )
                 baseline.chain = checked(record.get("chain", {}), Json) or None
+                baseline.survey = checked(record.get("survey", ""), str) or None
                 baseline.home = checked(record.get("home", ""), str) or None
             elif "cases" in record:
                 totals = (record["findings"], record["cases"])

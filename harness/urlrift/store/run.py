@@ -92,6 +92,8 @@ class Run:
     unplaced: dict[str, Count] = field(default_factory=dict)
     skipped: Count = 0
     files: list[FileAccount] = field(default_factory=list)
+    unread: dict[str, Count] = field(default_factory=dict)  # by parser: rows that it abstained on
+    lacking: dict[str, list[str]] = field(default_factory=dict)  # components that it never gives
     lines: dict[str, Count] = field(default_factory=dict)  # the least that each stored file holds
     expected: Scores = field(default_factory=Scores)
     differing: dict[str, dict[str, dict[str, Count]]] = field(default_factory=dict)

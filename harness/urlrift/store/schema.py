@@ -173,6 +173,9 @@ def run_from(record: Json) -> Run:
     run, common = checked(record, _Run), {one.name for one in fields(Settings)}
     if not run.parsers or not {*run.graded, *run.unplaced} <= set(SEVERITIES):
         raise ValueError("it has no parsers, or an unknown grade")
-    run.terms = {key: one for key, one in record.get("settings", {}).items() if key not in common}
     run.recipes = {name: _recipe_from(recipe) for name, recipe in run.recipes.items()}
+    lacking = run.parsers.keys() - run.recipes.keys()
+    if lacking and not record.get("settings", {}).get("chain"):  # whose hops need none
+        raise ValueError(f"it has no recipe for {min(lacking)}")
+    run.terms = {key: one for key, one in record.get("settings", {}).items() if key not in common}
     return Run(**vars(run))
