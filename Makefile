@@ -52,3 +52,7 @@ example: $(VENV)/.runs
 .PHONY: bench-scale
 bench-scale: $(VENV)/.runs
 	$(BIN)/python benchmarks/scale.py $(or $(URLS),../shared/ordinary-urls.txt)
+
+.PHONY: bench-homes
+bench-homes: $(VENV)/.runs
+	$(BIN)/python benchmarks/homes.py $(ARGS)

@@ -83,7 +83,7 @@ def stability() -> None:
         report(f"ids kept on adding {left_out}", len(smaller) - len(renamed), len(smaller), renamed)
 
 
-def _shows(finding: Record, copy: str, original: str) -> bool:
+def shows(finding: Record, copy: str, original: str) -> bool:
     """Whether the copy has a behaviour there that its original has not."""
 
     def of(parser: str) -> set[tuple[object, ...]]:
@@ -102,7 +102,7 @@ def planted_bugs() -> None:
         run = urlrift(
             "fuzz", "--runs", RUNS, "--seed", 1, "--jobs", 1, *panel(*DEFAULT_PANEL, copy)
         )
-        return [f["id"] for f in run.findings if _shows(f, copy, planted.ORIGINALS[name])]
+        return [f["id"] for f in run.findings if shows(f, copy, planted.ORIGINALS[name])]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = dict(zip(planted.ORIGINALS, pool.map(hunt, planted.ORIGINALS), strict=True))
