@@ -14,16 +14,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from common import HERE, Record, command, panel, records, scan, urlrift
-from urlrift.engine.engine import Budget, Search
-from urlrift.engine.guided import GuidedEngine
 
+from urlrift.agreement.question import Agreement
 from urlrift.engine.bench import Bench, Setup
-from urlrift.engine.examine import Recipe, examine
+from urlrift.engine.examine import examine
+from urlrift.engine.search import Budget, Search
+from urlrift.engine.work import Ground, Invention
 from urlrift.generate import corpora
 from urlrift.model import Case
 from urlrift.parsers import serve
 from urlrift.parsers.catalogue import DEFAULT_PANEL, builtin, resolve_panel
-from urlrift.store.run_folder import RunFolder
 
 FAST_PANEL = ("urllib", "yarl", "rfc3986")
 SECONDS = 30
@@ -33,17 +33,13 @@ Curve = list[tuple[float, int]]  # CPU seconds, findings above cosmetic
 def inputs_of_run(names: tuple[str, ...], runs: int) -> list[Case]:
     """The search is deterministic, so running it again gives the very same cases."""
     bench, cases = Bench(Setup(tuple(resolve_panel(names)))), []
-    engine = GuidedEngine(Search(1, Budget(runs=runs)))
-    with tempfile.TemporaryDirectory() as scratch:
-        for batch in engine.batches():
-            made = batch.cases
-            made = (
-                made.make(made.seed, made.size, *made.arguments)
-                if isinstance(made, Recipe)
-                else made
-            )
-            cases += made
-            engine.learn(examine(bench, batch._replace(cases=made)), RunFolder(Path(scratch)))
+    question, ground = Agreement("guided"), Ground()
+    search = Search(question, ground, bench.setup, Budget(runs=runs), 1)
+    for batch in search.batches():
+        made = batch.cases
+        made = question.invent(*made, ground) if isinstance(made, Invention) else made
+        cases += made
+        search.learn(examine(question, ground, bench, batch._replace(cases=made)))
     return cases
 
 
