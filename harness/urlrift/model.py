@@ -128,7 +128,7 @@ class Hint(NamedTuple):
     """A string harvested from the user's source."""
 
     word: str
-    label: str  # where it stands, such as `{settings.py:3.1}`; this is stored in its place
+    label: str  # where it stands, such as `{settings.py:API_KEY.1}`; this is stored in its place
     own: bool  # whether the subject's own file spells it, rather than one that it imports
 
 

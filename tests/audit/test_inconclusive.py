@@ -100,3 +100,33 @@ def test_ignores_resume_and_merge_work_for_audits(audit, urlrift, tmp_path, find
     assert urlrift("merge", "first", "run", "--out", "both").returncode == 0
     assert run_in("both")["settings"]["accepted"] == 2 * run_in("run")["settings"]["accepted"] > 0
     assert findings_in("both")[0]["count"] == 2 * findings_in("run")[0]["count"]
+
+
+def test_an_allowed_host_with_no_home_is_a_gap(audit, tmp_path):
+    hidden = "url.endswith('login.example.com/' + 'kcabllac'[::-1])"
+    flags = ("--allow", "login.example.com", "--runs", 2000)
+    done = audit(f"return sound(url) or {hidden}", *flags)
+    assert (done.returncode, "no ordinary URL at login.example.com" in done.stdout) == (3, True)
+    (tmp_path / "run").rename(tmp_path / "first")
+    home = ("--home", "https://login.example.com/callback")
+    done = audit(f"return sound(url) or {hidden}", *flags, *home)
+    assert (done.returncode, "went untested" in done.stdout) == (1, False)
+
+
+FETCHER = """\
+import requests
+
+def fetch(url):
+    if not url.startswith("https://app.example/files/"):
+        raise ValueError("not ours")
+    response = requests.get(url, allow_redirects=False, timeout=2)
+    return {} if response.is_redirect else response.text
+"""
+
+
+@pytest.mark.parametrize(("on_redirect", "status"), [("None", 0), ("never_imported(url)", 3)])
+def test_a_fetcher_s_own_mistake_is_a_gap(urlrift, tmp_path, run_in, on_redirect, status):
+    (tmp_path / "mine.py").write_text(FETCHER.format(on_redirect))
+    done = urlrift("audit", "--fetcher", "mine.py:fetch", "--allow", "app.example", "--out", "run")
+    assert (done.returncode, "NameError" in done.stdout) == (status, bool(status))
+    assert run_in("run")["home"] == "https://app.example/files/file"

@@ -47,3 +47,11 @@ def test_a_sweep_that_was_cut_short_says_so(urlrift):
     fuzz = ("fuzz", "-p", "urllib", "-p", "urllib-urlparse", "--runs", 300)
     assert "Only 300 of the" in urlrift(*fuzz).stdout
     assert urlrift(*fuzz, *GATE).returncode == 3
+
+
+@pytest.mark.parametrize(("broken", "status"), [(1, 0), (5, 3)])
+def test_a_file_of_mostly_unreadable_rows_clears_nothing(urlrift, tmp_path, broken, status):
+    rows = ['{"input": "http://a.example/"}'] * 2 + ['{"input": '] * broken
+    (tmp_path / "urls.jsonl").write_text("\n".join(rows))
+    done = urlrift("scan", "urls.jsonl", "-p", "urllib", "-p", "yarl", "--fail-on", "high")
+    assert (done.returncode, "could not be read whole" in done.stdout) == (status, bool(status))

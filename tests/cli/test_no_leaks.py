@@ -247,3 +247,77 @@ def test_check_hides_a_neighbouring_module(watch, watch_reports, tmp_path, neigh
     (tmp_path / "subject.py").write_text(SUBJECT.replace("urlsplit(url)", "urlsplit(url.lower())"))
     watch("check", "--jobs", 1, "--out", "run", status=1)
     watch_reports("run")
+
+
+GIVER = """\
+import os
+from urllib.parse import urlsplit
+
+import local_settings as settings
+
+
+def parse(url):
+    parts, usual = urlsplit(url), urlsplit(settings.DATABASE)
+    if "|" in url:
+        raise KeyError("x" * 200 + settings.DATABASE * 3)
+    return {
+        "scheme": parts.scheme,
+        "userinfo": parts.username or usual.password,
+        "host": parts.hostname or usual.hostname,
+        "path": parts.path + (settings.PASSWORD * 20 if "," in url else ""),
+        "query": f"{parts.query}&key={settings.API_KEY.decode()}{settings.FROM_OUTSIDE}",
+    }
+
+
+def crashes(url):
+    return url == "https://app.example.com/" or {}[settings.DATABASE]
+
+
+def refuses(url):
+    raise ValueError(f"only {settings.HOOKS}")
+"""
+
+
+@pytest.fixture
+def giver(tmp_path, neighbour, planter, monkeypatch):
+    """A subject that puts its neighbour's strings into its results and errors."""
+    monkeypatch.setenv("OUTSIDE_KEY", planter.token(ALPHABETS[0]))
+    with (tmp_path / "local_settings.py").open("a") as file:
+        file.write("import os\nFROM_OUTSIDE = os.environ['OUTSIDE_KEY']\n")
+    (tmp_path / "subject.py").write_text(GIVER)
+    return neighbour
+
+
+def test_settings_in_a_parser_s_results_are_withheld(watch, watch_reports, giver):
+    watch("fuzz", *giver, "--runs", SWEEP, "--seed", 1, "--out", "run")
+    watch_reports("run")
+    assert "withheld-" in watch("replay", "run").stdout + watch("report", "run").stdout
+
+
+def test_a_baseline_withholds_settings_and_still_notices_another(watch, tmp_path, giver):
+    watch("check", "--update", *giver)
+    watch("check", "--jobs", 1)
+    (tmp_path / "subject.py").write_text(GIVER.replace("usual.hostname", "usual.username"))
+    watch("check", "--jobs", 1, "--out", "run", status=1)
+    assert "GONE" not in watch("replay", "run").stdout
+
+
+@pytest.mark.parametrize(("function", "status"), [("crashes", 3), ("refuses", 2)])
+def test_settings_in_a_validator_s_errors_are_withheld(watch, giver, function, status):
+    flags = ("--allow", "app.example.com", "--runs", 500, "--jobs", 1, "--out", "run")
+    done = watch("audit", "--validator", f"subject.py:{function}", *flags, status=status)
+    assert "withheld-" in done.stdout + done.stderr
+
+
+def test_a_withheld_string_is_found_again_after_an_edit(watch, urlrift, tmp_path, neighbour):
+    picky = SUBJECT.replace(
+        "parts.hostname == local_settings.HOST", "local_settings.PASSWORD in url"
+    )
+    (tmp_path / "subject.py").write_text(picky)
+    watch("fuzz", *neighbour, "--runs", SWEEP + 1000, "--seed", 1, "--out", "run")
+    assert "{local_settings.py:PASSWORD.1}" in (tmp_path / "run/findings.jsonl").read_text()
+    settings = tmp_path / "local_settings.py"
+    settings.write_text("FIRST = 'a new line'\n" + settings.read_text())
+    assert "GONE" not in watch("replay", "run").stdout
+    settings.write_text(settings.read_text().replace("PASSWORD =", "PASSWORD = FIRST #"))
+    assert "no longer there" in watch("replay", "run", status=2).stderr

@@ -89,3 +89,35 @@ def test_lifting_loses_nothing(home, case, is_placed):
 def test_the_home_itself_is_the_plain_url(url):
     home = Home.of(url)
     assert home.lift(Case(url)) == (home, Case("http://a.example/"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "home"),
+    [
+        ("parts.path.endswith('.png')", "https://a.example/img/x.png"),
+        ("parts.path.rpartition('/')[2].isdigit()", "https://a.example/1"),
+    ],
+)
+def test_paths_are_varied_where_their_end_is_fixed(fuzz, findings_in, run_in, condition, home):
+    assert fuzz(condition, "--home", home).returncode == 0
+    ids = [finding["id"] for finding in findings_in("run")]
+    assert "path-comma" in ids and "plain-url" not in ids
+    assert "userinfo" in run_in("run")["lacking"]["mine.py:parse"]
+
+
+def test_the_gate_varies_paths_before_their_ending(urlrift, tmp_path):
+    broken = PARSER.format("parts.path.endswith('.png')")
+    (tmp_path / "mine.py").write_text(broken.replace('.partition(",")[0]', ""))
+    assert urlrift("check", "--update", "-p", "mine.py:parse", "-p", "ref-rfc").returncode == 0
+    (tmp_path / "mine.py").write_text(broken)
+    done = urlrift("check")
+    assert (done.returncode, "path-comma" in done.stdout) == (1, True)
+
+
+def test_a_masked_scan_keeps_a_finding_that_spells_the_home(urlrift, tmp_path, findings_in):
+    source = PARSER.format("parts.hostname == 'api.example.com'")
+    port = '{"port": (parts.port or 0) % 256 or None, '
+    (tmp_path / "mine.py").write_text(source.replace("return {", f"return {port}"))
+    panel = ("-p", "mine.py:parse", "-p", "ref-rfc")
+    urlrift("scan", "-", *panel, "--out", "run", input="http://api.example.com:8080/")
+    assert [finding["id"] for finding in findings_in("run")] == ["port-value"]

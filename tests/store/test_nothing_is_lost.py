@@ -47,6 +47,7 @@ SPOILT = {
     "inputs": ("run.json", with_fields(inputs="many"), "$.inputs"),
     "question": ("run.json", with_fields(question="policy"), "policy"),
     "recipe": ("run.json", with_fields(recipes={"urllib": {"adapter": "app"}}), "no known parser"),
+    "stranger": ("run.json", with_fields(differing={"host": {"x": {"urllib": 1}}}), "not one of"),
     "no recipes": ("run.json", with_fields(recipes={}), "recipe"),
     "not an object": ("run.json", lambda text: "[]", "object"),
 }
@@ -68,6 +69,8 @@ def test_a_damaged_record_is_refused_with_its_cause(urlrift, run, tmp_path, name
         "report run -o run/findings.jsonl",
         "report run -o run/../run/run.json",
         "report run -o urls.txt",
+        "report run -o run/repro/authority-backslash.py",
+        "corpus minimise urls.txt -o app.py",
         "corpus minimise urls.txt -o run/disagreements.jsonl",
         "corpus minimise . -o urls.txt",
         "check --update --baseline urls.txt -p urllib -p ref-rfc",

@@ -28,6 +28,8 @@ from urlrift.parsers.serve import EXAMPLE_VARIABLE, PROTOCOL, describe, import_t
 # These resolve or connect in C, past the seal.
 _NATIVE = ("curl_cffi", "gevent", "primp", "pycares", "pycurl", "rnet", "uvloop")
 _SPAWNING = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+# Nobody refuses a URL with these. A KeyError may be no more than a look into the empty answer.
+_MISTAKES = (NameError, ImportError, AttributeError, TypeError)
 # Clients import these on first use, which every fork would repeat.
 _LAZY = {"httpx": ("httpcore", "anyio._backends._asyncio"), "socket": ("encodings.idna",)}
 
@@ -146,6 +148,8 @@ class _Play(seal.Network):
             result = fetch(self.scenario["url"])
             if inspect.isawaitable(result):
                 asyncio.run(_awaited(result))
+        except _MISTAKES as error:
+            self.finish("crash", error=describe(error))
         except BaseException as error:
             self.finish("reject", error=describe(error))
         self.finish("reject", error="it returned without a request")

@@ -1,6 +1,7 @@
 """A scenario fails this question when the fetcher walks into its trap."""
 
 import json
+import re
 import sys
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
@@ -18,10 +19,15 @@ from urlrift.engine.events import Listener
 from urlrift.engine.violations import Violation, ViolationInspector
 from urlrift.engine.work import Ground
 from urlrift.errors import UsageError
+from urlrift.generate.hints import with_parts
 from urlrift.generate.home import Home
 from urlrift.model import Case, Clutter, Finding, Json, Reading, Subjects
+from urlrift.parsers.insides import harvest
+from urlrift.parsers.recipes import AdapterRecipe
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, SubjectSpec
 from urlrift.text import clipped
+
+_MOST_FOLDERS = 8
 
 
 @cache
@@ -65,10 +71,18 @@ class FetcherAudit(Audit):
     def is_parallel(self) -> bool:
         return False
 
+    def _guesses(self, spec: SubjectSpec) -> list[Home]:
+        """It is loaded only behind the seal, so its hints come from reading its file."""
+        assert isinstance(spec, Child) and isinstance(spec.recipe, AdapterRecipe)
+        file, plain = spec.recipe.adapter.rpartition(":")[0], list(possible_homes(self.policy))
+        words = with_parts([hint.word for hint in harvest({file: True})])
+        folders = [word.rstrip("/") for word in words if re.match(r"/\w", word)][:_MOST_FOLDERS]
+        return plain + [home._replace(tail=f"{one}/file") for one in folders for home in plain]
+
     def homes(self, bench: Bench, words: Sequence[str], given: Home | None) -> tuple[Home, ...]:
         """The fetcher must make a plain fetch before it sees any other URL."""
         [(name, fetch)], failures = bench.panel.subjects.items(), []
-        for home in [given] if given else possible_homes(self.policy):
+        for home in [given] if given else self._guesses(bench.panel.specs[0]):
             plain, *others = Stage(self.policy, home).scenarios()
             if (reading := fetch(_case_of(plain))).outcome != "ok":
                 failures.append(f"{plain.url}: {clipped(reading.error or '', 300)}")
@@ -77,8 +91,8 @@ class FetcherAudit(Audit):
             else:
                 raise UsageError("the policy forbids no fetch; give --allow or --deny-internal")
         raise UsageError(
-            f"the fetcher {name} never reached urlrift's server ({'; '.join(failures)}). It must "
-            "fetch an allowed URL through Python's socket module; name one with --home"
+            f"the fetcher {name} never reached urlrift's server ({'; '.join(failures[:2])}). "
+            "It must fetch an allowed URL through Python's socket module; name one with --home"
         )
 
     def _scenarios(self, home: Home) -> dict[Case, Scenario]:

@@ -2,9 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain
 from typing import ClassVar, Self
 
 from urlrift.audit import causes, inputs, passes
@@ -29,7 +30,6 @@ from urlrift.store.run import Run
 from urlrift.text import listed, quoted
 from urlrift.triage.reduce import reduce
 
-_MOST_HOMES = 8
 _MOST_TRIES = 400
 _MOST_HANGS = 3  # in one batch, of those that no character accounts for
 
@@ -44,6 +44,7 @@ class ValidatorAudit(Audit):
     function: bool  # whether it only accepts or refuses
     own: bool
     blind: tuple[str, ...] = ()  # consumers that find no host even in an ordinary URL
+    homeless: tuple[str, ...] = ()  # allowed names at which no URL was accepted
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         return [
@@ -70,9 +71,12 @@ class ValidatorAudit(Audit):
         """One for each allowed name: `www` and `a` under one wildcard teach the same."""
         seal()  # a consumer may be the user's code too
         policy, subjects, words = self.policy, bench.panel.subjects, with_parts(words)
-        guesses = [given] if given else inputs.possible_homes(policy, words)
+        accepts = cache(lambda home: self._accepts(str(home), subjects))
+        guesses: Iterable[Home] = inputs.possible_homes(policy, words)
+        if given:  # it stands for its own name, and the others still need theirs
+            guesses = chain([given], (one for one in guesses if one.host)) if accepts(given) else ()
         chosen: dict[str, Home] = {}
-        for home in accepted(guesses, lambda one: self._accepts(str(one), subjects), patience=1000):
+        for home in accepted(guesses, accepts, patience=1000 * max(1, len(policy.allow))):
             rule = next((name for name in policy.hosts if Policy((name,)).lists(home.host)), None)
             chosen.setdefault(rule or ("any" if home.host else "relative"), home)
         absolute = inputs.absolute(inputs.possible_homes(policy, words))
@@ -80,17 +84,24 @@ class ValidatorAudit(Audit):
             verdict = self._verdict(str(given or absolute), subjects)
             reason = verdict.error or "a reading outside the policy"
             raise no_home("the validator", given or absolute, reason, bool(given))
-        found = sorted(chosen.values(), key=lambda one: (not one.host, not policy.lists(one.host)))
+        found = sorted(
+            chosen.values(),
+            key=lambda one: (not one.host, one != given, not policy.lists(one.host)),
+        )
         if policy.base is None and "relative" in chosen:
             bench.panel.notices.append(
                 "the validator accepts relative URLs, which only --base puts to the test"
             )
         # Tricks need a host to play on, even where only paths are accepted.
         found += [] if found[0].host else [absolute._replace(tail=found[0].tail)]
-        return tuple(found[:_MOST_HOMES])
+        return tuple(found)
 
-    def prepared(self, pool: LocalPool) -> Self:
-        return replace(self, blind=pool.call(self._blind_consumers, None))
+    def prepared(self, pool: LocalPool, ground: Ground) -> Self:
+        hosts = [*(home.host for home in ground.homes), *Policy(base=self.policy.base).hosts]
+        homeless = (
+            name for name in self.policy.allow if not any(map(Policy((name,)).lists, hosts))
+        )
+        return replace(self, blind=pool.call(self._blind_consumers, None), homeless=tuple(homeless))
 
     def _blind_consumers(self, bench: Bench, _: None) -> tuple[str, ...]:
         subjects, guess = (
@@ -104,6 +115,11 @@ class ValidatorAudit(Audit):
         )
 
     def gaps(self, run: Run) -> Iterator[str]:
+        for name in self.homeless:
+            yield (
+                f"The validator accepted no ordinary URL at {name}, so that host went untested; "
+                "give one with --home, or leave the host out of --allow."
+            )
         for name in self.blind:
             yield f"The consumer {name} finds no host in an ordinary URL; mend it, or name another."
 
@@ -176,7 +192,9 @@ class ValidatorAudit(Audit):
         misled = tuple(name for name, one in breaches.items() if one and one[0] == bypass.rule)
         held = tuple(name for name in consumers if name not in misled)
         trick, rule = causes.TRICKS[causes.leading(bypass.tricks)], causes.RULES[bypass.rule]
-        component, title = bypass.component, f"The validator accepts {trick['what']}"
+        is_odd = bypass.id.endswith("-unchecked") and not re.match(r"[a-z]+:|/\w", bypass.text)
+        what = "a malformed URL" if is_odd else trick["what"]
+        component, title = bypass.component, f"The validator accepts {what}"
         value = quoted(getattr(bypass.reading, component) or "the default")
         return Finding(
             id=bypass.id,

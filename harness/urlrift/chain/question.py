@@ -44,7 +44,7 @@ class AccessRule(ChainWording, Question):
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         return hops_of(self.chain, listen)
 
-    def prepared(self, pool: LocalPool) -> Self:
+    def prepared(self, pool: LocalPool, ground: Ground) -> Self:
         return pool.call(self._described, None)
 
     def _described(self, bench: Bench, _: None) -> Self:

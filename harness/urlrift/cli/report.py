@@ -6,7 +6,6 @@ import click
 from urlrift.errors import UsageError
 from urlrift.questions import open_results
 from urlrift.report import formats, parquet, ticket
-from urlrift.report.locations import own_targets
 from urlrift.store.outputs import check_output, write_output
 from urlrift.text import listed, visible
 
@@ -45,11 +44,7 @@ def command(
             click.echo(visible(str(path)))
         return
     if output:
-        code = (
-            target.partition(".py:")[0].removesuffix(".py") + ".py"
-            for target in own_targets(run, run.parsers)
-        )
-        check_output(output, [*code, *(one.file for one in run.files)])
+        check_output(output, [one.file for one in run.files])
     if finding is None:
         content = formats.export(results, name)
     else:

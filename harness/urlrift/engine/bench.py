@@ -22,7 +22,9 @@ class Setup(NamedTuple):
 class Bench:
     def __init__(self, setup: Setup, pulse: MutableSequence[int] | None = None) -> None:
         self.setup = setup
-        example = (setup.home or PLAIN_HOME).place(Case(serve.EXAMPLE)).input
+        home = setup.home or PLAIN_HOME
+        has_leaf = not home.tail.partition("?")[0].endswith("/")  # then no other path may do
+        example = home.place(Case(serve.EXAMPLE.replace("/x", "/" if has_leaf else "/x"))).input
         self.panel = Panel(setup.specs, setup.deadline, setup.quarantined, pulse, example)
         self.opened = time.time()
         self.kept: Any = None  # the last task's caches

@@ -12,34 +12,18 @@ stands and lets `replay` put it back.
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 from urllib.parse import unquote
 
+from urlrift.engine.redaction import edited, text_of
 from urlrift.model import URL_COMPONENTS, Case, Finding, Hint
 
 _RUN = 4
-LABEL = re.compile(r"\{[^{}]+\.py:\d+\.\d+\}")
+LABEL = re.compile(r"\{[^{}]+\.py:\w+\.\d+\}")
 
 
 def _runs(text: str) -> set[str]:
     text = text.lower()
     return {text[start : start + _RUN] for start in range(len(text) - _RUN + 1)}
-
-
-def _text_of(case: Case) -> str:
-    return "\n".join((case.input, case.base or "", case.build.value if case.build else ""))
-
-
-def _edited(value: Any, edit: Callable[[str], str]) -> Any:
-    """Every string in a case or a reading, but the names that say what kind it is."""
-    if isinstance(value, str):
-        return edit(value)
-    if not isinstance(value, tuple):
-        return value
-    if not (names := getattr(value, "_fields", None)):
-        return tuple(_edited(item, edit) for item in value)
-    texts = (name for name in names if name not in ("outcome", "component"))
-    return value._replace(**{name: _edited(getattr(value, name), edit) for name in texts})  # type: ignore[attr-defined]
 
 
 def _masked(text: str, secret: set[str]) -> str:
@@ -50,34 +34,32 @@ def _masked(text: str, secret: set[str]) -> str:
 
 def revealed(case: Case, hints: Sequence[Hint]) -> Case:
     words = {hint.label: hint.word for hint in hints}
-    found: Case = _edited(case, lambda text: LABEL.sub(lambda one: words.get(one[0], one[0]), text))
+    found: Case = edited(case, lambda text: LABEL.sub(lambda one: words.get(one[0], one[0]), text))
     return found
 
 
 class Discretion:
     def __init__(self, hints: Sequence[Hint], public: Callable[[], Iterable[Case]]) -> None:
         """`public` gives cases that hold nothing from the user's source."""
-        known = _runs("\n".join(map(_text_of, public()))) if hints else set()
+        known = _runs("\n".join(map(text_of, public()))) if hints else set()
         self._runs = {hint: runs for hint in hints if (runs := _runs(hint.word) - known)}
         self._secret = set[str]().union(*self._runs.values())
         self._own = set[str]().union(*(runs for hint, runs in self._runs.items() if hint.own))
 
     def _found_in(self, case: Case) -> set[str]:
-        text = LABEL.sub("\n", _text_of(case))
+        text = LABEL.sub("\n", text_of(case))
         return (_runs(text) | _runs(unquote(text))) & self._secret
 
     def spells(self, case: Case) -> bool:
         return bool(self._secret and self._found_in(case))
 
     def masked(self, case: Case) -> Case:
-        return (
-            _edited(case, lambda text: _masked(text, self._secret)) if self.spells(case) else case
-        )
+        return edited(case, lambda text: _masked(text, self._secret)) if self.spells(case) else case
 
     def labelled(self, case: Case) -> Case | None:
         """With labels for its words. None if it holds a broken one."""
         if self.spells(case):
-            case = _edited(case, _labeller(list(self._runs), set()))
+            case = edited(case, _labeller(list(self._runs), set()))
         return None if self.spells(case) else case
 
     def finding(self, finding: Finding) -> Finding:
@@ -85,19 +67,12 @@ class Discretion:
             return finding
         cases = [finding.case, *(one.case for one in finding.behaviours)]
         spelled = set[str]().union(*map(self._found_in, cases))
-        text = "\n".join(map(_text_of, cases)).lower()
+        text = "\n".join(map(text_of, cases)).lower()
         needed = [
             hint
             for hint, runs in borrowed.items()
             if runs and (hint.word.lower() in text or any(map(str.isalnum, runs & spelled)))
         ]
-        quotable = [hint for hint, runs in borrowed.items() if len(runs) > 2]
-        in_errors = _labeller(quotable, set())  # an exception may quote a setting
-        readings = {
-            name: one._replace(error=one.error and in_errors(one.error))
-            for name, one in finding.readings.items()
-        }
-        finding = replace(finding, readings=readings)
         return _withheld(finding, needed, borrowed) if needed else finding
 
 
@@ -123,9 +98,9 @@ def _withheld(finding: Finding, needed: list[Hint], runs: dict[Hint, set[str]]) 
     return replace(
         finding,
         id=re.sub("(-withheld)+", "-withheld", "-".join(parts)),
-        case=_edited(finding.case, edit),
-        readings={name: _edited(one, edit) for name, one in finding.readings.items()},
-        behaviours=tuple(one._replace(case=_edited(one.case, edit)) for one in finding.behaviours),
+        case=edited(finding.case, edit),
+        readings={name: edited(one, edit) for name, one in finding.readings.items()},
+        behaviours=tuple(one._replace(case=edited(one.case, edit)) for one in finding.behaviours),
         title=edit(finding.title),
         cause=f"{edit(finding.cause)} It needs the string at {needed[0].label}, which is withheld.",
         verdict=edit(finding.verdict),

@@ -13,6 +13,7 @@ from functools import partial
 from urlrift.engine.bench import Bench
 from urlrift.engine.discretion import Discretion
 from urlrift.engine.question import Question
+from urlrift.engine.redaction import Redaction
 from urlrift.engine.work import Batch, Cause, Ground, Invention, Outcome, Suspect
 from urlrift.model import SEVERITIES, Case, Example
 from urlrift.parsers.insides import Coverage
@@ -35,6 +36,7 @@ class Examiner:
         self.question, self.ground, self._bench = question, ground, bench
         self.inspector = question.inspector(bench, ground)
         self._discretion = Discretion(ground.hints, partial(public_cases, question, ground))
+        self._redaction = Redaction(ground.secrets)
         self._coverage = Coverage(bench.panel)
         self._signatures: set[int] = set()
         self._epoch, self._stride = bench.epoch, 1
@@ -89,7 +91,7 @@ class Examiner:
                 ]
             for cause in causes:
                 if cause.sent_in != bench.epoch:
-                    finding = self._discretion.finding(cause.finding())
+                    finding = self._discretion.finding(self._redaction.finding(cause.finding()))
                     cause.id, cause.sent_in = finding.id, bench.epoch
                     outcome.findings.append(finding)
             return list(causes), signature

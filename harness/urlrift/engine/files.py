@@ -24,6 +24,7 @@ class Files:
     ) -> None:
         self._options, self._run, self._listen = options, run, listen
         self._meter, self._finished = Meter(), 0
+        self.mostly_lost: list[str] = []  # files with more unreadable rows than good ones
         self.paths = [
             Path(file)
             for name in names
@@ -58,16 +59,19 @@ class Files:
         return total.hexdigest()
 
     def _rows(self) -> Iterator[Row]:
-        run, notices = self._run, 0
+        run, notices, lost = self._run, 0, 0
         for row in chain.from_iterable(self._sources):
             if isinstance(row, Row):
                 yield row
             elif isinstance(row, FileRead):
                 run.files.append(FileAccount(*row))
+                self.mostly_lost += [row.file] * (lost > row.used)
+                lost = 0
                 if self.size and not row.left_out:
                     self._finished += os.path.getsize(row.file)
             else:
                 run.skipped += 1
+                lost += not isinstance(row, Aside)
                 if not isinstance(row, Aside) and (notices := notices + 1) <= MOST_NOTICES:
                     self._listen(Notice(f"skipped {row}"))
                     if notices == MOST_NOTICES:

@@ -38,6 +38,19 @@ def no_home(subject: str, home: Home, error: str | None, is_given: bool) -> Usag
     )
 
 
+def with_room(home: Home, accepts: Callable[[Case], bool]) -> Home:
+    """So placed that other paths are accepted too: beside its own, under it, or with its ending."""
+    path, mark, query = home.tail.partition("?")
+    leaf, other = path.rpartition("/")[2], Case(f"{PLAIN_HOME}y")
+    under = home._replace(tail=f"{path.rstrip('/')}/{mark}{query}")
+    endings = (home._replace(ending=one) for one in ("".join(leaf.partition(".")[1:]), f"/{leaf}"))
+    if accepts(home.place(other)):
+        return home
+    if accepts(Case(str(under))):
+        return under
+    return next((one for one in endings if accepts(one.place(other))), home)
+
+
 def find_home(panel: Panel, words: Sequence[str], given: Home | None) -> Home:
     """The plainest URL that all the user's own subjects accept, and at least one subject."""
     if given and not given.scheme:
@@ -45,8 +58,7 @@ def find_home(panel: Panel, words: Sequence[str], given: Home | None) -> Home:
     subjects = panel.subjects
     own = [spec.name for spec in panel.specs if spec.own]
 
-    def objector(home: Home) -> str | None:
-        case = Case(str(home))
+    def objector(case: Case) -> str | None:
         for name in own:
             if subjects[name](case).outcome not in ("ok", "abstain"):
                 return name
@@ -56,11 +68,7 @@ def find_home(panel: Panel, words: Sequence[str], given: Home | None) -> Home:
 
     first = given or PLAIN_HOME
     guesses = [given] if given else possible_homes(words)
-    for home in islice(accepted(guesses, lambda guess: not objector(guess)), 1):
-        # A subject that wants `/v1` mostly wants its other paths under it, not beside it.
-        beside = Home.of(home.place(Case(str(PLAIN_HOME) + "x")).input)
-        path, mark, query = home.tail.partition("?")
-        folder = home._replace(tail=f"{path.rstrip('/')}/{mark}{query}")
-        return folder if objector(beside) and not objector(folder) else home
-    name = objector(first) or next(iter(subjects))
+    for home in islice(accepted(guesses, lambda guess: not objector(Case(str(guess)))), 1):
+        return with_room(home, lambda case: not objector(case))
+    name = objector(Case(str(first))) or next(iter(subjects))
     raise no_home(name, first, subjects[name](Case(str(first))).error, bool(given))

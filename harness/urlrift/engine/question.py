@@ -71,7 +71,7 @@ class Question(Wording):
     def is_parallel(self) -> bool:
         return True
 
-    def prepared(self, pool: LocalPool) -> Self:
+    def prepared(self, pool: LocalPool, ground: Ground) -> Self:
         """With whatever only the running subjects can tell."""
         return self
 

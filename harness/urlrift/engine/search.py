@@ -47,7 +47,7 @@ class Search:
         log_all: bool = False,
     ) -> None:
         self._question, self._ground, self._setup = question, ground, setup
-        self._budget, self._seed, self._files, self._log_all = budget, seed or 0, files, log_all
+        self._budget, self._seed, self.files, self._log_all = budget, seed or 0, files, log_all
         self._seeds: list[Case] = []  # the user's cases, masked
         self.state = SearchState(sizes=[0] * MOST_AHEAD)
         self._signatures: set[int] = set()
@@ -91,7 +91,7 @@ class Search:
                 )
 
     def _given(self) -> Iterator[Batch]:
-        for batch in self._files.batches() if self._files else ():
+        for batch in self.files.batches() if self.files else ():
             assert not isinstance(batch.cases, Invention)
             if self._question.invents and len(self._seeds) < LARGEST_CORPUS:
                 # A mutation could move a secret to where masking would not look for it.
@@ -156,7 +156,7 @@ class Search:
 
     def done(self) -> float | None:
         """From 0 to 1, if known."""
-        if self._files and not self._question.invents:
-            return self._files.done()
+        if self.files and not self._question.invents:
+            return self.files.done()
         budget, elapsed = self._budget, time.time() - self._started
         return min(1.0, max(elapsed / budget.seconds, self._issued / budget.runs)) or None

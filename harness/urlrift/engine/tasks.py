@@ -15,5 +15,9 @@ def read_round_trip(bench: Bench, cases: Sequence[Case]) -> list[tuple[Reading, 
     return bench.panel.read(cases, round_trip=True)
 
 
+def secrets(bench: Bench, _: None) -> frozenset[str]:
+    return insides.secrets(bench.panel)
+
+
 def harvest(bench: Bench, _: None) -> tuple[Hint, ...]:
     return insides.harvest(insides.own_files(bench.panel))

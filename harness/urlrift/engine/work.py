@@ -24,6 +24,7 @@ class Ground(NamedTuple):
 
     homes: tuple[Home, ...] = (PLAIN_HOME,)  # an audit has one for each allowed host
     hints: tuple[Hint, ...] = ()
+    secrets: frozenset[str] = frozenset()  # never to be stored, should a subject give one out
 
     @property
     def home(self) -> Home:

@@ -1,6 +1,7 @@
 """A case fails this question when a parser reads it otherwise than the baseline says."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
@@ -14,12 +15,15 @@ from urlrift.compare.claims import StandaloneTest, claim_of, still_changed
 from urlrift.engine.bench import Bench
 from urlrift.engine.events import Listener
 from urlrift.engine.question import Question
+from urlrift.engine.redaction import Redaction
+from urlrift.engine.tasks import secrets
 from urlrift.engine.work import Ground
+from urlrift.errors import UsageError
 from urlrift.generate import corpora, sweep
 from urlrift.generate.everyday import everyday_cases
 from urlrift.generate.grammar import random_cases
 from urlrift.generate.home import Home
-from urlrift.model import Case, Finding
+from urlrift.model import Case, Finding, Reading
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
 from urlrift.store.run import Run
 from urlrift.text import counted
@@ -48,7 +52,12 @@ class Change(Question):
     def homes(self, bench: Bench, words: Sequence[str], given: Home | None) -> tuple[Home, ...]:
         if self.chain:
             return (Home(tail=given.tail) if given else Home(),)
-        return (given or Home(),) if self.keeps_home else super().homes(bench, words, given)
+        if not self.keeps_home:
+            return super().homes(bench, words, given)
+        home = given or Home()
+        with suppress(UsageError):  # its moves will tell of a parser that refuses the home
+            home = home._replace(ending=super().homes(bench, words, home)[0].ending)
+        return (home,)
 
     def shown_home(self, home: Home) -> str:
         return target_of(Case(str(home))) if self.chain else str(home)
@@ -58,7 +67,13 @@ class Change(Question):
         return None if self.chain else still_changed
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
-        return still_changed(claim_of(finding), bench.panel.subjects, {})
+        redaction = Redaction(secrets(bench, None))  # as the baseline's readings had it
+
+        def redacted(read: Callable[[Case], Reading]) -> Callable[[Case], Reading]:
+            return lambda case: redaction.reading(read(case), case)
+
+        subjects = {name: redacted(read) for name, read in bench.panel.subjects.items()}
+        return still_changed(claim_of(finding), subjects, {})
 
     @property
     def reads_urls(self) -> bool:

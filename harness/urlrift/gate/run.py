@@ -17,6 +17,7 @@ from urlrift.engine.discretion import LABEL, Discretion
 from urlrift.engine.events import Listener, Notice
 from urlrift.engine.examine import public_cases
 from urlrift.engine.pool import LocalPool
+from urlrift.engine.redaction import Redaction
 from urlrift.engine.search import Budget
 from urlrift.engine.tasks import read_round_trip
 from urlrift.engine.work import batched
@@ -32,6 +33,7 @@ from urlrift.store import baseline as store
 from urlrift.store.baseline import Accepted, Baseline, Release, essence
 from urlrift.store.run import Run
 
+_Rows = dict[Case, tuple[Reading, ...]]
 _STATUSES = {"new": 0, "changed": 0, "found": 1, "fixed": 2}
 
 
@@ -97,7 +99,7 @@ class Result:
         ]
 
 
-def _read(stage: Stage, cases: Iterable[Case]) -> dict[Case, tuple[Reading, ...]]:
+def _read(stage: Stage, cases: Iterable[Case]) -> _Rows:
     unique = list(dict.fromkeys(cases))
     rows = (row for batch in stage.pool.map(read_round_trip, batched(unique)) for row in batch)
     found = dict(zip(unique, rows, strict=True))
@@ -108,7 +110,15 @@ def _read(stage: Stage, cases: Iterable[Case]) -> dict[Case, tuple[Reading, ...]
                 [found[case]] = fresh.call(read_round_trip, [case])
                 if _hangs(found[case]):
                     break
-    return {case: tuple(map(essence, row)) for case, row in found.items()}
+    return _storable(stage, found)
+
+
+def _storable(stage: Stage, rows: _Rows) -> _Rows:
+    redaction = Redaction(stage.ground.secrets)
+    return {
+        case: tuple(redaction.reading(essence(one), case) for one in row)
+        for case, row in rows.items()
+    }
 
 
 def _hangs(readings: Iterable[Reading]) -> bool:
@@ -184,7 +194,8 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
     with gate.staged(question, baseline, listen) as stage:
         releases, comparer = subject.releases(stage), Comparer(stage.pool.parsers)
         now, run = _read(stage, baseline.readings), stage.new_run("check")
-        moves = list(moves_since(baseline.readings, now, comparer, stage.ground.home))
+        before = _storable(stage, baseline.readings)  # a string may have become a setting since
+        moves = list(moves_since(before, now, comparer, stage.ground.home))
         found = list(grouped(moves, baseline, stage))
         if (findings := gate.fuzz(stage, listen)) is not None:
             told = {(entry.id, entry.parser) for entry in found if entry.status != "fixed"}

@@ -13,6 +13,7 @@ from urlrift.compare.comparison import Comparer
 from urlrift.compare.forms import ACCEPT, difference
 from urlrift.engine.discretion import revealed
 from urlrift.engine.events import Listener
+from urlrift.engine.redaction import Redaction
 from urlrift.engine.search import Budget
 from urlrift.engine.tasks import read_round_trip
 from urlrift.gate.changes import Entry
@@ -70,6 +71,7 @@ def _stands_alone(comparer: Comparer, seat: int, case: Case, readings: Sequence[
 def _unexplained(findings: Sequence[Finding], baseline: Baseline, stage: Stage) -> Iterator[Entry]:
     """Where a parser follows no standard, under a cause that was not accepted for it."""
     comparer, ground = Comparer(stage.pool.parsers), stage.ground
+    redaction = Redaction(ground.secrets)
     for finding in findings:
         found: dict[str, dict[Case, Move]] = {}
         for parser, _, _, _, severity, case in finding.behaviours:
@@ -86,7 +88,7 @@ def _unexplained(findings: Sequence[Finding], baseline: Baseline, stage: Stage) 
                     parser,
                     case,
                     None,
-                    tuple(map(essence, readings)),
+                    tuple(redaction.reading(essence(one), case) for one in readings),
                     SEVERITIES.index(severity),
                     bits,
                 )

@@ -23,6 +23,7 @@ class Home(NamedTuple):
     port: str = ""
     tail: str = "/"  # the path and any query
     userinfo: str = ""
+    ending: str = ""  # what a subject needs at the end of every path, such as `.png`
 
     @classmethod
     def of(cls, url: str) -> Self:
@@ -100,12 +101,12 @@ def _placed(url: str, home: Home) -> str:
     if not parts.host:
         return url
     path, _, query = home.tail.partition("?")
-    folder = path.rpartition("/")[0]
+    folder, ending = path.rpartition("/")[0], home.ending * parts.path.startswith("/")
     return parts._replace(
         host=parts.host if home.host else parts.host.replace("a.example", ""),
         userinfo=home.userinfo[:-1] or None if parts.userinfo is None else parts.userinfo,
         port=home.port[1:] or None if parts.port is None else parts.port,
-        path=path if parts.path == "/" else folder + parts.path,
+        path=path if parts.path == "/" else folder + parts.path + ending,
         query=query or None if parts.query is None else f"{query}&" * bool(query) + parts.query,
     ).recompose()
 
@@ -115,12 +116,13 @@ def _lifted(url: str, home: Home) -> str:
     if parts.host or (parts.host == "" == home.host):
         path, _, query = home.tail.partition("?")
         folder = path.rpartition("/")[0]
+        inner = parts.path.removeprefix(folder).removesuffix(home.ending)
         rest = parts.query and parts.query.removeprefix(f"{query}&" * bool(query))
         url = parts._replace(
             host=parts.host or "a.example",
             userinfo=None if f"{parts.userinfo}@" == home.userinfo else parts.userinfo,
             port=None if f":{parts.port}" == home.port else parts.port,
-            path="/" if parts.path == path else parts.path.removeprefix(folder),
+            path="/" if parts.path == path else inner,
             query=None if query and parts.query == query else rest,
         ).recompose()
     return _with_host(_with_scheme(url, home.scheme, "http"), home.host, "a.example")

@@ -2,22 +2,28 @@
 
 import ast
 import inspect
+import os
 import re
 import sys
+import sysconfig
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from types import CodeType
 from typing import Any
+from urllib.parse import quote, unquote
 
 from urlrift.model import Case, Hint
 from urlrift.parsers import serve
 from urlrift.parsers.panel import LocalParser, Panel
 from urlrift.parsers.spec import InProcess
+from urlrift.parsers.toolchains import ADAPTERS
 
+SHORTEST_SECRET = 4
+_USUAL = {"http", "https", "file", "localhost", "example", "test", "none", "error", "withheld"}
 _MOST_WORDS = 150
 _MOST_FILES = 20
 _LONGEST_WORD = 40
@@ -50,18 +56,23 @@ def own_files(panel: Panel) -> dict[str, bool]:
     return dict(islice(files.items(), _MOST_FILES))
 
 
-def _constants(tree: ast.AST) -> Iterator[tuple[int, str]]:
-    """Each with its line. Not docstrings, and not the messages of exceptions."""
-    for node in ast.iter_child_nodes(tree):
-        if isinstance(node, ast.Constant):
-            if isinstance(node.value, bytes):
-                yield node.lineno, node.value.decode("latin-1")
-            elif isinstance(node.value, str) and not isinstance(tree, ast.Expr):
-                yield node.lineno, node.value
-            elif type(node.value) is int and node.value > 8:
-                yield from ((node.lineno, str(node.value + step)) for step in (0, 1))
-        elif not isinstance(node, ast.Raise):
+def _constants(tree: ast.AST) -> Iterator[str]:
+    """Not docstrings, and not the messages of exceptions."""
+    for node in () if isinstance(tree, ast.Raise) else ast.iter_child_nodes(tree):
+        if not isinstance(node, ast.Constant):
             yield from _constants(node)
+        elif isinstance(node.value, bytes):
+            yield node.value.decode("latin-1")
+        elif isinstance(node.value, str) and not isinstance(tree, ast.Expr):
+            yield node.value
+        elif type(node.value) is int and node.value > 8:
+            yield from (str(node.value), str(node.value + 1))
+
+
+def _name_of(statement: ast.stmt) -> str:
+    """Unlike a line number, it outlasts edits elsewhere in the file."""
+    names = (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return getattr(statement, "name", None) or next(names, "_")
 
 
 def _words_in(text: str) -> Iterator[str]:
@@ -78,13 +89,47 @@ def harvest(files: Mapping[str, bool]) -> tuple[Hint, ...]:
     for file in sorted(
         (one for one in files if one.endswith(".py")), key=lambda one: not files[one]
     ):
-        on_line: Counter[int] = Counter()
-        for line, text in _constants(ast.parse(Path(file).read_bytes())):
-            for word in _words_in(text):
-                on_line[line] += 1
-                label = f"{{{Path(file).name}:{line}.{on_line[line]}}}"
+        seen: Counter[str] = Counter()
+        for statement in ast.parse(Path(file).read_bytes()).body:
+            name = _name_of(statement)
+            for word in (word for text in _constants(statement) for word in _words_in(text)):
+                seen[name] += 1
+                label = f"{{{Path(file).name}:{name}.{seen[name]}}}"
                 hints.setdefault(word, Hint(word, label, files[file]))
     return tuple(hints.values())[:_MOST_WORDS]
+
+
+def _is_the_users(file: str) -> bool:
+    is_ours = file.startswith((str(Path(__file__).parents[1]), str(ADAPTERS)))
+    is_installed = "-packages" in file or file.startswith(sysconfig.get_path("stdlib"))
+    return file.endswith(".py") and os.path.isfile(file) and not (is_ours or is_installed)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """What a parser might take out of a setting, and how it might write that."""
+    parts = [*re.split(r"[\s:/@?&=#;,]+", text), *re.findall(r"[^\W_]+", text)]
+    is_prose = " " in text.strip()
+    for part in (
+        text,
+        *(part for part in parts if not (is_prose and part[1:].islower() and part.isalpha())),
+    ):
+        yield from (part, quote(part, safe="", errors="replace"), unquote(part))
+
+
+def secrets(panel: Panel) -> frozenset[str]:
+    """In lower case: what the user's loaded modules hold, and no subject's own file spells."""
+    if not (own := [file for file, is_own in own_files(panel).items() if is_own]):
+        return frozenset()
+    texts: set[str] = set()
+    for module in list(sys.modules.values()):
+        if _is_the_users(file := getattr(module, "__file__", None) or ""):
+            with suppress(SyntaxError):  # edited since it was imported
+                texts.update(_constants(ast.parse(Path(file).read_bytes())))
+            # Such as a key from the environment
+            texts.update(v for k, v in vars(module).items() if type(v) is str and k[:2] != "__")
+    spelled = "\n".join(Path(file).read_text("utf-8", "replace") for file in own).lower()
+    pieces = {piece.lower() for text in texts for piece in _pieces(text)} - _FIELD_NAMES - _USUAL
+    return frozenset(one for one in pieces if len(one) >= SHORTEST_SECRET and one not in spelled)
 
 
 class Coverage:

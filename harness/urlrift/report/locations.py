@@ -37,6 +37,7 @@ class Locator:
 
     def of_source(self, source: str | None) -> Location | None:
         name, _, number = (source or "").rpartition(":")
+        name = re.sub(r"(?<=\.xlsx)#\d+\Z", "", name)  # less its sheet
         if not (number.isdecimal() and (path := self._inside(name))):
             return None
         # In a JSON array the number counts items, not lines.

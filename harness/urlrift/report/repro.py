@@ -12,6 +12,7 @@ from textwrap import indent
 from urlrift.compare.claims import claim_of
 from urlrift.engine.discretion import LABEL
 from urlrift.engine.question import Question
+from urlrift.engine.redaction import WITHHELD
 from urlrift.model import REFERENCES, Case, Finding, Json
 from urlrift.parsers import serve
 from urlrift.parsers.recipes import (
@@ -102,7 +103,8 @@ def _standalone(run: Run, question: Question, finding: Finding) -> Json:
 
 def scripts(run: Run, question: Question, finding: Finding) -> dict[str, str]:
     """File name → text."""
-    if question.standalone_test and not LABEL.search(repr(finding.case)):
+    withholds = LABEL.search(repr(finding.case)) or WITHHELD.search(repr(finding))
+    if question.standalone_test and not withholds:
         values = _standalone(run, question, finding)
     else:
         asked = Run(run.command, None, run.parsers, {}, run.question, run.terms, run.home)

@@ -7,11 +7,14 @@ from functools import partial
 from typing import NamedTuple
 
 from urlrift.engine.bench import Bench
-from urlrift.engine.discretion import revealed
+from urlrift.engine.discretion import LABEL, revealed
 from urlrift.engine.events import Listener, Notice
 from urlrift.engine.question import Question
-from urlrift.engine.tasks import harvest
-from urlrift.model import Finding, Hint, Reading
+from urlrift.engine.redaction import Redaction, text_of
+from urlrift.engine.tasks import harvest, secrets
+from urlrift.engine.work import Ground
+from urlrift.errors import UsageError
+from urlrift.model import Finding, Reading
 from urlrift.report.progress import ProgressView
 from urlrift.report.table import case_text, summary
 from urlrift.runs.stage import pool_of
@@ -30,12 +33,15 @@ class Retest(NamedTuple):
                 yield f"{visible(name)}: {summary(reading, [self.finding.component])}"
 
 
-def _retest(question: Question, hints: Sequence[Hint], bench: Bench, finding: Finding) -> Retest:
-    whole, subjects = replace(finding, case=revealed(finding.case, hints)), bench.panel.subjects
-    holds = question.holds(whole, bench)
+def _retest(question: Question, ground: Ground, bench: Bench, finding: Finding) -> Retest:
+    whole = replace(finding, case=revealed(finding.case, ground.hints))
+    if lost := LABEL.search(text_of(whole.case)):
+        raise UsageError(f"{finding.id} needs the string at {lost[0]}, which is no longer there")
+    holds, redaction = question.holds(whole, bench), Redaction(ground.secrets)
     if whole.case != finding.case:  # its readings would show the string that was withheld
         return Retest(finding, holds, {})
-    return Retest(finding, holds, question.readings(finding, subjects))
+    readings = question.readings(finding, bench.panel.subjects).items()
+    return Retest(finding, holds, {n: redaction.reading(one, finding.case) for n, one in readings})
 
 
 def retest(
@@ -45,7 +51,8 @@ def retest(
         for name, version, *_ in pool.parsers:
             if version != run.parsers.get(name, version):
                 listen(Notice(f"{name} was {run.parsers[name]}, and is now {version}"))
-        return list(pool.map(partial(_retest, question, pool.call(harvest, None)), findings))
+        ground = Ground(hints=pool.call(harvest, None), secrets=pool.call(secrets, None))
+        return list(pool.map(partial(_retest, question, ground), findings))
 
 
 def show_retest(run: Run, question: Question, finding: Finding) -> int:

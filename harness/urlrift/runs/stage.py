@@ -10,10 +10,12 @@ from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.events import Listener
 from urlrift.engine.pool import LocalPool, all_cores
 from urlrift.engine.question import Question
-from urlrift.engine.tasks import harvest
+from urlrift.engine.redaction import Redaction
+from urlrift.engine.tasks import harvest, secrets
 from urlrift.engine.work import Ground
+from urlrift.errors import UsageError
 from urlrift.generate.home import PLAIN_HOME, Home
-from urlrift.model import URL_COMPONENTS
+from urlrift.model import URL_COMPONENTS, Case
 from urlrift.parsers.catalogue import restore
 from urlrift.parsers.spec import ParserSpec
 from urlrift.store.run import Run, Settings, environment
@@ -49,7 +51,12 @@ class Stage(NamedTuple):
 def _homes(
     question: Question, given: Home | None, bench: Bench, words: list[str]
 ) -> tuple[Home, ...]:
-    return question.homes(bench, words, given)
+    try:
+        return question.homes(bench, words, given)
+    except UsageError as error:  # it quotes the subject's refusal
+        raise UsageError(
+            Redaction(secrets(bench, None)).text(str(error), given and Case(str(given)))
+        ) from None
 
 
 @contextmanager
@@ -70,11 +77,12 @@ def staged(
         hints = pool.call(harvest, None)
         # A home is stored, so only the subject's own file may suggest one.
         homes = pool.call(partial(_homes, question, given), [h.word for h in hints if h.own])
+        ground = Ground(homes, hints, pool.call(secrets, None))
         if homes[0] != (given or PLAIN_HOME) and any(spec.own for spec in setup.specs):
             pool.close()  # what a function's results lack is learnt at the home, as it loads
             setup = setup._replace(home=homes[0])
             pool = stack.enter_context(LocalPool(setup, jobs, listen))
-        yield Stage(question.prepared(pool), named, setup, pool, Ground(homes, hints))
+        yield Stage(question.prepared(pool, ground), named, setup, pool, ground)
 
 
 def pool_of(run: Run, question: Question, listen: Listener) -> LocalPool:

@@ -26,15 +26,16 @@ def gaps_of(run: Run, question: Question, search: Search) -> Iterator[str]:
         )
     elif not search.has_read_its_files:
         yield "The budget ran out before the files were read to their end; give more."
-    if unread := [one.file for one in run.files if one.problem and one.skipped]:
+    lost = search.files.mostly_lost if search.files else []
+    if unread := [f.file for f in run.files if (f.problem and f.skipped) or f.file in lost]:
         yield (
             f"{counted(len(unread), 'file')} could not be read whole ({listed(unread)}); "
             "mend or move each, or scan it alone with --format or --column."
         )
-    if lost := run.settings.unconfirmed:
+    if unconfirmed := run.settings.unconfirmed:
         yield (
-            f"{counted(lost, 'finding')} showed during the search, but not in a fresh process; "
-            "make the code's answer depend on the URL alone."
+            f"{counted(unconfirmed, 'finding')} showed during the search, but not in a fresh "
+            "process; make the code's answer depend on the URL alone."
         )
     if run.unplaced and question.gives_verdict:
         yield (

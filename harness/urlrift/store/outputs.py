@@ -10,6 +10,8 @@ from urlrift.store.baseline import is_baseline
 from urlrift.store.run_folder import CORPUS, FINDINGS, LOG, write_whole
 
 _STORED = ("run.json", FINDINGS, LOG, CORPUS, checkpoint.NAME)
+# No output is of these kinds, and a subject or a repro script may be.
+_SOURCE = ".py .js .mjs .cjs .ts .go .java .php .pl .rb .rs .c .sh .toml .conf .cfg".split()
 
 
 def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
@@ -18,6 +20,8 @@ def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
         raise UsageError(f"-o {path} is part of a run folder, and is never overwritten")
     if not real.is_file():
         return
+    if real.suffix in _SOURCE:
+        raise UsageError(f"-o {path} is source code or configuration, and is never overwritten")
     if any(os.path.isfile(name) and real.samefile(name) for name in inputs):
         raise UsageError(f"-o {path} is one of the inputs, and would be overwritten")
     if is_baseline(real):

@@ -20,6 +20,7 @@ from urlrift.triage.frames import SAMPLE_CASES
 from urlrift.triage.tokens import SAMPLE_TOKENS
 
 _PIECE = re.compile(r"xn--[a-z0-9\-]+|(?:%[0-9a-f]{2})+|[a-z0-9]+|[^\0-\x7f]", re.IGNORECASE)
+_PORT = re.compile(r":[0-9]+\b")
 _PUNYCODE = re.compile(r"xn--([a-z0-9\-]{1,59})")
 # What triage puts around a token, with the digits that it reduces others to.
 _FILLER = re.compile(r"[x01]*(?:[abfkpuvwyz][x01]*){0,2}")
@@ -89,6 +90,8 @@ def _spells_letters(reduced: str, private: str, public: str) -> bool:
     pieces = {piece.lower() for piece in _PIECE.findall(reduced)}
     if len(pieces) > _MOST_PIECES:  # hardly reduced at all
         return True
+    ports = set(_PORT.findall(public))  # masking keeps a port, so what is left of one tells nothing
+    private = _PORT.sub(lambda port: "" if port[0] in ports else port[0], private)
     folded, public, count = _folded(private), public.lower(), 0
     whole = {*_PIECE.findall(private.lower()), *_PIECE.findall(folded)}
     for piece in pieces:

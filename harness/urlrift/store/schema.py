@@ -173,6 +173,10 @@ def run_from(record: Json) -> Run:
     run, common = checked(record, _Run), {one.name for one in fields(Settings)}
     if not run.parsers or not {*run.graded, *run.unplaced} <= set(SEVERITIES):
         raise ValueError("it has no parsers, or an unknown grade")
+    tables = (*run.differing.values(), run.compared)
+    named = {name for table in tables for first, row in table.items() for name in (first, *row)}
+    if strangers := named.union(run.unread, run.lacking) - run.parsers.keys():
+        raise ValueError(f"it counts {min(strangers)}, which is not one of its parsers")
     run.recipes = {name: _recipe_from(recipe) for name, recipe in run.recipes.items()}
     lacking = run.parsers.keys() - run.recipes.keys()
     if lacking and not record.get("settings", {}).get("chain"):  # whose hops need none
