@@ -7,7 +7,6 @@ in it. If `/x;y` upsets furl and `/x` does not, the semicolon is a cause.
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from urlrift.compare.comparison import COSMETIC
 from urlrift.model import Case, Clutter
 from urlrift.triage import marks, naming, rulebook, tokens
 from urlrift.triage.anatomy import PLAIN
@@ -102,9 +101,9 @@ class Transplanter:
             probe = prober.probe(case)
             if (probe.effects ^ like.effects) & ~others & ~(prober.respelled & ~focus):
                 return False
-            if others or cosmetic:
-                return bool(disputes(prober, probe.comparison, focus))
-            return probe.differing == like.differing and probe.comparison.severity > COSMETIC
+            if not (others or cosmetic or probe.differing == like.differing):
+                return False
+            return bool(disputes(prober, probe.comparison, focus))
 
         prober.prefetch(sample.probe for sample in samples)
         if same := [sample for sample in samples if acts_alike(sample.probe)]:
