@@ -10,6 +10,7 @@ from urlrift.model import Case, ParserInfo, Reading, Subjects
 from urlrift.parsers import serve
 from urlrift.parsers.child import ChildParser
 from urlrift.parsers.pace import Pace
+from urlrift.parsers.pipe import through
 from urlrift.parsers.seal import seal
 from urlrift.parsers.spec import Child, Hosted, InProcess, Parser, Piped, SubjectSpec
 
@@ -63,14 +64,7 @@ class PipedParser:
         self.info = ParserInfo(name, version, stages[-1].info.traits)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
-        readings = self._stages[0].read(cases)
-        for stage in self._stages[1:]:
-            handed = {n: Case(r.href) for n, r in enumerate(readings) if r.href is not None}
-            mute = Reading("abstain", error="the stage before writes no URL")
-            readings = [mute if reading.outcome == "ok" else reading for reading in readings]
-            for n, reading in zip(handed, stage.read(list(handed.values())), strict=True):
-                readings[n] = reading
-        return readings
+        return through([stage.read for stage in self._stages], cases)
 
     def close(self) -> None:
         for stage in self._stages:

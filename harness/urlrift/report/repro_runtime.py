@@ -19,6 +19,7 @@ from typing import Any
 
 from urlrift.compare.claims import Claim, StandaloneTest
 from urlrift.model import Case, Reading
+from urlrift.parsers.pipe import ReadAll, through
 from urlrift.parsers.serve import reader
 
 Read = Callable[[Case], Reading]
@@ -113,16 +114,12 @@ def adapted(adapter: Any) -> Read:
     return lambda case: Reading(*read(*case))
 
 
-def piped(first: Read, *later: Read) -> Read:
-    """Each parser reads what the one before wrote."""
+def piped(*parsers: Read) -> Read:
+    def in_bulk(read: Read) -> ReadAll:
+        return lambda cases: list(map(read, cases))
 
-    def read(case: Case) -> Reading:
-        reading = first(case)
-        for stage in later:
-            reading = reading if reading.href is None else stage(Case(reading.href))
-        return reading
-
-    return read
+    stages = list(map(in_bulk, parsers))
+    return (lambda case: through(stages, [case])[0]) if stages[1:] else parsers[0]
 
 
 def read_apart(read: Read, case: Case, seconds: float) -> Reading:
