@@ -4,7 +4,10 @@ import "encoding/json"
 import "fmt"
 import "net/url"
 import "os"
+import "regexp"
 import "strings"
+
+var ipv6 = regexp.MustCompile(`(?is)^[0-9a-f:.]*(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]*(%.*)?$`)
 
 // quote keeps bytes that are not UTF-8, which encoding/json would replace.
 func quote(text string) string {
@@ -51,7 +54,7 @@ func read(input string, base *string) (reading string) {
 		return `{"outcome":"reject"` + field("error", fmt.Sprintf("%T: %v", err, err)) + "}"
 	}
 	host := u.Hostname()
-	if strings.HasPrefix(u.Host, "["+host+"]") {
+	if strings.Contains(host, ":") && ipv6.MatchString(host) {
 		host = "[" + host + "]"
 	}
 	return `{"outcome":"ok"` + field("scheme", u.Scheme) + field("userinfo", u.User.String()) +

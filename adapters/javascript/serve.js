@@ -1,6 +1,7 @@
 const after = (mark, text) => (text && text[0] === mark ? text.slice(1) : text || null);
 const lessColon = (protocol) => (protocol ? protocol.replace(/:$/, "") : null);
-const bracketed = (host) => (host && host.includes(":") && host[0] !== "[" ? `[${host}]` : host);
+const IPV6 = /^[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?$/is;
+const bracketed = (host) => (host && host.includes(":") && IPV6.test(host) ? `[${host}]` : host);
 
 function fromWhatwg(url) {
   const { username, password, search } = url;

@@ -8,6 +8,7 @@ import ada_url
 
 DISTRIBUTION = "ada-url"
 REFUSALS = (ValueError,)
+LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 
 
 def _params(search: str) -> Any:

@@ -1,4 +1,4 @@
-"""furl. It keeps no raw components, so this reads what it would put on the wire."""
+"""furl. It keeps no raw components: all but the host are read as it writes them."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from furl import furl
 
 DISTRIBUTION = "furl"
 REFUSALS = (ValueError,)
+LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent", "fills-port")
 
 
@@ -16,8 +17,7 @@ def _components(url: Any) -> dict[str, object]:
     return {
         "scheme": url.scheme,
         "userinfo": userinfo if at else None,
-        # As in .url and .netloc; .host alone can name another host.
-        "host": url.host and url.host.encode("idna").decode(),
+        "host": url.host,  # .url and .netloc can name another one
         "port": url.port,
         "path": str(url.path),
         "query": str(url.query) or None,

@@ -12,17 +12,15 @@ REFUSALS = (InvalidURL,)
 
 def _components(url: Any) -> dict[str, object]:
     href = str(url)
-    rest, hash_mark, fragment = href.partition("#")  # no accessor has the raw fragment
+    _, hash_mark, fragment = href.partition("#")  # no accessor has the raw fragment
     host = url.raw_host.decode() if hasattr(URL, "raw_host") else url.host  # before 0.18
     path, question_mark, query = url.raw_path.decode().partition("?")
-    if path == "/" and not rest.partition("?")[0].endswith("/"):
-        path = ""  # raw_path is a request target, which cannot be empty
     return {
         "scheme": url.scheme or None,
         "userinfo": url.userinfo.decode() or None,
         "host": f"[{host}]" if ":" in host and not host.startswith("[") else host or None,
         "port": url.port,
-        "path": path,
+        "path": path,  # never empty, as in .path
         "query": query if question_mark else None,
         "fragment": fragment if hash_mark else None,
         "params": url.params.multi_items() if hasattr(URL, "params") else None,

@@ -8,6 +8,7 @@ import hyperlink
 
 DISTRIBUTION = "hyperlink"
 REFUSALS = (ValueError,)
+LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent", "fills-port")
 
 

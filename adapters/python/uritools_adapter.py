@@ -8,6 +8,7 @@ from uritools import uricompose, urijoin, urisplit
 
 DISTRIBUTION = "uritools"
 REFUSALS = (ValueError,)
+LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 
 
 def _params(parts: Any) -> Any:

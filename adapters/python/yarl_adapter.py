@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from yarl import URL
 
 DISTRIBUTION = "yarl"
 REFUSALS = (ValueError,)
+LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent", "fills-port")
+_IPV6 = re.compile(r"[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?", re.I | re.S)
 
 
 def _components(url: URL) -> dict[str, object]:
@@ -15,7 +19,7 @@ def _components(url: URL) -> dict[str, object]:
     return {
         "scheme": url.scheme or None,
         "userinfo": user if password is None else f"{user or ''}:{password}",
-        "host": f"[{host}]" if host and ":" in host else host,
+        "host": f"[{host}]" if host and ":" in host and _IPV6.fullmatch(host) else host,
         "port": url.port,  # as callers read it; explicit_port hides mistakes in the default
         "path": url.raw_path,
         "query": query or None,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.forms import ACCEPT, FIELDS, difference
+from urlrift.compare.opinions import by_name, has_opinion
 from urlrift.engine.bench import setup_of
 from urlrift.engine.pool import LocalPool
 from urlrift.engine.tasks import read
@@ -37,12 +38,15 @@ class Parsers:
 
     def read(self, url: str, base: str | None = None) -> dict[str, Reading]:
         [(_, readings)] = self._pool.call(read, [Case(url, base)])
-        return dict(zip(self._comparer.names, readings, strict=True))
+        return by_name(self._comparer, readings)
 
     def assert_agree(
         self, url: str, *, components: Sequence[str] = _EVERY, base: str | None = None
     ) -> None:
-        """Up to safe spelling. A refusal counts only if "accept" is chosen; a crash always does."""
+        """Up to safe spelling. A refusal counts only if "accept" is chosen; a crash always does.
+
+        It also fails if fewer than two parsers have an opinion on a chosen component.
+        """
         __tracebackhide__ = True
         chosen = [components] if isinstance(components, str) else components
         if not chosen or not set(chosen) <= set(FIELDS):
@@ -64,8 +68,14 @@ class Parsers:
             problem = (
                 f"parsers differ on {', '.join(disputed)} of" if disputed else "a parser fails on"
             )
-            rows = [(name, summary(reading, disputed)) for name, reading in readings.items()]
-            raise AssertionError(f"{problem} {case_text(case)}\n{_table(rows)}")
+        elif disputed := [
+            name for name in chosen if sum(has_opinion(one, name) for one in readings.values()) < 2
+        ]:
+            problem = f"not compared, as fewer than two parsers give it: {', '.join(disputed)} of"
+        else:
+            return
+        rows = [(name, summary(reading, disputed)) for name, reading in readings.items()]
+        raise AssertionError(f"{problem} {case_text(case)}\n{_table(rows)}")
 
 
 @lru_cache(maxsize=8)

@@ -79,6 +79,9 @@ class Reading(NamedTuple):
     href: str | None = None
     error: str | None = None
     reread: Reading | None = None  # the same parser's reading of `href`, where that differs
+    # With "ok": components whose own accessor refuses, and those that the API cannot give.
+    refused: frozenset[str] = frozenset()
+    lacks: frozenset[str] = frozenset()
 
     @property
     def is_bare_consent(self) -> bool:
@@ -88,8 +91,8 @@ class Reading(NamedTuple):
 
     @property
     def meaning(self) -> tuple[Any, ...]:
-        """The outcome, the components and the parameters."""
-        return self[:9]
+        """The outcome, the components, the parameters, and the accessors that refuse."""
+        return self[:9], self.refused
 
     def to_json(self) -> Json:
         if self.outcome != "ok":
@@ -99,13 +102,16 @@ class Reading(NamedTuple):
             record["params"] = [list(pair) for pair in self.params]
         if self.reread:
             record["reread"] = self.reread.to_json()
+        for name in ("refused", "lacks"):
+            if components := getattr(self, name):
+                record[name] = [one for one in URL_COMPONENTS if one in components]
         return record
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Reading:
         get = record.get
         params, reread = get("params"), get("reread")
-        return cls(
+        reading = cls(
             record["outcome"],
             get("scheme"),
             get("userinfo"),
@@ -119,6 +125,12 @@ class Reading(NamedTuple):
             get("error"),
             cls.from_json(reread) if reread else None,
         )
+        if "refused" not in record and "lacks" not in record:
+            return reading
+        refused, lacks = frozenset(get("refused") or ()), frozenset(get("lacks") or ())
+        if not (refused | lacks).issubset(URL_COMPONENTS):
+            raise ValueError('"refused" and "lacks" must list components')
+        return reading._replace(refused=refused, lacks=lacks)
 
 
 Subjects = Mapping[str, Callable[[Case], Reading]]  # by name, in the order of the panel

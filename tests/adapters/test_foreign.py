@@ -71,6 +71,26 @@ def test_a_refusal_is_no_crash(read, name):
     assert "reject" in outcomes and "crash" not in outcomes
 
 
+@pytest.mark.parametrize(
+    ("name", "url", "host"),
+    [
+        ("go", "http://[a.example]/", "a.example"),
+        ("perl", "http://[2001:db8::1/", "[2001:db8:"),
+        ("node-legacy", "http://[a:b]/", "a:b"),
+    ],
+)
+def test_only_an_address_gets_its_brackets_back(read, name, url, host):
+    [reading] = read(name, url)
+    assert reading.host == host or reading.outcome == "reject"  # as later releases do
+
+
+def test_perl_has_no_opinion_where_it_has_no_accessor(read):
+    authority, opaque, web = read("perl", "urn://a.example/", "foo:x", "http:/x")
+    assert authority.outcome == "abstain"
+    assert (opaque.path, opaque.lacks) == ("x", {"userinfo", "host", "port"})
+    assert (web.host, web.lacks) == (None, set())
+
+
 def test_a_resolver_may_refuse_by_throwing(read):
     assert read("fast-uri", Case("1a://b.example/", "http://a.example/"))[0].outcome == "reject"
 

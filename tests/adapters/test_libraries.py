@@ -42,7 +42,7 @@ def test_components_are_read_undecoded_and_without_delimiters(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_api_shapes_are_no_disagreement(name):
     tails = ["", "/", "/?", "/#", "/x?k=v#f", ":80/", ":81/", "/?flag", "/?k=%ff"]
-    urls = [f"http://a.example{tail}" for tail in tails] + ["x://a.example"]
+    urls = [f"http://a.example{tail}" for tail in tails] + ["x://a.example"] * (name != "httpx")
     for case in [*map(Case, urls), JOIN, *BUILDS]:
         found = compared(case, name, "ref-rfc", "ref-whatwg").disagreements()
         assert {one.severity for one in found} <= {"cosmetic"}, case
@@ -50,7 +50,12 @@ def test_api_shapes_are_no_disagreement(name):
 
 @pytest.mark.parametrize("name", sorted(set(NAMES) - {"uritools", "rfc3986-iri"}))
 def test_a_refusal_is_not_a_crash(name):
-    assert read(name, Case("http://a.example:x/")).outcome == "reject"
+    reading = read(name, Case("http://a.example:x/"))
+    assert reading.outcome == "reject" or reading.refused == {"port"}
+
+
+def test_the_path_of_httpx_is_its_path_attribute():
+    assert read("httpx", Case("x://a.example")).path == "/"
 
 
 def test_second_entry_points_differ_from_the_first():

@@ -39,9 +39,25 @@ def test_api_shapes_are_no_disagreement(tail):
     assert compared(Case(f"http://a.example{tail}")).disagreements() == []
 
 
+@pytest.mark.parametrize("name", ["urllib", "urllib-urlparse"])
+def test_a_refusal_of_the_port_leaves_the_host(name):
+    reading = read(name, Case("http://a.example:81:82/"))
+    assert (reading.outcome, reading.host, reading.refused) == ("ok", "a.example", {"port"})
+
+
+def test_furls_host_is_its_host_attribute():
+    reading = read("furl", Case("http://faß.example/"))
+    assert (reading.host, reading.href) == ("faß.example", "http://fass.example/")
+
+
+@pytest.mark.parametrize("name", ["urllib", "urllib-urlparse", "yarl"])
+def test_only_an_address_gets_its_brackets_back(name):
+    assert read(name, Case("http://[v1.a:b]/")).host == "v1.a:b"
+
+
 def test_a_refusal_is_not_a_crash():
     assert read("yarl", Case("http://a.example:x/")).outcome == "reject"
-    assert read("urllib", Case("http://a.example:x/")).outcome == "reject"
+    assert read("urllib", Case("http://[::1/")).outcome == "reject"
     assert read("rfc3986", Case("http://a.example/\ud800")).outcome == "crash"
 
 

@@ -67,6 +67,15 @@ def test_different_urls_name_the_component_and_the_dissenters(urlrift):
     assert "ref-whatwg would find them equal" in result.stderr
 
 
+def test_a_parser_that_never_gives_the_query_does_not_find_two_queries_equal(urlrift, fake):
+    args = ("compare", f"{A}/?x=1", f"{A}/?x=2", "--for", "cache", "-p", fake("host_only"))
+    warnings = urlrift(*args).stderr
+    assert "not compared" in warnings and "find them equal" not in warnings
+    record = json.loads(urlrift(*args, "--json").stdout)
+    assert record["parsers"] == {fake("host_only"): None}
+    assert "query" in record["not_compared"][fake("host_only")]
+
+
 def test_no_parser_is_said_to_equate_opaque_origins(urlrift):
     result = urlrift("compare", "data:,x", "data:,y", "--for", "origin", "--json")
     assert set(json.loads(result.stdout)["parsers"].values()) == {False}

@@ -1,5 +1,7 @@
 import json
 
+from urlrift.model import URL_COMPONENTS
+
 BACKSLASH = "http://a.example\\@b.example/"
 
 
@@ -17,7 +19,7 @@ def test_an_international_url(urlrift):
     )
     # A spelling takes a line, not a block, and a filled-in default port takes nothing.
     assert "\nurllib, yarl, furl, ref-whatwg\n" in out
-    assert '"商店.example" in urllib' in out
+    assert '"xn--czrs0t.example" in yarl and ref-whatwg' in out
     assert "443" not in out
 
 
@@ -54,6 +56,24 @@ def test_a_piped_parser_reads_what_the_first_wrote(urlrift):
     assert record["readings"]["urllib"]["host"] == "ａ.example"
     assert record["readings"]["yarl>urllib"]["host"] == "a.example"
     assert record["readings"]["yarl>urllib"]["path"] == "/y"
+
+
+def test_only_what_was_compared_is_said_to_agree(urlrift, fake):
+    url, components = "http://a.example/?x=1", list(URL_COMPONENTS)
+    assert "The parsers agree." in urlrift("explain", url, "-purllib", "-pyarl").stdout
+    for args, name, missed in [
+        (["-purllib"], "urllib", components),
+        (["-purllib", "-p", fake("sound"), "--base", url], fake("sound"), components),
+        (["-purllib", "-p", fake("host_only")], fake("host_only"), components[:2] + components[3:]),
+    ]:
+        out = urlrift("explain", url, *args).stdout
+        assert "Not compared: " in out and "parsers agree" not in out and " none" not in out
+        assert explained(urlrift, url, *args)["not_compared"][name] == missed
+
+
+def test_parsers_that_write_another_url_do_not_agree(urlrift):
+    out = urlrift("explain", "app://?x", "-purllib", "-pref-rfc").stdout
+    assert '"app:?x" by urllib' in out and "parsers agree" not in out
 
 
 def test_the_middle_of_a_long_value_is_shown(urlrift):

@@ -43,6 +43,7 @@ NEVER_SAFE = [
     (f"{A}:443/", f"{A}/", "port"),
     ("foo://a.example", "foo://a.example/", "path"),
 ]
+DISGUISES = ["0xc0.0.2.9", "192.0.521", "192.0.2.09", "192.0.2.9.", "192.0.2.%39", "１92.0.2.9"]
 
 
 def read(url):
@@ -65,8 +66,7 @@ def test_safe_pair(a, b):
 
 @pytest.mark.parametrize(("a", "b", "component"), NEVER_SAFE)
 def test_never_safe_pair(a, b, component):
-    wanted = "high" if component in ("host", "port") else "medium"
-    assert graded(a, read(a), read(b))[component] == wanted
+    assert graded(a, read(a), read(b))[component] in ("medium", "high")
     for purpose in ("cache", "crawl", "resource"):
         assert equivalent(a, b, purpose).component == component
 
@@ -95,6 +95,66 @@ def test_grade(change, wanted):
     assert graded(url, read(url), read(url)._replace(**change)) == wanted
 
 
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("http://a.example", "http://b.example"),
+        ("http://a.example", "http://localhost"),
+        ("http://faß.example", "http://fass.example"),
+        ("http://ａ.example", "http://b.example"),
+        ("http://[2001:db8::1]", "http://[2001:db8::2]"),
+        ("http://a.example", "http://a.example.:81"),
+        ("http://a.example", "https://a.example"),
+        ("http://a.example", "javascript:x"),
+        *[(f"http://{disguise}", "http://192.0.2.9") for disguise in DISGUISES],
+    ],
+)
+def test_two_destinations_or_an_address_in_disguise_are_high(a, b):
+    assert "high" in graded(a, read(a), read(b)).values()
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ({"host": "[2001"}, {"host": "[2001:db8::1]"}),
+        ({"host": "a.example:+81"}, {}),
+        ({"host": 'a"b.example'}, {"host": "a%22b.example"}),
+        ({"host": "a%61.example"}, {"host": "aa.example"}),
+        ({"host": "192.0.2.256"}, {}),
+        ({"host": "x" * 64 + ".example"}, {}),
+        ({"host": "a\u200d.example"}, {}),
+        *[
+            ({"host": one}, {})
+            for one in ("ａ.example", "a。example", "a\xad.example", "a.example.")
+        ],
+        ({"host": "a\u0301.example"}, {"host": "xn--1ca.example"}),
+        ({"host": "[fe80::1%25e]"}, {"host": "[fe80::1%e]"}),
+        ({"host": "b.example", "port": "x"}, {}),
+        *[({"port": port}, {}) for port in ("0", "-1", "65536", "+81", "9" * 5000)],
+        ({"host": "a b", "port": "81"}, {"host": "a b"}),
+        ({"scheme": " http"}, {}),
+        ({"scheme": "a.example", "host": None}, {}),
+    ],
+)
+def test_what_nobody_can_reach_and_one_name_spelled_twice_are_medium(a, b):
+    plain = read(f"{A}/")
+    assert set(graded(f"{A}/", plain._replace(**a), plain._replace(**b)).values()) == {"medium"}
+
+
+def test_an_accessor_that_refuses_is_graded_as_a_refusal_and_hides_no_host():
+    url = f"{A}:81/"
+    refusing = read(url)._replace(port=None, refused=frozenset(["port"]))
+    assert graded(url, refusing, read(url)) == {"port": "low"}
+    assert graded(url, refusing, read("http://b.example:81/")) == {"host": "high", "port": "low"}
+
+
+@pytest.mark.parametrize("case", [Case(f"{A}:080/"), Case("x", f"{A}:80/")])
+def test_port_80_does_not_differ_from_port_80(case):
+    panel = [ParserInfo("fills", "", frozenset(["fills-port"])), ParserInfo("exact")]
+    reading = as_written(case)._replace(port="80")
+    assert not Comparison(Comparer(panel), case, [reading, reading]).disagreements()
+
+
 def test_a_shifted_delimiter_leads_with_the_host():
     found = graded("", read("http://u@b.example/"), read(f"{A}/@b.example/"))
     assert list(found) == ["host", "path", "userinfo"]
@@ -120,4 +180,4 @@ def test_a_trait_does_not_excuse_a_wrong_value():
     url = f"{A}:0/?q"
     wrong = read(url)._replace(port="80", query=None)
     found = graded(url, wrong, read(url), traits=["fills-port", "empty-is-absent"])
-    assert found == {"port": "high", "query": "medium"}
+    assert found == {"port": "medium", "query": "medium"}

@@ -3,11 +3,20 @@ import json
 import click
 
 from urlrift.cli import options
-from urlrift.compare.purpose import LOOSER_RULES, PURPOSES, equivalent, parser_answer
+from urlrift.compare.comparison import Comparer
+from urlrift.compare.opinions import by_name
+from urlrift.compare.purpose import LOOSER_RULES, PURPOSES, equivalent, parser_answer, unread_for
 from urlrift.engine.pool import LocalPool
 from urlrift.engine.tasks import read
 from urlrift.errors import UsageError
+from urlrift.model import Reading
 from urlrift.text import listed, quoted, visible
+
+
+def _obstacle(a: Reading, b: Reading, purpose: str) -> str:
+    if a.outcome == b.outcome == "ok":
+        return f"give no {' or '.join(unread_for(a, b, purpose))}"
+    return "abstain" if "abstain" in (a.outcome, b.outcome) else "not read both"
 
 
 @click.command()
@@ -35,13 +44,18 @@ def command(
     except ValueError as error:
         raise UsageError(str(error)) from None
     with LocalPool(options.setup(parsers)) as pool:
-        (_, first), (_, second) = pool.call(read, cases)
-        answers = {
-            parser.name: parser_answer(a, b, purpose, ignore)
-            for parser, a, b in zip(pool.parsers, first, second, strict=True)
-        }
+        found = pool.call(read, cases)
+        first, second = (by_name(Comparer(pool.parsers), readings) for _, readings in found)
+    answers = {name: parser_answer(first[name], second[name], purpose, ignore) for name in first}
+    not_compared = {
+        name: f"would {_obstacle(first[name], second[name], purpose)}"
+        for name, answer in answers.items()
+        if answer is None
+    }
     if as_json:
-        click.echo(json.dumps(result._asdict() | {"parsers": answers}))
+        click.echo(
+            json.dumps(result._asdict() | {"parsers": answers, "not_compared": not_compared})
+        )
         return int(not result)
     if result:
         click.echo(f"equal for {purpose}")
@@ -51,7 +65,9 @@ def command(
     if result.rules:
         click.echo(f"rules applied: {'; '.join(result.rules)}")
     opposite = "different" if result else "equal"
-    for answer, words in ((not result, f"find them {opposite}"), (None, "not read both")):
-        if names := [name for name, given in answers.items() if given is answer]:
-            click.echo(f"warning: {visible(listed(names, 8))} would {words}", err=True)
+    if names := [name for name, given in answers.items() if given is (not result)]:
+        click.echo(f"warning: {visible(listed(names, 8))} would find them {opposite}", err=True)
+    for reason in dict.fromkeys(not_compared.values()):
+        names = [name for name in not_compared if not_compared[name] == reason]
+        click.echo(f"warning: not compared: {visible(listed(names, 8))} {reason}", err=True)
     return int(not result)

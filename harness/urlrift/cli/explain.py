@@ -22,6 +22,7 @@ def command(
         # Imported and worked out here, while the worker is loading its parsers.
         from urlrift.compare.comparison import Comparer, Comparison
         from urlrift.compare.insight import inspect
+        from urlrift.compare.opinions import by_name, not_compared
         from urlrift.compare.verdict import judge
         from urlrift.parsers.references import reference_readings
         from urlrift.triage.rulebook import component_clauses
@@ -31,8 +32,14 @@ def command(
             from urlrift.report import explanation
         [found] = pool.call(read_round_trip, [case])
         comparison = Comparison(Comparer(pool.parsers), case, found)
-    readings = dict(zip(comparison.comparer.names, found, strict=True))
-    verdict, disagreements = judge(comparison, reference_readings(case)), comparison.disagreements()
+        disagreements = comparison.disagreements()
+        verdict = judge(
+            comparison,
+            reference_readings(case),
+            lambda other: pool.call(read_round_trip, [other])[0],
+            disagreements[0].component if disagreements else "",
+        )
+    readings = by_name(comparison.comparer, found)
     clauses = component_clauses(disagreements[0].component) if disagreements else ()
     if not as_json:
         explanation.show(case, readings, disagreements, verdict, clauses, insight)
@@ -40,6 +47,8 @@ def command(
     record = case.to_json() | {
         "readings": {name: reading.to_json() for name, reading in readings.items()},
         "follows": verdict.follows,
+        "means_the_same": verdict.means_the_same,
+        "not_compared": not_compared(readings),
         "disagreements": [one.to_json() for one in disagreements],
         "verdict": verdict.words,
         "clauses": clauses,

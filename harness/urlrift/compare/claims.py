@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote, unquote_plus
 
 from urlrift.compare.literal import as_written
+from urlrift.compare.released import was_misreported
 from urlrift.compare.spelling import (
     normal_host,
     normal_path,
@@ -51,6 +52,8 @@ def _meaning(reading: Reading, component: str, case: Case) -> object:
         return reading.outcome
     if component == "error":
         return (reading.error or "").partition(":")[0]
+    if component in reading.refused:
+        return None
     if component == "params":
         return [(key, value or "") for key, value in reading.params or ()]
     text, scheme = getattr(reading, component) or "", normal_scheme(reading.scheme or "")
@@ -66,6 +69,11 @@ def _meaning(reading: Reading, component: str, case: Case) -> object:
         decode = unquote_plus if component == "query" else unquote
         return [decode(piece) for piece in text.split(_SEPARATORS[component])]
     return text
+
+
+def _is_as_found(name: str, then: Reading, now: Reading) -> bool:
+    """A finding of an earlier urlrift is not mended by a change in urlrift's own adapter."""
+    return was_misreported(name, then._replace(reread=None), now)
 
 
 def _is_unstable(read: Callable[[Case], Reading], case: Case) -> bool:
@@ -96,10 +104,13 @@ def still_disagree(claim: Claim, subjects: Subjects, _: Mapping[str, Any]) -> bo
             return differ(a, b) and "abstain" not in (a.outcome, b.outcome)
         if {a.outcome, b.outcome} != {"ok"}:  # to refuse the input is a mend too
             return False
+        if component in (a.refused - was[0].refused) | (b.refused - was[1].refused):
+            return False
         # Between two releases, or in a cosmetic finding, the spelling is the difference.
         return differ(a, b) if differ(*was) else getattr(a, component) != getattr(b, component)
 
     then, now = claim.readings, {name: read(case) for name, read in subjects.items()}
+    now |= {n: then[n] for n in now if n in then and _is_as_found(n, then[n], now[n])}
     if len(claim.concerned) == 1:
         [name], intended = claim.concerned, claim.intended
         return bool(intended and still((then[name], intended), now[name], intended))
@@ -118,4 +129,5 @@ def still_changed(claim: Claim, subjects: Subjects, _: Mapping[str, Any]) -> boo
     now = read(claim.case)
     if claim.kind == "unstable" and then.reread:
         return _is_unstable(read, claim.case)
-    return (now.meaning, now.href) == (then.meaning, then.href)
+    is_same = (now.meaning, now.href) == (then.meaning, then.href)
+    return is_same or _is_as_found(claim.concerned[0], then, now)

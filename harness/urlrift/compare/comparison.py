@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from urlrift.compare import forms
+from urlrift.compare.destination import diverge
 from urlrift.compare.forms import ACCEPT, FRAGMENT, HOST, PORT, SCHEME, ApiShape, Form, difference
 from urlrift.compare.literal import as_written
 from urlrift.model import SEVERITIES, Case, Disagreement, ParserInfo, Reading
@@ -39,6 +40,7 @@ LEAD_ORDER = (
 )
 _FAULTY_OUTCOMES = {"crash": CRASH, "hang": HANG}
 _EXACT = ApiShape()
+_MILD = ACCEPT | FRAGMENT | HREF | ERROR
 
 
 class Split(NamedTuple):
@@ -60,12 +62,13 @@ def members(mask: int) -> Iterator[int]:
 
 def grade(a: Form, b: Form, bits: int) -> int:
     """The severity of a difference, in `bits`, between two normal forms."""
-    if bits & (SCHEME | HOST | PORT) and (
-        (bits & SCHEME and a[1] and b[1])
-        or (a[3] and b[3] and (bits & HOST or (bits & PORT and a[1] == b[1])))
-    ):
+    if not bits & ~_MILD:
+        return LOW
+    if forms.REFUSED in a or forms.REFUSED in b:  # one accessor's refusal is a refusal
+        bits &= ~sum(1 << n for n in range(1, 8) if forms.REFUSED in (a[n], b[n]))
+    if bits & (SCHEME | HOST | PORT) and diverge(a, b, bits):
         return HIGH
-    return MEDIUM if bits & ~(ACCEPT | FRAGMENT | HREF | ERROR) else LOW
+    return MEDIUM if bits & ~_MILD else LOW
 
 
 def exception_type(reading: Reading) -> str:
@@ -79,6 +82,8 @@ def release_difference(a: Reading, b: Reading) -> int:
     if a.outcome != b.outcome:
         return ACCEPT
     bits = sum(1 << n for n in range(1, 10) if a[n] != b[n])
+    for component in a.refused ^ b.refused:
+        bits |= 1 << forms.FIELDS.index(component)
     return bits | (ERROR if exception_type(a) != exception_type(b) else 0)
 
 
@@ -205,8 +210,6 @@ class Comparison:
             return split.severity
         a = self._form_of(split.left)
         b = self._form_of(split.right) if split.right else literal_forms(self.case)[1]
-        if bit == PORT and split.bits & HOST:
-            return MEDIUM
         return grade(a, b, bit)
 
     def _form_of(self, mask: int) -> Form:

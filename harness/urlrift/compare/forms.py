@@ -15,6 +15,7 @@ ACCEPT, SCHEME, USERINFO, HOST, PORT, PATH, QUERY, FRAGMENT, PARAMS = (1 << n fo
 Form = tuple[Any, ...]
 UNKNOWN = ...  # a component that the API lacks: equal to anything
 BLANK = False  # absent or empty, in an API that cannot tell: equal to both
+REFUSED = "\0refused\0"  # a component whose accessor refuses; no safe rule respells this
 
 # The hops of a chain see a target alone, and its query is compared by the parameters in it.
 HOP_TRAITS = frozenset(["hop", "no-scheme", "no-host", "no-query", "no-fragment"])
@@ -38,7 +39,22 @@ class ApiShape:
 
 
 def written_form(reading: Reading, shape: ApiShape, case: Case) -> Form:
-    outcome, scheme, userinfo, host, port, path, query, fragment, params, _, _, _ = reading
+    (
+        outcome,
+        scheme,
+        userinfo,
+        host,
+        port,
+        path,
+        query,
+        fragment,
+        params,
+        _,
+        _,
+        _,
+        refused,
+        lacks,
+    ) = reading
     if outcome != "ok":
         return (outcome, *_NO_COMPONENTS)
     if shape.blurs_empty:
@@ -48,7 +64,8 @@ def written_form(reading: Reading, shape: ApiShape, case: Case) -> Form:
     if port and shape.fills_port:
         default = spelling.DEFAULT_PORTS.get(scheme or "")
         if port == default:
-            port = port if f":{port}" in case.input else None
+            may_be_written = f":{port}" in case.input or ":0" in case.input or case.base
+            port = port if may_be_written and as_written(case).port else None
         elif default is None and not as_written(case).port:
             port = None
     if params:
@@ -65,6 +82,9 @@ def written_form(reading: Reading, shape: ApiShape, case: Case) -> Form:
         fragment,
         UNKNOWN if params is None else params,
     )
+    if refused or lacks:
+        gaps = dict.fromkeys(refused, REFUSED) | dict.fromkeys(lacks, UNKNOWN)
+        form = tuple(map(gaps.get, FIELDS, form))  # type: ignore[assignment]
     if shape.lacks:
         return tuple([UNKNOWN if n in shape.lacks else value for n, value in enumerate(form)])
     return form

@@ -12,6 +12,7 @@ from urlrift.reference import rfc3986
 from urlrift.reference.whatwg import parse_form
 
 _PARTS = re.compile(r"(?:([^:/?#]+):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.DOTALL)
+_NONE: frozenset[str] = frozenset()
 BUILD_KEY = "k"  # the query key under which builders put their value
 
 
@@ -50,4 +51,4 @@ def as_written(case: Case) -> Reading:
     elif case.base is not None:
         url = rfc3986.transform(split(case.base), url)
     params = tuple(parse_form(url.query)) if url.query else ()
-    return tuple.__new__(Reading, ("ok", *url, params, None, None, None))
+    return tuple.__new__(Reading, ("ok", *url, params, None, None, None, _NONE, _NONE))

@@ -124,11 +124,22 @@ def equivalent(a: str, b: str, purpose: str, ignore: Collection[str] = ()) -> Eq
     return result._replace(rules=("scheme, host and effective port, as a browser reads them",))
 
 
+def unread_for(a: Reading, b: Reading, purpose: str) -> list[str]:
+    """The components that the purpose needs, and that a parser does not give for both."""
+    needed = {"origin": ("scheme", "host", "port"), "resource": URL_COMPONENTS}
+    unread = a.lacks | a.refused | b.lacks | b.refused
+    return [name for name in needed.get(purpose, URL_COMPONENTS[:-1]) if name in unread]
+
+
 def parser_answer(a: Reading, b: Reading, purpose: str, ignore: Collection[str]) -> bool | None:
-    """What one would conclude from one parser's readings; None if it does not read both."""
+    """What one would conclude from one parser's readings; None if they do not settle it."""
     if a.outcome != "ok" or b.outcome != "ok":
         return None
-    if purpose == "origin" and (a.scheme or "").lower() not in spelling.DEFAULT_PORTS:
+    unread = unread_for(a, b, purpose)
+    is_opaque = (a.scheme or "").lower() not in spelling.DEFAULT_PORTS and "scheme" not in unread
+    if purpose == "origin" and is_opaque:
         return False  # an opaque origin equals no other
+    a, b = (one._replace(**dict.fromkeys(unread)) for one in (a, b))  # type: ignore[arg-type]
     first, second = (Reference(*r[1:5], r.path or "", r.query, r.fragment) for r in (a, b))
-    return _compare_parts(first, second, purpose, ignore).equal
+    equal = _compare_parts(first, second, purpose, ignore).equal
+    return None if equal and unread else equal

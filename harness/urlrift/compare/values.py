@@ -8,6 +8,10 @@ _PAIR_WIDTH = 20
 
 def shown(reading: Reading, component: str, limit: int = 120) -> str:
     """`limit` is roughly the most characters to show."""
+    if component in reading.lacks:
+        return "(not compared)"
+    if component in reading.refused:
+        return "(refused)"
     if component != "params":
         return quoted(getattr(reading, component), limit)
     if reading.params is None:

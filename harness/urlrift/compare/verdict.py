@@ -1,24 +1,52 @@
 """Says which standard each parser follows on a case. The references judge on any panel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from urlrift.compare.comparison import Comparison
-from urlrift.compare.forms import ApiShape, Form, difference, normal_form, written_form
+from urlrift.compare.comparison import COMPONENT_NAMES, HREF, LEAD_ORDER, Comparison
+from urlrift.compare.forms import (
+    ACCEPT,
+    FIELDS,
+    PARAMS,
+    ApiShape,
+    Form,
+    difference,
+    normal_form,
+    written_form,
+)
+from urlrift.compare.opinions import by_name, has_opinion
+from urlrift.compare.standing import Gap, gap, with_params
 from urlrift.model import REFERENCES, Case, Reading
-from urlrift.text import listed
+from urlrift.text import listed, quoted
 
+PLAIN_REFERENCE = Case("/x")
 _STANDARD_NAMES = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
 _OF_HOPS = (
     "No standard settles this for servers. A proxy's path is the one that its rules match, and its"
     " params are those that it forwards. An app's path is the one that it routes on, and its"
     " params are what an ordinary lookup gives."
 )
+_OF_BUILDERS = "No standard defines a builder; the value should come back as it went in."
+
+Standards = tuple[str, ...]
 
 
 class Verdict(NamedTuple):
-    follows: dict[str, tuple[str, ...]]
+    follows: dict[str, Standards]
     words: str
+    means_the_same: dict[str, Standards]  # standards that it does not follow to the letter
+
+
+class _Camp(NamedTuple):
+    """Parsers of which one clause is true. They sort in the order of the sentence."""
+
+    rank: int  # an index of `_VERBS`
+    standards: Standards
+    remark: str = ""
+
+
+_FOLLOWS, _MEANS, _MATCHES = range(3)
+_VERBS = (("follows", "follow"), ("means the same as", "mean the same as"), ("matches", "match"))
 
 
 def expected_forms(case: Case, references: Mapping[str, Reading]) -> dict[str, Form]:
@@ -28,43 +56,100 @@ def expected_forms(case: Case, references: Mapping[str, Reading]) -> dict[str, F
     }
 
 
-def judge(comparison: Comparison, references: Mapping[str, Reading]) -> Verdict:
-    """`references` maps each standard to its reference parser's reading."""
+def _named(standards: Standards) -> str:
+    if len(standards) == 1:
+        return _STANDARD_NAMES[standards[0]]
+    return "both" if standards else "neither"
+
+
+def _between_standards(case: Case, references: Mapping[str, Reading]) -> Gap:
+    return gap(case, with_params(references["rfc3986"]), ApiShape(), references["whatwg"])
+
+
+def _opening(between: Gap, rfc: Reading) -> str:
+    if between.spelling:
+        return "The standards differ " + ("here" if between.meaning else "only in spelling")
+    return "Both standards refuse it" if rfc.outcome == "reject" else "The standards agree here"
+
+
+def _refused_only_for_want_of_a_base(case: Case, references: Mapping[str, Reading]) -> bool:
+    is_relative = "missing-scheme-non-relative-URL" in (references["whatwg"].error or "")
+    return case.base is None and is_relative and references["rfc3986"].outcome == "ok"
+
+
+def _near_miss(reading: Reading, gaps: Mapping[str, Gap], component: str) -> str:
+    """Why a parser matches neither, where the components on show would not tell."""
+    if reading.refused:
+        return f"refusing only the {listed(sorted(reading.refused))}"
+    if any(one.meaning == HREF for one in gaps.values()):
+        return f"writing it as {quoted(reading.href)}"
+    if any(one.meaning & ~HREF == PARAMS for one in gaps.values()):
+        return "decoding the query otherwise"
+    if component not in FIELDS or reading.outcome != "ok" or component in reading.lacks:
+        return ""
+    bit = 1 << FIELDS.index(component)
+    alike = tuple(standard for standard, one in gaps.items() if not one.meaning & (bit | ACCEPT))
+    if not alike or (bit == PARAMS and reading.params is None):
+        return ""
+    other = next(one for one in LEAD_ORDER if gaps[alike[0]].meaning & one)
+    alike = tuple(standard for standard in alike if gaps[standard].meaning & other)
+    return f"differing from {_named(alike)} in the {COMPONENT_NAMES[other]}"
+
+
+def judge(
+    comparison: Comparison,
+    references: Mapping[str, Reading],
+    read: Callable[[Case], Sequence[Reading]] | None = None,
+    component: str = "",
+) -> Verdict:
+    """`references` maps each standard to its reference parser's reading.
+
+    The URL Standard refuses every relative reference that has no base. A parser that reads `/x`
+    and refuses `/item:1` does not follow it by that, so `read` asks the panel about `/x`.
+    `component` is the one that the reader has just been told of.
+    """
     case, comparer = comparison.case, comparison.comparer
-    if comparer.hops:
-        return Verdict(dict.fromkeys(comparer.names, ()), _OF_HOPS)
-    if case.build:
-        words = "No standard defines a builder; the value should come back as it went in."
-        return Verdict(dict.fromkeys(comparer.names, ()), words)
-    expected = expected_forms(case, references)
-    follows, judged = {}, []
-    for parser, (name, reading) in enumerate(zip(comparer.names, comparison.readings, strict=True)):
-        form = comparer.form(parser, case, reading)
-        follows[name] = tuple(s for s, wanted in expected.items() if not difference(form, wanted))
-        if reading.outcome != "abstain" and name not in REFERENCES:
-            judged.append(name)
-    return Verdict(follows, _in_words(follows, judged, expected))
-
-
-def _in_words(
-    follows: Mapping[str, tuple[str, ...]], judged: Sequence[str], expected: Mapping[str, Form]
-) -> str:
-    rfc, whatwg = expected["rfc3986"], expected["whatwg"]
-    if difference(rfc, whatwg):
-        clauses = ["The standards differ here"]
-    else:
-        clauses = ["Both standards refuse it" if rfc[0] == "reject" else "The standards agree here"]
-    camps: dict[tuple[str, ...], list[str]] = {}
-    for name in judged:
-        camps.setdefault(follows[name], []).append(name)
-    for standards, names in sorted(camps.items(), key=lambda camp: (not camp[0], camp[0])):
-        s = len(names) == 1
-        if standards:
-            which = "both" if len(standards) > 1 else _STANDARD_NAMES[standards[0]]
-            clauses.append(f"{listed(names)} follow{'s' * s} {which}")
+    if comparer.hops or case.build:
+        nothing: dict[str, Standards] = dict.fromkeys(comparer.names, ())
+        return Verdict(nothing, _OF_HOPS if comparer.hops else _OF_BUILDERS, nothing)
+    by_chance: Collection[str] = ()
+    if _refused_only_for_want_of_a_base(case, references):
+        by_chance = set(comparer.names).difference(REFERENCES)
+        if read:
+            plain = zip(comparer.names, read(PLAIN_REFERENCE), strict=True)
+            by_chance = {name for name, one in plain if one.outcome != "reject"}
+    follows, means_the_same = {}, {}
+    camps: dict[_Camp, list[str]] = {}
+    between = _between_standards(case, references)
+    for seat, (name, reading) in enumerate(by_name(comparer, comparison.readings).items()):
+        gaps = {s: gap(case, reading, comparer.shapes[seat], one) for s, one in references.items()}
+        if is_chance := reading.outcome == "reject" and name in by_chance:
+            del gaps["whatwg"]
+        exact = follows[name] = tuple(s for s, one in gaps.items() if not one.spelling)
+        alike = tuple(s for s, one in gaps.items() if one.spelling and not one.meaning)
+        means_the_same[name] = alike
+        if is_chance:
+            camp = _Camp(_MATCHES, (), "refusing a valid relative reference")
+        elif not (exact or alike):
+            camp = _Camp(_MATCHES, (), _near_miss(reading, gaps, component))
         else:
-            clauses.append(f"{listed(names)} match{'es' * s} neither")
-    return "; ".join(clauses) + "."
+            camp = _Camp(_FOLLOWS, exact) if exact else _Camp(_MEANS, alike)
+            is_blind = len(camp.standards) > 1 and (between.spelling if exact else between.meaning)
+            if comparer.instability(seat, case, reading):
+                camp = camp._replace(remark="on the first reading")
+            elif reading.lacks or is_blind or not has_opinion(reading, component):
+                camp = camp._replace(remark="as far as the API shows")
+            elif exact and component == "port" and reading.port and not references[exact[0]].port:
+                camp = camp._replace(remark="filling in the default port")
+        if reading.outcome != "abstain" and name not in REFERENCES:
+            camps.setdefault(camp, []).append(name)
+    opening = _opening(between, references["rfc3986"])
+    clauses = [
+        f"{listed(names)} {_VERBS[rank][len(names) > 1]} {_named(standards)}"
+        + (f", {remark}" if remark else "")
+        for (rank, standards, remark), names in sorted(camps.items())
+    ]
+    return Verdict(follows, "; ".join([opening, *clauses]) + ".", means_the_same)
 
 
 def meets(comparison: Comparison, expected: Reading) -> list[str]:

@@ -6,11 +6,13 @@ docs/protocol.md, under any interpreter from 3.8 on. So it uses the standard lib
 
 from __future__ import annotations
 
+import builtins
 import importlib
 import importlib.util
 import json
 import os
 import platform
+import re
 import signal
 import sys
 import warnings
@@ -35,6 +37,9 @@ ALIASES = {
     "fragment": ("raw_fragment", "fragment"),
     "href": ("href", "url", "geturl"),
 }
+_IPV6 = re.compile(r"[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?", re.I | re.S)
+_NONE: frozenset[str] = frozenset()
+_OURS = "urlrift_adapters."
 
 
 def import_target(target: str) -> Any:
@@ -83,16 +88,38 @@ def _field(result: Any, name: str) -> Any:
     return ...
 
 
+def is_refusal(error: BaseException) -> bool:
+    """In the user's code: any ValueError, and any exception that a library defines itself."""
+    is_built_in = getattr(builtins, type(error).__name__, None) is type(error)
+    return isinstance(error, ValueError) or (isinstance(error, Exception) and not is_built_in)
+
+
+def _fields(result: Any) -> dict[str, Any]:
+    """An accessor may refuse on its own, as the port of `urlsplit` does."""
+    found: dict[str, Any] = {}
+    for name in ALIASES:
+        try:
+            if (value := _field(result, name)) is not ...:
+                found[name] = value
+        except Exception as error:
+            if name == "href" or not is_refusal(error):
+                raise
+            component = name if name in COMPONENTS else "userinfo"
+            found[component] = None
+            found.setdefault("refused", []).append(component)
+    return found
+
+
 def components_of(result: Any) -> dict[str, Any]:
     """The fields that a user's mapping or object has."""
-    found = {name: value for name in ALIASES if (value := _field(result, name)) is not ...}
+    found = _fields(result)
     if not found:
         raise TypeError(f"the result, a {type(result).__name__}, has no URL component")
     if "userinfo" not in found and "user" in found:
         user, password = found["user"], found.get("password")
         found["userinfo"] = f"{user or ''}:{password}" if password else user
     host = found.get("host") or ""
-    if host.count(":") > 1 and not host.startswith("["):
+    if ":" in host and _IPV6.fullmatch(host):
         found["host"] = f"[{host}]"
     if isinstance(result, Mapping) and result.get("params") is not None:
         found["params"] = [(str(k), None if v is None else str(v)) for k, v in result["params"]]
@@ -100,11 +127,9 @@ def components_of(result: Any) -> dict[str, Any]:
 
 
 def adapt_function(function: Any, example: str) -> Any:
-    """An adapter for a function that takes a URL and raises ValueError to refuse."""
+    """An adapter for a function that takes a URL, and raises to refuse it."""
     adapter = SimpleNamespace(
         parse=lambda url: components_of(function(url)),
-        REFUSALS=(ValueError,),
-        LEAKS=(),
         TRAITS=["empty-is-absent", "fills-port"],
         VERSION=getattr(function, "version", ""),
     )
@@ -116,8 +141,27 @@ def adapt_function(function: Any, example: str) -> Any:
     return adapter
 
 
+def _keys_missing(parse: Any, example: str) -> list[str]:
+    """A parser that refuses credentials, a port or a fragment is asked again without them."""
+    url, spared = example, []
+    for name, pattern in (
+        ("", "^"),
+        ("userinfo", "(?<=//)[^/]*@"),
+        ("port", r":\d+(?=/)"),
+        ("fragment", "#.*"),
+    ):
+        url = re.sub(pattern, "", url, count=1)
+        spared.append(name)
+        try:
+            present = parse(url)
+        except Exception:
+            continue
+        return [one for one in COMPONENTS if one not in present and one not in spared]
+    return []
+
+
 def _lacking(parse: Any, example: str) -> list[str]:
-    """The components that a function's results never have. If it fails, it is taken to have all.
+    """The components that a parser's results never have. If it fails, it is taken to have all.
 
     No deadline guards loading, so a fork makes the call, and answers in its exit status.
     """
@@ -127,8 +171,7 @@ def _lacking(parse: Any, example: str) -> list[str]:
         try:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(2)
-            present = parse(example)
-            status = 128 + sum(1 << n for n, name in enumerate(COMPONENTS) if name not in present)
+            status = 128 + sum(1 << COMPONENTS.index(one) for one in _keys_missing(parse, example))
         finally:
             os._exit(status)
     status = os.waitpid(child, 0)[1] >> 8
@@ -150,7 +193,10 @@ def load_validator(target: str) -> Any:
             raise ValueError("refused")
         return {}
 
-    return SimpleNamespace(parse=parse, join=lambda _, url: parse(url), LEAKS=())
+    # A check may be an `assert`, or a lookup that fails.
+    return SimpleNamespace(
+        parse=parse, join=lambda _, url: parse(url), ALSO_REFUSALS=(AssertionError, OSError)
+    )
 
 
 def load(target: str, example: str = EXAMPLE) -> Any:
@@ -160,6 +206,11 @@ def load(target: str, example: str = EXAMPLE) -> Any:
         return adapt_function(found, example)
     if not callable(getattr(found, "parse", None)):
         raise TypeError("it is not a function, and has no function named parse")
+    traits = traits_of(found)
+    if traits is not None and not target.startswith(_OURS):
+        lacking = {f"no-{name}" for name in _lacking(found.parse, example)}
+        if not lacking.issubset(traits):
+            found.TRAITS = sorted(lacking.union(traits))
     return found
 
 
@@ -218,8 +269,14 @@ def _pairs(params: Any) -> tuple[tuple[Any, Any], ...]:
     return pairs
 
 
-def _exceptions(adapter: Any, name: str, default: Any) -> tuple[type[BaseException], ...]:
-    found = getattr(adapter, name, default)
+def _refused(names: Any) -> frozenset[str]:
+    if not isinstance(names, (tuple, list)) or not all(name in COMPONENTS for name in names):
+        raise WrongType("refused must be a list of components")
+    return frozenset(name for name in COMPONENTS if name in names)
+
+
+def _exceptions(adapter: Any, name: str) -> tuple[type[BaseException], ...]:
+    found = getattr(adapter, name, ())
     kinds = tuple(found) if isinstance(found, (tuple, list, set, frozenset)) else (found,)
     if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in kinds):
         raise WrongType(f"{name} must be a tuple of exception classes")
@@ -235,7 +292,7 @@ def traits_of(adapter: Any) -> list[str] | None:
 
 
 def _failed(outcome: str, error: str) -> tuple[Any, ...]:
-    return (outcome, None, None, None, None, None, None, None, None, None, error, None)
+    return (outcome, *[None] * 9, error, None, _NONE, _NONE)
 
 
 # Made beforehand, since there may be no memory for it when it is needed.
@@ -250,9 +307,9 @@ def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
     parse = adapter.parse
     join, build = getattr(adapter, "join", None), getattr(adapter, "build", None)
     try:
-        refusals = _exceptions(adapter, "REFUSALS", ValueError)
-        # A codec's error is a ValueError, yet no library means it as a refusal.
-        leaks = _exceptions(adapter, "LEAKS", UnicodeError)
+        is_strict = hasattr(adapter, "REFUSALS")
+        refusals = _exceptions(adapter, "REFUSALS" if is_strict else "ALSO_REFUSALS")
+        leaks = _exceptions(adapter, "LEAKS")
         leaks += (WrongType,)
         if traits_of(adapter) is None:
             raise WrongType("TRAITS must be a tuple of strings")
@@ -289,6 +346,8 @@ def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
                 v if (v := get("href")) is None or type(v) is str else _text(v, "href"),
                 None,
                 None,
+                _NONE if (v := get("refused")) is None else _refused(v),
+                _NONE,
             )
         except MemoryError:
             return _OUT_OF_MEMORY
@@ -297,14 +356,16 @@ def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
         except refusals as error:
             return _failed("reject", describe(error))
         except BaseException as error:  # SystemExit too: a parser must not end the run
-            return _failed("crash", describe(error))
+            refuses = not is_strict and is_refusal(error)
+            return _failed("reject" if refuses else "crash", describe(error))
 
     return read
 
 
 def _as_json(fields: tuple[Any, ...]) -> dict[str, Any]:
     names = ("outcome", *COMPONENTS, "params", "href", "error")
-    return {name: fields[n] for n, name in enumerate(names) if fields[n] is not None}
+    record = {name: fields[n] for n, name in enumerate(names) if fields[n] is not None}
+    return {**record, "refused": sorted(fields[12])} if fields[12] else record
 
 
 def _load_release(target: str, packages: str) -> Any:

@@ -6,9 +6,11 @@ from rich.console import Console
 from rich.text import Text
 
 from urlrift.compare.insight import Insight
+from urlrift.compare.opinions import not_compared
+from urlrift.compare.standing import href_meaning
 from urlrift.compare.values import shown
 from urlrift.compare.verdict import Verdict
-from urlrift.model import Case, Disagreement, Reading
+from urlrift.model import URL_COMPONENTS, Case, Disagreement, Reading
 from urlrift.report.table import Cluster, case_text, clusters, rows_in_use, summary
 from urlrift.report.terminal import SEVERITY_STYLES, console, indented, severity_label
 from urlrift.text import clipped, listed, quoted, visible
@@ -50,6 +52,38 @@ def _show_cluster(
             out.print(Text(f"{'':<13}{value} in {visible(listed(spellings[value]))}", "dim"))
 
 
+def _gaps(readings: Mapping[str, Reading]) -> list[str]:
+    """Why anything was not compared."""
+    if len(readings) == 1:
+        return ["the panel has one parser"]
+    reasons: dict[str, list[str]] = {}
+    for name, reading in readings.items():
+        if reading.outcome == "abstain":
+            reasons.setdefault("no opinion on this input", []).append(name)
+        elif lacking := [one for one in URL_COMPONENTS if one in reading.lacks]:
+            reasons.setdefault(f"no {', '.join(lacking)}", []).append(name)
+    return [
+        f"{visible(listed(names, len(names)))} give{'s' * (len(names) == 1)} {reason}"
+        for reason, names in reasons.items()
+    ]
+
+
+def _without_disagreement(readings: Mapping[str, Reading]) -> list[str]:
+    written: dict[object, list[str]] = {}
+    for name, reading in readings.items():
+        if reading.href is not None:
+            written.setdefault(href_meaning(reading.href), []).append(name)
+    if len(written) > 1:
+        return ["No component differs, but the URL is written differently:"] + [
+            f"  {quoted(readings[names[0]].href, _LIMIT)} by {visible(', '.join(names))}"
+            for names in written.values()
+        ]
+    if not (gaps := not_compared(readings)):
+        return ["The parsers agree."]
+    is_void = all(gaps.get(name) == list(URL_COMPONENTS) for name in readings)
+    return [] if is_void else ["No difference in what was compared."]
+
+
 def show(
     case: Case,
     readings: Mapping[str, Reading],
@@ -78,8 +112,10 @@ def show(
             indented(
                 out, f"{visible(name)} writes {quoted(href)}, and reads that as {summary(again)}"
             )
-    if not disagreements:
-        out.print("The parsers agree.")
+    for line in () if disagreements else _without_disagreement(readings):
+        out.print(Text(line))
+    for gap in _gaps(readings):
+        out.print(Text(f"Not compared: {gap}.", "yellow"))
     out.print(visible(verdict.words))
     for link in clauses:
         out.print(Text(f"  {link}", "dim"), soft_wrap=True)

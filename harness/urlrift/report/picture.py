@@ -17,6 +17,8 @@ def _pieces(reading: Reading, disputed: str) -> list[tuple[str, str | None]]:
     for name in URL_COMPONENTS:
         if name == "userinfo" and (reading.host is not None or reading.userinfo is not None):
             pieces.append(("", "//"))
+        if name in reading.lacks or name in reading.refused:
+            continue
         value = getattr(reading, name)
         if value is None or (name == "path" and not value):
             pieces += [(name, value)] * (name == disputed)
@@ -34,16 +36,16 @@ def _spelling(reading: Reading, finding: Finding) -> Reading:
     filled = port == DEFAULT_PORTS.get(reading.scheme or "") and finding.component != "port"
     if filled and finding.kind != "bypass" and f":{port}" not in finding.case.input:
         reading = reading._replace(port=None)
-    return Reading(*reading[:8])
+    return Reading(*reading[:8], refused=reading.refused, lacks=reading.lacks)
 
 
 def _detail(reading: Reading, component: str) -> str:
     """What a URL in pieces cannot show."""
     if reading.outcome != "ok":
         return quoted(reading.error, LIMIT)[1:-1] if reading.error else ""
-    if component not in ("params", "href"):
-        return ""
-    text = f"{component} {shown(reading, component, LIMIT)}"
+    unread = [c for c in URL_COMPONENTS if c in reading.lacks or c in reading.refused]
+    unread += [component] * (component in ("params", "href"))
+    text = ", ".join(f"{name} {shown(reading, name, LIMIT)}" for name in unread)
     if component == "href" and reading.reread:
         text += f", read again as {summary(reading.reread)}"
     return text

@@ -35,6 +35,8 @@ def clusters(readings: Mapping[str, Reading], disputes: Iterable[Sides] = ()) ->
 
 def rows_in_use(groups: Sequence[Cluster], disputed: Collection[str] = ()) -> list[str]:
     def says_something(reading: Reading, component: str) -> bool:
+        if component in reading.refused or component in reading.lacks:
+            return component in reading.refused
         if component == "port":  # some libraries fill in the default
             return reading.port not in (None, "", DEFAULT_PORTS.get(reading.scheme or ""))
         return bool(getattr(reading, component))
@@ -55,6 +57,8 @@ def summary(reading: Reading, disputed: Collection[str] = ()) -> str:
     text = ", ".join(f"{component} {shown(reading, component)}" for component in used)
     if reading.reread and "href" in disputed:
         text += f"; read again: {summary(reading.reread)}"
+    if lacking := [c for c in URL_COMPONENTS if c in reading.lacks and c not in used]:
+        text = f"{text or 'empty'}; not compared: {', '.join(lacking)}"
     return text or "every component is empty"
 
 
@@ -64,7 +68,8 @@ def finding_rows(finding: Finding) -> list[tuple[tuple[str, ...], str]]:
     for names, reading in clusters(finding.readings, [finding.groups]):
         first, *rest = (summary(finding.readings[name], [finding.component]) for name in names)
         if set(rest) - {first}:
-            first = f"{first} (in one spelling or another)" if reading.outcome == "ok" else "reject"
+            is_ok = reading.outcome == "ok"
+            first = f"{first} (in one spelling or another)" if is_ok else reading.outcome
         if finding.kind == "bypass" and reading.is_bare_consent:
             first = "accepts"
         rows.append((names, first))

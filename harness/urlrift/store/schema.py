@@ -54,6 +54,8 @@ class _Reading(TypedDict, total=False):
     href: str | None
     error: str | None
     reread: "_Reading"
+    refused: list[Annotated[str, _one_of(*URL_COMPONENTS)]]
+    lacks: list[Annotated[str, _one_of(*URL_COMPONENTS)]]
 
 
 class _Behaviour(_Case):

@@ -13,14 +13,15 @@ from urlrift.compare.comparison import (
     FAULTS,
     HIGH,
     LEAD_ORDER,
+    MEDIUM,
     Comparison,
     Split,
     kind_of,
     members,
 )
-from urlrift.compare.forms import HOST
+from urlrift.compare.forms import HOST, PATH, PORT
 from urlrift.compare.literal import as_written
-from urlrift.compare.spelling import normal_host
+from urlrift.compare.opinions import by_name
 from urlrift.compare.verdict import judge
 from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Clutter, Finding
 from urlrift.parsers.references import reference_readings
@@ -52,6 +53,7 @@ class Witness(NamedTuple):
 class Dispute(NamedTuple):
     """One component of one split. The greatest leads."""
 
+    is_own: bool  # the values themselves differ, and not only what another component makes of them
     severity: int
     reach: int
     precedence: int
@@ -72,9 +74,20 @@ def _focus_by_parser(prober: Prober, focus: int) -> list[int]:
     return by_parser
 
 
-def _reach(comparison: Comparison, concerned: tuple[int, ...]) -> int:
-    hosts = [normal_host(comparison.readings[parser].host or "") for parser in concerned]
-    return 2 if all(map(_REAL_HOST.fullmatch, hosts)) else 1
+def _reach(comparison: Comparison, concerned: tuple[int, ...], severity: int) -> int:
+    hosts = [(comparison.readings[parser].host or "").lower() for parser in concerned]
+    if severity == HIGH and all(map(_REAL_HOST.fullmatch, hosts)):
+        return 2
+    return int(severity >= MEDIUM and all(hosts))
+
+
+def _is_own(comparison: Comparison, concerned: tuple[int, ...], bit: int) -> bool:
+    """Port 80 differs from port 80 when the schemes do, and that is the scheme's dispute."""
+    if bit not in (PORT, PATH) or len(concerned) < 2:
+        return True
+    readings = [comparison.readings[parser] for parser in concerned]
+    name = COMPONENT_NAMES[bit]
+    return len({(getattr(one, name) or "", name in one.refused) for one in readings}) > 1
 
 
 def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute]:
@@ -98,10 +111,11 @@ def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute
                     sides = filter(None, (culprits, list(members(theirs))))
                     concerned = tuple(sorted(map(spokesman, sides)))
                     severity = comparison.severity_of(split, bit)
-                    reach = _reach(comparison, concerned) if (bit, severity) == (HOST, HIGH) else 0
+                    reach = _reach(comparison, concerned, severity) if bit == HOST else 0
                     libraries = sum(names[parser] not in REFERENCES for parser in concerned)
                     found.append(
                         Dispute(
+                            _is_own(comparison, concerned, bit),
                             severity,
                             reach,
                             -precedence,
@@ -152,9 +166,16 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
     lead = max(found)
     splits = comparison.cosmetic_splits() if lead.severity == COSMETIC else comparison.splits
     groups = tuple(map(comparer.named, comparison.groups(lead.bit, splits)))
-    readings = dict(zip(comparer.names, comparison.readings, strict=True))
-    verdict = judge(comparison, reference_readings(case))
+    readings = by_name(comparer, comparison.readings)
     component, kind = COMPONENT_NAMES[lead.bit], kind_of(lead.bit)
+    concerned = tuple(comparer.names[parser] for parser in lead.concerned)
+    sentence = wording.who_does_what(case, component, kind, groups, readings, concerned)
+    verdict = judge(
+        comparison,
+        reference_readings(case),
+        lambda other: prober.panel.read([other], round_trip=False)[0],
+        "" if lead.bit in FAULTS else component,
+    )
     advice = rulebook.advice(rule.advice)
     if lead.bit in FAULTS or lead.severity == COSMETIC:
         special = rulebook.advice(FAULTS.get(lead.bit, "cosmetic"))
@@ -165,12 +186,12 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
         severity=SEVERITIES[lead.severity],
         component=component,
         kind=kind,
-        cause=f"{title}: {wording.who_does_what(case, component, kind, groups, readings)}.",
+        cause=f"{title}: {sentence}.",
         case=case,
         readings=readings,
         follows=verdict.follows,
         groups=groups,
-        concerned=tuple(comparer.names[parser] for parser in lead.concerned),
+        concerned=concerned,
         behaviours=tuple(_behaviours(prober, standards, witness, found, verdict.follows)),
         title=title,
         verdict=verdict.words,

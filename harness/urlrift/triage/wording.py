@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
 from urlrift.compare.comparison import COMPONENT_NAMES, FAULTS, exception_type
-from urlrift.compare.forms import ACCEPT
+from urlrift.compare.forms import ACCEPT, FIELDS, ApiShape, difference, normal_form, written_form
 from urlrift.compare.values import shown
 from urlrift.model import URL_COMPONENTS, Case, Reading
 from urlrift.text import listed, quoted, visible
 
 _MOST_GROUPS = 4
+_LIMITS = (120, 2000, 1 << 20)  # a long value is clipped, unless that hides the difference
 
 
 def _verb(names: Sequence[str], plural: str, singular: str | None = None) -> str:
@@ -31,6 +32,8 @@ def effect(bit: int, reading: Reading, literal: Reading) -> str:
     component = COMPONENT_NAMES[bit]
     if bit == ACCEPT or reading.outcome != "ok":
         return "accepts" if reading.outcome == "ok" else f"refuses with {exception_type(reading)}"
+    if component in reading.refused:
+        return "refuses to give it"
     got, written = getattr(reading, component) or "", getattr(literal, component) or ""
     if component == "href":
         return "serialises it its own way"
@@ -57,9 +60,12 @@ def _instability(name: str, reading: Reading) -> str:
     start = f"{name} writes it as {quoted(reading.href)}"
     if again.outcome != "ok":
         return f"{start}, and then {'refuses' if again.outcome == 'reject' else 'fails on'} that"
-    components = ("host", *URL_COMPONENTS, "params")
-    changed = next(
-        c for c in components if (getattr(reading, c) or "") != (getattr(again, c) or "")
+    bits = difference(
+        *(normal_form(written_form(r, ApiShape(), Case(""))) for r in (reading, again))
+    )
+    changed = min(
+        ("host", *URL_COMPONENTS, "params"),
+        key=lambda c: (not bits >> FIELDS.index(c) & 1, shown(reading, c) == shown(again, c)),
     )
     before, after = shown(reading, changed), shown(again, changed)
     return f"{start}, and reads that back with {changed} {after} instead of {before}"
@@ -75,36 +81,86 @@ def _fault(kind: str, culprits: Sequence[str], readings: Mapping[str, Reading]) 
     return _instability(culprits[0], readings[culprits[0]]) + also
 
 
+def _value_clause(
+    names: Sequence[str], component: str, readings: Mapping[str, Reading], limit: int
+) -> tuple[tuple[str, str], str]:
+    """A verb and its object that are true of the whole group."""
+    group = [readings[name] for name in names]
+    if component in group[0].refused:
+        return ("refuse", "refuses"), f"only the {component}"
+    values = [getattr(reading, component) for reading in group]
+    if (
+        None in values and component != "params"
+    ):  # such as a default port, which some libraries fill in
+        implied = [f"the equivalent {quoted(value, limit)}" for value in values if value]
+        others = [*["an empty one"] * ("" in values), *dict.fromkeys(implied)]
+        return ("find", "finds"), " or ".join([f"no {component}", *others])
+    is_varied = len({shown(one, component, limit) for one in group}) > 1
+    aside = " (in one spelling or another)" * is_varied
+    return ("read", "reads"), f"{component} {shown(group[0], component, limit)}{aside}"
+
+
+def _value_clauses(
+    groups: Sequence[Sequence[str]], component: str, readings: Mapping[str, Reading]
+) -> list[str]:
+    """No two groups may seem to read the same."""
+    for limit in _LIMITS:
+        said = [_value_clause(names, component, readings, limit) for names in groups]
+        values = [words.removesuffix(" (in one spelling or another)") for _, words in said]
+        if len(set(values)) == len(values):
+            break
+    clauses = []
+    for names, (verbs, words), value in zip(groups, said, values, strict=True):
+        if values.count(value) > 1:  # a port or an empty path takes its meaning from these
+            first = readings[names[0]]
+            words += f" for scheme {shown(first, 'scheme')} and host {shown(first, 'host')}"
+        clauses.append(f"{_verb(names, *verbs)} {words}")
+    return clauses
+
+
+def _other_clause(
+    names: Sequence[str], component: str, readings: Mapping[str, Reading], is_build: bool
+) -> str:
+    reading = readings[names[0]]
+    if reading.outcome != "ok":
+        how = f" with {visible(exception_type(reading))}" if component == "error" else ""
+        verb = "refuse" if reading.outcome == "reject" else "fail"
+        return f"{_verb(names, verb)}{' on' * (verb == 'fail')} it{how}"
+    if is_build or component == "href":
+        aside = " or the like" * (len({readings[name].href for name in names}) > 1)
+        return f"{_verb(names, 'write')} {quoted(reading.href)}{aside}"
+    whole = [name for name in names if not readings[name].refused]
+    partly = [name for name in names if name not in whole]
+    refused = listed(sorted({one for name in partly for one in readings[name].refused}))
+    clauses = [f"{_verb(whole, 'accept')} it"] if whole else []
+    clauses += [f"{_verb(partly, 'refuse')} only the {refused}"] if partly else []
+    return "; ".join(clauses)
+
+
 def who_does_what(
     case: Case,
     component: str,
     kind: str,
     groups: Sequence[Sequence[str]],
     readings: Mapping[str, Reading],
+    concerned: Sequence[str],
 ) -> str:
+    """The `concerned` earned the finding its grade, so they speak for their groups."""
+    groups = [sorted(names, key=lambda name: name not in concerned) for names in groups]
     if kind in FAULTS.values():
         return _fault(kind, groups[0], readings)
-    clauses = []
-    for names in sorted(groups, key=lambda group: readings[group[0]].outcome != "ok"):
-        reading = readings[names[0]]
-        if reading.outcome != "ok":
-            how = f" with {visible(exception_type(reading))}" if component == "error" else ""
-            verb = "refuse" if reading.outcome == "reject" else "fail"
-            clauses.append(f"{_verb(names, verb)}{' on' * (verb == 'fail')} it{how}")
-        elif case.build or component == "href":
-            clauses.append(f"{_verb(names, 'write')} {quoted(reading.href)}")
-        elif component == "accept":
-            clauses.append(f"{_verb(names, 'accept')} it")
-        elif getattr(reading, component) is None:
-            clauses.append(f"{_verb(names, 'find')} no {component}")
-        else:
-            spellings = {shown(readings[name], component) for name in names}
-            aside = " (in one spelling or another)" * (len(spellings) > 1)
-            clauses.append(f"{_verb(names, 'read')} {component} {shown(reading, component)}{aside}")
-    if len(clauses) > _MOST_GROUPS:
-        clauses[_MOST_GROUPS - 1 :] = ["the rest differ again"]
     grouped = {name for names in groups for name in names}
+    groups.sort(key=lambda names: readings[names[0]].outcome != "ok")
+    is_crowded = len(groups) > _MOST_GROUPS
+    if is_crowded:
+        kept = sorted(groups, key=lambda names: names[0] not in concerned)[: _MOST_GROUPS - 1]
+        groups = [names for names in groups if names in kept]
+    if case.build or component not in (*URL_COMPONENTS, "params"):
+        clauses = [_other_clause(one, component, readings, bool(case.build)) for one in groups]
+    else:
+        clauses = _value_clauses(groups, component, readings)
     if refusers := [n for n, r in readings.items() if r.outcome == "reject" and n not in grouped]:
         clauses.append(f"{_verb(refusers, 'refuse')} it")
+    clauses += ["others differ again"] * is_crowded
     value = f"given {quoted(case.build.value)}, " if case.build else ""
     return value + "; ".join(clauses)

@@ -1,0 +1,66 @@
+"""Which exceptions of the user's own code refuse a URL, and which are crashes."""
+
+import pytest
+
+from urlrift.model import Reading
+from urlrift.parsers import serve
+
+SOURCE = """
+class ArgumentError(Exception):
+    pass
+
+def parse(url):
+    raise {error}
+
+{declarations}
+"""
+
+
+@pytest.fixture
+def outcome(tmp_path):
+    def ask(kind, error, declarations=""):
+        file = tmp_path / "mine.py"
+        file.write_text(SOURCE.format(error=error, declarations=declarations))
+        load = serve.load_validator if kind == "validator" else serve.load
+        adapter = load(str(file) if kind == "adapter" else f"{file}:parse")
+        return serve.reader(adapter)("http://a.example/", None, None)[0]
+
+    return ask
+
+
+@pytest.mark.parametrize("kind", ["function", "adapter", "validator"])
+@pytest.mark.parametrize(
+    ("error", "wanted"),
+    [
+        *[(error, "reject") for error in ("ValueError", "UnicodeError", "ArgumentError")],
+        *[(error, "crash") for error in ("KeyError", "NameError", "AttributeError", "SystemExit")],
+    ],
+)
+def test_by_default(outcome, kind, error, wanted):
+    assert outcome(kind, error) == wanted
+
+
+@pytest.mark.parametrize("kind", ["function", "adapter", "validator"])
+@pytest.mark.parametrize("error", ["AssertionError", "ConnectionRefusedError"])
+def test_only_a_validator_refuses_by_a_failed_assertion_or_lookup(outcome, kind, error):
+    assert outcome(kind, error) == ("reject" if kind == "validator" else "crash")
+
+
+@pytest.mark.parametrize(
+    ("error", "declarations", "wanted"),
+    [
+        ("ArgumentError", "REFUSALS = (ValueError,)", "crash"),
+        ("UnicodeError", "REFUSALS = (ValueError,)", "reject"),
+        ("UnicodeError", "LEAKS = (UnicodeError,)", "crash"),
+        ("KeyError", "REFUSALS = (KeyError,)", "reject"),
+    ],
+)
+def test_an_adapter_has_the_last_word(outcome, error, declarations, wanted):
+    assert outcome("adapter", error, declarations) == wanted
+
+
+def test_one_accessor_of_a_result_may_refuse_alone():
+    read = serve.reader(serve.load("urllib.parse:urlsplit"))
+    reading = Reading(*read("http://a.example:81:82/", None, None))
+    assert (reading.outcome, reading.host, reading.refused) == ("ok", "a.example", {"port"})
+    assert Reading.from_json(reading.to_json()) == reading
