@@ -40,3 +40,11 @@ def test_the_rule_that_a_reading_breaks(fields, rule):
     policy = Policy(ports=(443,), path_prefix="/public/", base="https://a.example/")
     reading = Reading("ok", "https", host="a.example", path="/public/")._replace(**fields)
     assert (Policy.from_json(policy.to_json()).breach(reading) or [None])[0] == rule
+
+
+def test_a_refused_port_stops_a_client_but_only_a_check_that_asks_for_it():
+    inside = Reading("ok", "https", host="app.example", refused=frozenset({"port"}))
+    assert Policy(("app.example",)).breach(inside._replace(host="evil.test")) is None
+    assert Policy(("app.example",)).admits(inside)
+    assert not Policy(("app.example",), ports=(443,)).admits(inside)
+    assert not Policy(("app.example",), path_prefix="/v1/").admits(inside)

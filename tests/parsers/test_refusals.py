@@ -64,3 +64,18 @@ def test_one_accessor_of_a_result_may_refuse_alone():
     reading = Reading(*read("http://a.example:81:82/", None, None))
     assert (reading.outcome, reading.host, reading.refused) == ("ok", "a.example", {"port"})
     assert Reading.from_json(reading.to_json()) == reading
+
+
+def test_a_mapping_may_leave_out_what_a_url_lacks():
+    def parse(url):
+        found = {"host": "a.example"} if "a.example" in url else {}
+        return found | ({"password": "p"} if ":p@" in url else {})
+
+    read = serve.reader(serve.adapt_function(parse, serve.EXAMPLE))
+    assert Reading(*read("redis://:p@a.example", None, None)).userinfo == ":p"
+    assert Reading(*read("redis://", None, None)) == Reading("ok")
+
+
+def test_a_mapping_that_never_has_a_component_is_a_crash():
+    read = serve.reader(serve.adapt_function(lambda url: {"HOST": "a.example"}, serve.EXAMPLE))
+    assert "no URL component" in Reading(*read("http://a.example/", None, None)).error

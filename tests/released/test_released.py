@@ -119,6 +119,15 @@ def test_a_baseline_of_parsers_gates(urlrift, tmp_path):
     assert "mine.py:parse" in done.stdout and "path" in done.stdout
 
 
+def test_a_mended_adapter_is_no_change(urlrift, tmp_path):
+    """This baseline says that urllib refuses a URL where only its `.port` does."""
+    check = ("check", "--baseline", "urllib-baseline.jsonl", "--jobs", 1, "--fail-on", "cosmetic")
+    done = urlrift(*check)
+    assert (done.returncode, "0 new, 0 changed, 0 fixed" in done.stdout) == (0, True)
+    edit(tmp_path / "urllib-baseline.jsonl", '"format":1,', '"format":1,"adapters":2,')
+    assert "0 new, 0 changed, 0 fixed" not in urlrift(*check).stdout
+
+
 def test_a_baseline_of_a_chain_gates(urlrift, require, tmp_path):
     require(not missing("nginx") and not missing("flask"), "nginx and flask")
     check = ("check", "--baseline", "chain-baseline.jsonl")

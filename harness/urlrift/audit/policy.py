@@ -116,8 +116,10 @@ class Policy:
 
     def breach(self, reading: Any) -> tuple[str, str] | None:
         """The rule that a consumer's reading breaks, and the reason in words."""
-        if reading.outcome != "ok":
-            return None
+        goes_nowhere = reading.outcome != "ok" or "port" in getattr(reading, "refused", ())
+        return None if goes_nowhere else self._broken_rule(reading)
+
+    def _broken_rule(self, reading: Any) -> tuple[str, str] | None:
         scheme, host = (reading.scheme or "").lower(), reading.host
         if scheme and scheme not in self.schemes and (host or scheme in HOSTLESS_SCHEMES):
             return "scheme", "the scheme is not allowed"
@@ -147,7 +149,8 @@ class Policy:
             and reading.host
             and (reading.scheme or "").lower() in self.schemes
             and (not self.hosts or self.lists(reading.host))
-            and not self.breach(reading)
+            and not (self.ports and "port" in getattr(reading, "refused", ()))
+            and not self._broken_rule(reading)
         )
 
     def to_json(self) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from urlrift.chain.targets import target_of
 from urlrift.compare.comparison import Comparison, kind_of
+from urlrift.compare.opinions import by_name
 from urlrift.compare.verdict import judge
 from urlrift.engine.results import Results
 from urlrift.gate.changes import Entry
@@ -33,7 +34,7 @@ def _said(reading: Reading, components: Sequence[str]) -> str:
 
 def _readings(result: Result, change: Entry) -> tuple[str, str]:
     move = change.moves[0]
-    now = move.readings[result.comparer.names.index(move.parser)]
+    now = by_name(result.comparer, move.readings)[move.parser]
     before = _said(move.before, move.components) if move.before else "not in the baseline"
     return before, _said(now, move.components)
 
@@ -42,7 +43,7 @@ def describe(result: Result, change: Entry) -> str:
     """One change, with the rest of the panel beside it."""
     move, (before, now) = change.moves[0], _readings(result, change)
     others: dict[str, list[str]] = {}
-    for name, reading in zip(result.comparer.names, move.readings, strict=True):
+    for name, reading in by_name(result.comparer, move.readings).items():
         if name != move.parser:
             others.setdefault(_said(reading, move.components), []).append(visible(name))
     rows = [
@@ -95,7 +96,8 @@ def lines(result: Result) -> Iterator[str]:
 def _finding(result: Result, change: Entry) -> Finding:
     move, (before, now) = change.moves[0], _readings(result, change)
     comparison = Comparison(result.comparer, move.case, move.readings)
-    verdict, component = judge(comparison, reference_readings(move.case)), move.components[0]
+    component, references = move.components[0], reference_readings(move.case)
+    verdict = judge(comparison, references, lambda _: result.on_a_plain_reference, component)
     disputes = (one.groups for one in comparison.disagreements() if one.component == component)
     groups = next(disputes, (result.comparer.names,))
     rivals = [group[0] for group in groups if move.parser not in group]
@@ -108,7 +110,7 @@ def _finding(result: Result, change: Entry) -> Finding:
         kind=kind_of(move.lead),
         cause=f"{title}: {_who(result, move.parser)} now gives {now} (before: {before}).",
         case=move.case,
-        readings=dict(zip(result.comparer.names, move.readings, strict=True)),
+        readings=by_name(result.comparer, move.readings),
         follows=verdict.follows,
         groups=groups,
         concerned=(move.parser, *rivals[:1]),

@@ -13,6 +13,8 @@ from urlrift.agreement.question import Agreement
 from urlrift.chain import targets
 from urlrift.chain.plan import Plan
 from urlrift.compare.comparison import Comparer
+from urlrift.compare.released import ADAPTER_REVISION, is_same_reading
+from urlrift.compare.verdict import PLAIN_REFERENCE
 from urlrift.engine.discretion import LABEL, Discretion
 from urlrift.engine.events import Listener, Notice
 from urlrift.engine.examine import public_cases
@@ -88,6 +90,7 @@ class Result:
     question: Change
     run: Run
     comparer: Comparer
+    on_a_plain_reference: tuple[Reading, ...]  # which a verdict may need
 
     @property
     def failures(self) -> list[Entry]:
@@ -118,6 +121,18 @@ def _storable(stage: Stage, rows: _Rows) -> _Rows:
     return {
         case: tuple(redaction.reading(essence(one), case) for one in row)
         for case, row in rows.items()
+    }
+
+
+def _as_read_today(before: _Rows, now: _Rows, comparer: Comparer) -> _Rows:
+    """A mend in urlrift's own adapter is no change in the parser."""
+    names = [one.name if ">" in one.name else one.library or one.name for one in comparer.parsers]
+    return {
+        case: tuple(
+            new if old == new or is_same_reading(name, case, old, new) else old
+            for name, old, new in zip(names, row, now[case], strict=True)
+        )
+        for case, row in before.items()
     }
 
 
@@ -195,7 +210,10 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
         releases, comparer = subject.releases(stage), Comparer(stage.pool.parsers)
         now, run = _read(stage, baseline.readings), stage.new_run("check")
         before = _storable(stage, baseline.readings)  # a string may have become a setting since
+        if baseline.adapters < ADAPTER_REVISION and not question.chain:
+            before = _as_read_today(before, now, comparer)
         moves = list(moves_since(before, now, comparer, stage.ground.home))
+        plain = () if question.chain else _read(stage, [PLAIN_REFERENCE])[PLAIN_REFERENCE]
         found = list(grouped(moves, baseline, stage))
         if (findings := gate.fuzz(stage, listen)) is not None:
             told = {(entry.id, entry.parser) for entry in found if entry.status != "fixed"}
@@ -209,7 +227,7 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
         if all(rule != used for _, used in ignored):
             listen(Notice(f"the ignore of {rule} matches no change"))
     entries = [one for one in found if all(one is not entry for entry, _ in ignored)]
-    result = Result(baseline, releases, entries, ignored, question, run, comparer)
+    result = Result(baseline, releases, entries, ignored, question, run, comparer, plain)
     run.gaps = list(_gaps(result, now.values()))
     run.conclusive = not run.gaps
     return result

@@ -110,13 +110,13 @@ def _fields(result: Any) -> dict[str, Any]:
     return found
 
 
-def components_of(result: Any) -> dict[str, Any]:
+def components_of(result: Any, may_be_empty: bool = False) -> dict[str, Any]:
     """The fields that a user's mapping or object has."""
     found = _fields(result)
-    if not found:
+    if not (found or (may_be_empty and isinstance(result, Mapping))):
         raise TypeError(f"the result, a {type(result).__name__}, has no URL component")
-    if "userinfo" not in found and "user" in found:
-        user, password = found["user"], found.get("password")
+    if "userinfo" not in found and ("user" in found or "password" in found):
+        user, password = found.get("user"), found.get("password")
         found["userinfo"] = f"{user or ''}:{password}" if password else user
     host = found.get("host") or ""
     if ":" in host and _IPV6.fullmatch(host):
@@ -137,7 +137,10 @@ def adapt_function(function: Any, example: str) -> Any:
         adapter.join = lambda base, url: components_of(function.join(base, url))
     if hasattr(function, "build"):
         adapter.build = function.build
-    adapter.TRAITS += [f"no-{name}" for name in _lacking(adapter.parse, example)]
+    lacking = _lacking(lambda url: components_of(function(url), True), example)
+    if len(lacking) < len(COMPONENTS):  # then a mapping with no known key is a URL with no parts
+        adapter.TRAITS += [f"no-{name}" for name in lacking]
+        adapter.parse = lambda url: components_of(function(url), True)
     return adapter
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import webencodings
 
+from urlrift.compare.released import ADAPTER_REVISION
 from urlrift.errors import UsageError
 from urlrift.model import OUTCOMES, SEVERITIES, URL_COMPONENTS, Case, Json, Reading
 from urlrift.store.run_folder import check_format, write_whole
@@ -55,6 +56,7 @@ class Baseline:
     chain: Json | None = None  # the servers, where the parsers are hops of a chain
     home: str | None = None  # unless it is the plain URL
     survey: str | None = None  # a digest of the cases whose findings were accepted
+    adapters: int = ADAPTER_REVISION
 
 
 def essence(reading: Reading) -> Reading:
@@ -105,7 +107,7 @@ def _brief(case: Case) -> Json:
 def _records(baseline: Baseline) -> Iterator[Json]:
     parsers = {name: release._asdict() for name, release in baseline.parsers.items()}
     optional = {"chain": baseline.chain, "home": baseline.home, "survey": baseline.survey}
-    yield {"format": FORMAT, "parsers": parsers} | {
+    yield {"format": FORMAT, "parsers": parsers, "adapters": baseline.adapters} | {
         key: one for key, one in optional.items() if one
     }
     for name, (severity, case, behaviours) in sorted(baseline.findings.items()):
@@ -176,6 +178,7 @@ def load(path: Path) -> Baseline:
                 )
                 baseline.chain = checked(record.get("chain", {}), Json) or None
                 baseline.survey = checked(record.get("survey", ""), str) or None
+                baseline.adapters = checked(record.get("adapters", 1), int)
                 baseline.home = checked(record.get("home", ""), str) or None
             elif "cases" in record:
                 totals = (record["findings"], record["cases"])
