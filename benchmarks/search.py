@@ -25,7 +25,11 @@ from urlrift.parsers import serve
 from urlrift.parsers.catalogue import DEFAULT_PANEL, builtin, resolve_panel
 from urlrift.store.run_folder import RunFolder
 
-FAST_PANEL = ("urllib", "yarl", "rfc3986")
+PANELS = {
+    "default": DEFAULT_PANEL,
+    "four-library": ("urllib", "rfc3986", "yarl", "furl"),
+    "fast": ("urllib", "yarl", "rfc3986"),
+}
 SECONDS = 30
 Curve = list[tuple[float, int]]  # CPU seconds, findings above cosmetic
 
@@ -64,7 +68,7 @@ def bare_loop(names: tuple[str, ...], cases: list[Case]) -> float:
 
 
 def throughput() -> None:
-    for label, names in (("default", DEFAULT_PANEL), ("fast", FAST_PANEL)):
+    for label, names in PANELS.items():
         fuzz = ("fuzz", "--time", SECONDS, "--seed", 1, *panel(*names))
         one, two = urlrift(*fuzz, "--jobs", 1), urlrift(*fuzz, "--jobs", 2)
         inputs = one.run["inputs"]
