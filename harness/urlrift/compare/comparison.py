@@ -4,7 +4,7 @@ Sets of parsers and of components are bit masks, since this runs once for every 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, starmap
 from typing import NamedTuple
 
 from urlrift.compare import forms
@@ -149,7 +149,7 @@ class Comparison:
                 splits.append(Split(1 << parser, 0, fault, MEDIUM))
         self.written, self.splits = written, splits
         self.normal: dict[Form, Form] = {}  # written → normal; left empty where all agree
-        if splits or case.build or any(difference(a, b) for a, b in combinations(written, 2)):
+        if splits or case.build or any(starmap(difference, combinations(written, 2))):
             self._compare_meanings()
         for i, j in comparer.releases:
             if bits := release_difference(readings[i], readings[j]):

@@ -14,6 +14,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from urlrift.compare.comparison import COSMETIC, CRASH, HANG, UNSTABLE, Comparison
+from urlrift.compare.forms import FRAGMENT, PARAMS, PATH, QUERY
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case, Clutter, Finding
 from urlrift.parsers.panel import Panel
@@ -32,6 +33,7 @@ _MOST_PEELS = 6
 _MOST_CONTRASTS = 3
 _ON_FIRST_READING = REAL & ~UNSTABLE
 _NOTHING = Alone(0, 0, ())
+_COMPONENTS_OF = {"path": PATH, "query": QUERY | PARAMS, "fragment": FRAGMENT}
 
 
 class Attributor:
@@ -46,6 +48,10 @@ class Attributor:
             (REAL if len(pairing) > 1 or panel.specs[pairing[0]].own else CRASH | HANG) << WIDTH * n
             for n, pairing in enumerate(prober.pairings)
         )
+        self._likely_effects = {
+            slot: prober.for_every_pairing(bits) | self._always_chased
+            for slot, bits in _COMPONENTS_OF.items()
+        }
 
     def finding(self, witness: Witness) -> Finding:
         return finding_from(self.prober, self._standards, witness)
@@ -79,6 +85,7 @@ class Attributor:
                 found += [witness for witness in alone.witnesses if witness.focus & effects]
         unexplained = effects & ~explained & ~prober.respelled
         if unexplained and not thorough:
+            in_input, in_base = (self._suspects(unexplained, part) for part in (in_input, in_base))
             unexplained = self._try_own_probes(unexplained, in_input + in_base, found)
         for number, bits in prober.unpacked(unexplained):
             pairing = prober.pairings[number]
@@ -96,6 +103,7 @@ class Attributor:
                 return self.causes(case, comparison, thorough=True)
             found += self._contrast(prober.differing(comparison), case)
         elif not found:
+            in_input, in_base = marks.marks_of(case)
             self._try_own_probes(effects, in_input + in_base, found)
             found = found or self._respelling(case)
         return found, all_effects
@@ -121,6 +129,13 @@ class Attributor:
                 first = other
         self._by_kind[key] = first
         return first
+
+    def _suspects(self, effects: int, present: list[Mark]) -> list[Mark]:
+        """Behind the authority, a mark seldom upsets any component but its own.
+
+        Where one does, no suspect explains the effect, and the reduction finds it.
+        """
+        return [mark for mark in present if effects & self._likely_effects.get(mark.slot, effects)]
 
     def _try_own_probes(self, unexplained: int, present: list[Mark], found: list[Witness]) -> int:
         """The samples left something over, so try the input's own texts."""

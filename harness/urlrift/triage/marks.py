@@ -8,10 +8,11 @@ plainest instances.
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from urlrift.compare.literal import as_written
+from urlrift.compare.memo import Memo
 from urlrift.model import Build, Case
 from urlrift.reference.rfc3986 import Reference
 from urlrift.triage import constructs, frames, tokens
@@ -33,6 +34,12 @@ _SURROUNDINGS = {
     "path": ("/x", "y", ""),
     "query": ("k=x", "y", ""),
     "fragment": ("x", "y", ""),
+}
+_FINDERS = {
+    "userinfo": constructs.in_userinfo,
+    "path": constructs.in_path,
+    "query": constructs.in_query,
+    "fragment": constructs.in_fragment,
 }
 _PLAIN_OPENING = PLAIN[:3]
 _MOST_PER_KIND = 4  # of tokens outside ASCII, so that a page of Chinese costs four probes
@@ -93,15 +100,10 @@ def _token_probe(slot: str, token: str, first: bool = False, last: bool = False)
 
 
 def _constructs_in(slot: str, text: str) -> Iterator[Construct]:
+    if slot in _FINDERS:
+        return _FINDERS[slot](text)
     bare = _ALIEN_TOKEN.sub("", text.partition("\\")[0])
-    if slot == "host":
-        return constructs.in_host(text, bare)
-    if slot == "port":
-        return constructs.in_port(text, bare)
-    if slot == "fragment":
-        return constructs.in_fragment(text)
-    finders = {"userinfo": constructs.in_userinfo, "path": constructs.in_path}
-    return finders.get(slot, constructs.in_query)(text)
+    return constructs.in_host(text, bare) if slot == "host" else constructs.in_port(text, bare)
 
 
 def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> Iterator[Mark]:
@@ -129,21 +131,21 @@ def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> I
 
 
 @cache
-def _sample_probe(key: str) -> Case:
-    return _in_plain_url(key.partition(":")[0], SAMPLE_TEXTS[key][0])
+def _sample_mark(key: str, filler: str = "") -> Mark:
+    return Mark(key, _in_plain_url(key.partition(":")[0], SAMPLE_TEXTS[key][0]), filler=filler)
 
 
 def _find_slot_marks(slot: str, text: str) -> tuple[Mark, ...]:
     found = []
     if slot != "host" and text != getattr(PLAIN, slot):
-        found.append(Mark(f"{slot}:present", _sample_probe(f"{slot}:present")))
+        found.append(_sample_mark(f"{slot}:present"))
     taken: set[int] = set()
     for kind, start, end, filler, alone in _constructs_in(slot, text):
         if slot not in ("host", "port"):
             taken.update(range(start, end))
         if kind != "present":
             key = f"{slot}:{kind}"
-            probe = _sample_probe(key) if alone is None else _in_plain_url(slot, alone)
+            probe = _sample_mark(key).probe if alone is None else _in_plain_url(slot, alone)
             found.append(Mark(key, probe, alone or "", start, end, filler))
     if not text.isprintable() and (joined := text.translate(WITHOUT_TABS)) not in (text, ""):
         # Parsers that delete tabs find constructs that a tab breaks up.
@@ -156,13 +158,11 @@ def _find_slot_marks(slot: str, text: str) -> tuple[Mark, ...]:
     return (*found, *_token_marks(slot, text, taken, whole))
 
 
-_short_slot_marks = lru_cache(maxsize=8192)(_find_slot_marks)
+_MARKS_IN = {slot: Memo(partial(_find_slot_marks, slot), 8192) for slot in SLOTS}
 
 
 def slot_marks(slot: str, text: str | None) -> tuple[Mark, ...]:
-    if text is None:
-        return ()
-    return _short_slot_marks(slot, text) if len(text) < 40 else _find_slot_marks(slot, text)
+    return () if text is None else _MARKS_IN[slot][text]
 
 
 def frame_marks(shape: Shape, base: Shape | None = None) -> tuple[Mark, ...]:
@@ -180,19 +180,19 @@ def shape_marks(shape: Shape, base: Shape | None = None) -> list[Mark]:
     found = list(frame_marks(shape, base))
     _, _, _, userinfo, host, port, path, query, fragment, _ = shape
     if userinfo is not None:
-        found += slot_marks("userinfo", userinfo)
+        found += _MARKS_IN["userinfo"][userinfo]
     if host != "a.example" and (host or (host == "" and not frames.may_lack_host(shape))):
-        found += slot_marks("host", host)
+        found += _MARKS_IN["host"][host]
     if port is not None:
-        found += slot_marks("port", port)
+        found += _MARKS_IN["port"][port]
     if not path and host:
-        found.append(Mark("path:empty", _sample_probe("path:empty"), filler="/"))
+        found.append(_sample_mark("path:empty", "/"))
     elif path and path != "/":
-        found += slot_marks("path", path)
+        found += _MARKS_IN["path"][path]
     if query is not None:
-        found += slot_marks("query", query)
+        found += _MARKS_IN["query"][query]
     if fragment is not None:
-        found += slot_marks("fragment", fragment)
+        found += _MARKS_IN["fragment"][fragment]
     return found
 
 

@@ -7,10 +7,12 @@ ones aside. That keeps a reduction from slipping into another cause.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
 
 from urlrift.compare.literal import split
+from urlrift.compare.memo import Memo
 from urlrift.model import Case
 from urlrift.reference import rfc3986
 from urlrift.triage import marks, tokens
@@ -79,16 +81,16 @@ def _faithful(shapes: Iterator[Shape]) -> Iterator[str]:
 def _resets(shape: Shape, plain: Shape) -> Iterator[Shape]:
     """Whole slots back to the plain URL's."""
     yield plain
-    yield shape.put("lead", "")
-    yield shape.put("trail", "")
-    if plain.scheme:
+    yield from (shape.put(slot, "") for slot in ("lead", "trail") if getattr(shape, slot))
+    if plain.scheme and not (shape.host and (shape.scheme, shape.slashes) == ("http", "//")):
         yield shape.in_plain_frame()
         if shape.host is not None:
             yield shape.put("slashes", "//")
             yield shape.put("scheme", "http")
     for slot in reversed(marks.SLOTS):
-        if slot != "host" or shape.host is not None:
-            yield shape.put(slot, getattr(plain, slot))
+        text = getattr(plain, slot)
+        if text != getattr(shape, slot) and (slot != "host" or shape.host is not None):
+            yield shape.put(slot, text)
     if shape.host is None and plain.scheme:
         yield shape.put("path", "/x" if shape.path.startswith("/") else "x")
 
@@ -102,6 +104,9 @@ def _ladder(slot: str, text: str) -> list[str]:
     rungs += [sample for mark in whole for sample in marks.samples(mark.key)[1:4]]
     rungs += [mark for mark in present if mark.kind in tokens.SAMPLE_TOKENS]
     return [getattr(dissect(mark.probe.input), slot) or "" for mark in rungs]
+
+
+_LADDERS = {slot: Memo(partial(_ladder, slot), 512) for slot in marks.SLOTS}
 
 
 def _replacements(shape: Shape, plain: Shape) -> Iterator[Shape]:
@@ -118,7 +123,7 @@ def _replacements(shape: Shape, plain: Shape) -> Iterator[Shape]:
         text = getattr(shape, slot)
         if text is not None and text != getattr(plain, slot) and (text or slot != "path"):
             rootless = slot == "path" and not text.startswith("/")
-            rungs = [rung[rootless:] for rung in _ladder(slot, text)]
+            rungs = [rung[rootless:] for rung in _LADDERS[slot][text]]
             yield from (shape.put(slot, rung) for rung in _before(text, rungs))
 
 
@@ -136,7 +141,7 @@ def _edits(shape: Shape, plain: Shape) -> Iterator[Shape]:
         if not text or text == getattr(plain, slot):
             continue
         rootless = slot == "path" and not text.startswith("/")
-        if ("/" * rootless + text) in _ladder(slot, text):
+        if ("/" * rootless + text) in _LADDERS[slot][text]:
             continue
         present = list(marks.slot_marks(slot, text))
         suffix = ""

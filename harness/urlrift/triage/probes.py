@@ -57,7 +57,7 @@ class Prober:
         self._size = len(panel.info)
         self.pairings: list[Pairing] = [(parser,) for parser in range(self._size)]
         self.pairings += self.comparer.releases
-        self.respelled = sum(RESPELLED << WIDTH * n for n in range(len(self.pairings)))
+        self.respelled = self.for_every_pairing(RESPELLED)
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
         self._short_effects = lru_cache(maxsize=16_384)(self._effects_in)
         self._spread = lru_cache(maxsize=4096)(self._spread_over_pairings)
@@ -65,6 +65,9 @@ class Prober:
         self.own_pairs = 0  # those that hold one of the user's parsers
         for parser, spec in enumerate(panel.specs):
             self.own_pairs |= spec.own * self._pairs(1 << parser, (1 << self._size) - 1)
+
+    def for_every_pairing(self, bits: int) -> int:
+        return sum(bits << WIDTH * number for number in range(len(self.pairings)))
 
     def probe(self, case: Case) -> Probe:
         if case in self._probes:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -83,6 +83,7 @@ def slug(words: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", words.lower()))
 
 
+@lru_cache(maxsize=1024)
 def rule_for(key: str, token: str = "") -> Rule:
     table = _by_key()
     slot = key.partition(":")[0]
