@@ -7,25 +7,28 @@
 4. Contrast: two parsers that agree on every mark alone must agree on the whole input.
 
 Steps 3 and 4 cost further readings, so a search runs them on a share of its inputs. The user's own
-parsers, where new bugs are likeliest, are contrasted on every input.
+parsers, where new bugs are likeliest, are contrasted on every input. A very long input is cut down
+before step 1.
 """
 
 from collections.abc import Iterable
 from functools import cached_property
 
-from urlrift.compare.comparison import COSMETIC, CRASH, HANG, UNSTABLE, Comparison
+from urlrift.compare.comparison import AGREED, COSMETIC, CRASH, HANG, UNSTABLE, Comparison
 from urlrift.compare.forms import FRAGMENT, PARAMS, PATH, QUERY
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case, Clutter, Finding
-from urlrift.parsers.panel import Panel
+from urlrift.parsers.panel import LONG_INPUT, Panel
 from urlrift.triage import marks, rulebook
 from urlrift.triage.anatomy import PLAIN, dissect
 from urlrift.triage.combine import Combiner
-from urlrift.triage.evidence import Witness, finding_from
+from urlrift.triage.evidence import Witness, disputes, finding_from
 from urlrift.triage.marks import Mark
 from urlrift.triage.naming import LISTED_KEYS
+from urlrift.triage.passes import cut_down
 from urlrift.triage.probes import REAL, WIDTH, Prober
 from urlrift.triage.reduce import reduce
+from urlrift.triage.rulebook import Rule
 from urlrift.triage.standards import Standards
 from urlrift.triage.transplant import Alone, Transplanter
 
@@ -34,6 +37,10 @@ _MOST_CONTRASTS = 3
 _ON_FIRST_READING = REAL & ~UNSTABLE
 _NOTHING = Alone(0, 0, ())
 _COMPONENTS_OF = {"path": PATH, "query": QUERY | PARAMS, "fragment": FRAGMENT}
+
+
+def _falls_short(found: list[Witness], comparison: Comparison) -> bool:
+    return comparison.severity > COSMETIC and all(witness.cosmetic for witness in found)
 
 
 class Attributor:
@@ -69,6 +76,8 @@ class Attributor:
         """
         prober = self.prober
         all_effects = prober.effects(comparison)
+        if case.length >= LONG_INPUT and (found := self._of_long(case, comparison, all_effects)):
+            return found, all_effects
         elsewhere = self._on_another_host(case) if self._hosts_matter else _NOTHING
         found = [witness for witness in elsewhere.witnesses if witness.focus & all_effects]
         effects, expected_pairs = all_effects & ~elsewhere.effects, elsewhere.differing
@@ -98,7 +107,7 @@ class Attributor:
         if contrasted := -1 if thorough else prober.own_pairs:
             surprising = prober.differing(comparison) & ~expected_pairs & contrasted
             found += self._contrast(surprising, case)
-        if comparison.severity > COSMETIC and all(witness.cosmetic for witness in found):
+        if _falls_short(found, comparison):
             if not thorough:
                 return self.causes(case, comparison, thorough=True)
             found += self._contrast(prober.differing(comparison), case)
@@ -107,6 +116,29 @@ class Attributor:
             self._try_own_probes(effects, in_input + in_base, found)
             found = found or self._respelling(case)
         return found, all_effects
+
+    def _of_long(self, case: Case, comparison: Comparison, effects: int) -> list[Witness]:
+        """A parser may take seconds over a very long input, so a cut of it stands in.
+
+        What only the whole shows is put to the parser that shows it, and to no other.
+        """
+        prober, short = self.prober, cut_down(case)
+        if short.length >= case.length:
+            return []
+        probe, hangs = prober.probe(short), 0
+        disagrees = probe.comparison.severity > AGREED
+        found = self.causes(short, probe.comparison, thorough=True)[0] if disagrees else []
+        for number, bits in prober.unpacked(effects & ~probe.effects & ~prober.respelled):
+            pairing = prober.pairings[number]
+            if any(comparison.readings[parser].outcome == "hang" for parser in pairing):
+                hangs |= bits << WIDTH * number  # to reduce it would only home in on the deadline
+            else:
+                together = self._combiner.explain(pairing, bits, case, *marks.marks_of(case))
+                found += together.witnesses
+        if hangs and disputes(prober, prober.probe(case).comparison, hangs):
+            rule = Rule("long-input", f"an input of {case.length:,} characters")
+            found.append(Witness(rule, case, hangs, Clutter(), compound=True))
+        return [] if _falls_short(found, comparison) else found
 
     @cached_property
     def _hosts_matter(self) -> bool:

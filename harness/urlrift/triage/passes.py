@@ -6,7 +6,7 @@ ones aside. That keeps a reduction from slipping into another cause.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
@@ -14,6 +14,7 @@ from operator import itemgetter
 from urlrift.compare.literal import split
 from urlrift.compare.memo import Memo
 from urlrift.model import Case
+from urlrift.parsers.panel import LONG_INPUT
 from urlrift.reference import rfc3986
 from urlrift.triage import marks, tokens
 from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, dissect
@@ -21,6 +22,7 @@ from urlrift.triage.marks import Mark
 
 ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {"frame:join-relative"}
 _MOST_CHUNKS = 48
+_KEPT_END = 150  # so that a host stays longer than DNS allows
 _WORD = re.compile(f"{tokens.TOKEN}|([a-z0-9.\\-]+)")
 
 
@@ -29,6 +31,32 @@ def adds_no_mark(candidate: Case, case: Case) -> bool:
     added = marks.keys_of(candidate) - keys - ORDINARY
     # `//` ends in a slash as much as `/x/` does.
     return not added or (added == {"path:trailing-slash"} and "path:empty-segment" in keys)
+
+
+def cut_down(case: Case) -> Case:
+    """Of each very long slot, only its two ends and the first of each mark between them."""
+
+    def cut(text: str, present: Sequence[Mark]) -> str:
+        firsts = {mark.probe: mark.start for mark in reversed(present)}.values()
+        kept = {*range(_KEPT_END), *range(len(text) - _KEPT_END, len(text))}
+        kept.update(*(range(start - 1, start + 7) for start in firsts))  # room for `/%2e%2e/`
+        return "".join(unit[0] for unit in tokens.UNIT.finditer(text) if unit.start() in kept)
+
+    def cut_slots(url: str) -> str:
+        shape = dissect(url)
+        for slot, text in shape._asdict().items():
+            if text and len(text) >= LONG_INPUT:
+                present = marks.slot_marks(slot, text) if slot in marks.SLOTS else ()
+                shape = shape.put(slot, cut(text, present))
+        return str(shape)
+
+    if (build := case.build) and len(build.value) >= LONG_INPUT:
+        build = build._replace(value=cut(build.value, marks.build_marks(build)))
+    short = Case(cut_slots(case.input), case.base and cut_slots(case.base), build)
+    keys = marks.keys_of(case)  # a seam may make a mark that the case lacks, such as `//`
+    return marks.peel(
+        short, *([m for m in part if m.key not in keys] for part in marks.marks_of(short))
+    )
 
 
 def eroded(case: Case) -> Iterator[Case]:

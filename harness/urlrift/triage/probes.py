@@ -59,6 +59,7 @@ class Prober:
         self.pairings += self.comparer.releases
         self.respelled = self.for_every_pairing(RESPELLED)
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
+        self._latest: Probe | None = None  # of those too long for the cache
         self._short_effects = lru_cache(maxsize=16_384)(self._effects_in)
         self._spread = lru_cache(maxsize=4096)(self._spread_over_pairings)
         self._pairs = lru_cache(maxsize=4096)(self._pairs_between)
@@ -73,6 +74,8 @@ class Prober:
         if case in self._probes:
             self._probes.move_to_end(case)
             return self._probes[case]
+        if self._latest and self._latest.case == case:
+            return self._latest
         placed = self.home.place(case)
         [readings] = self.panel.read([placed], round_trip=True)
         return self.remember(case, Comparison(self.comparer, placed, readings))
@@ -87,7 +90,9 @@ class Prober:
     def remember(self, case: Case, comparison: Comparison) -> Probe:
         """The readings must include round trips."""
         probe = Probe(case, comparison, self.effects(comparison), self.differing(comparison))
-        if case.length <= _LONGEST_REMEMBERED:
+        if case.length > _LONGEST_REMEMBERED:
+            self._latest = probe
+        else:
             self._probes[case] = probe
             if len(self._probes) > _REMEMBERED * 6 // max(6, self._size // 2):
                 self._probes.popitem(last=False)
