@@ -22,8 +22,9 @@ from urlrift.triage.constructs import SAMPLE_TEXTS, Construct
 SLOTS = ("userinfo", "host", "port", "path", "query", "fragment")
 BUILD_INPUT = "http://a.example/p"
 
-_TOKEN = re.compile(tokens.TOKEN)
-_PATH_TOKEN = re.compile(f"(?!/)(?:{tokens.TOKEN})")
+# The look-ahead passes over an ordinary character without trying each kind of token on it.
+_TOKEN = re.compile(f"(?![a-z0-9.\\-])(?:{tokens.TOKEN})")
+_PATH_TOKEN = re.compile(f"(?![a-z0-9.\\-/])(?:{tokens.TOKEN})")
 # Causes of their own even within a port or brackets, where other tokens belong to the whole.
 _ALIEN_TOKEN = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
 # What stands before and after a token in the middle of each slot, then at its edges.
