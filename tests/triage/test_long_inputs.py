@@ -3,10 +3,10 @@ import pytest
 from urlrift.compare.comparison import Comparison
 from urlrift.model import Case, Reading
 from urlrift.parsers.catalogue import resolve_panel
-from urlrift.parsers.panel import LONG_INPUT, Panel
+from urlrift.parsers.panel import Panel
 from urlrift.triage import marks
 from urlrift.triage.attribute import Attributor
-from urlrift.triage.passes import cut_down
+from urlrift.triage.passes import VERY_LONG, cut_down
 
 CHINESE = "".join(chr(0x4E00 + n % 20_000) for n in range(60_000))
 
@@ -21,7 +21,7 @@ class Counting(Panel):
     def read_with(self, parser, cases, round_trip):
         readings = super().read_with(parser, cases, round_trip)
         for n, case in enumerate(cases):
-            if case.length >= LONG_INPUT:
+            if case.length >= VERY_LONG:
                 self.long_readings[parser] += 1
                 if self.fault and parser == 0:
                     readings[n] = Reading(self.fault, error="Error: too long")
@@ -67,7 +67,7 @@ def test_a_hang_that_needs_the_length_is_filed_unreduced():
 
 def test_a_length_limit_is_found_by_asking_its_parser():
     findings, (_, *of_others) = triaged(Case(f"http://a.example/{'ab' * 30_000}"), fault="crash")
-    assert findings["long-input"].case.length == LONG_INPUT
+    assert findings["long-input"].case.length == VERY_LONG
     assert max(of_others) <= 2  # only the reduced case
 
 
@@ -76,5 +76,5 @@ def test_a_length_limit_is_found_by_asking_its_parser():
 def test_a_cut_has_the_marks_of_the_whole(piece, padding):
     case = Case(f"http://a.example/{'x' * padding}{piece * 1000}")
     short = cut_down(case)
-    assert short.length < LONG_INPUT
+    assert short.length < VERY_LONG
     assert marks.keys_of(short) == marks.keys_of(case)

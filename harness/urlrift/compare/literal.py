@@ -5,10 +5,8 @@ of them has departed from it.
 """
 
 import re
-from functools import lru_cache
 from urllib.parse import quote
 
-from urlrift.compare.memo import Memo
 from urlrift.model import Build, Case, Reading
 from urlrift.reference import rfc3986
 from urlrift.reference.whatwg import parse_form
@@ -26,16 +24,11 @@ def split_authority(authority: str) -> tuple[str | None, str, str | None]:
     return userinfo if at else None, rest[:colon], rest[colon + 1 :]
 
 
-_AUTHORITIES = Memo(split_authority)
-_PARAMS = Memo(lambda query: tuple(parse_form(query)))
-
-
-@lru_cache(maxsize=16)
 def split(url: str) -> rfc3986.Reference:
     match = _PARTS.match(url)
     assert match  # every part is optional
     scheme, authority, path, query, fragment = match.groups()
-    userinfo, host, port = (None, None, None) if authority is None else _AUTHORITIES[authority]
+    userinfo, host, port = (None, None, None) if authority is None else split_authority(authority)
     return tuple.__new__(rfc3986.Reference, (scheme, userinfo, host, port, path, query, fragment))
 
 
@@ -56,5 +49,5 @@ def as_written(case: Case) -> Reading:
         url = _built(url, case.build)
     elif case.base is not None:
         url = rfc3986.transform(split(case.base), url)
-    params = _PARAMS[url.query] if url.query else ()
+    params = tuple(parse_form(url.query)) if url.query else ()
     return tuple.__new__(Reading, ("ok", *url, params, None, None, None))

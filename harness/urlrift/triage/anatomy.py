@@ -8,13 +8,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from urlrift.compare.literal import split, split_authority
+from urlrift.compare.literal import split_authority
 
 WEB_SCHEMES = ("http", "https", "ws", "wss", "ftp")
 WITHOUT_TABS = dict.fromkeys(map(ord, "\t\n\r"))
 _PADDING = "".join(map(chr, range(0x21)))
 
-_ORDINARY_OPENING = re.compile(r"https?://[^/\\\t\n\r]")
 _SCHEME = re.compile(r"(?![\\]{2})([^:/?#]*):")  # valid or not
 _ANY_SLASHES = re.compile(r"[/\\\t\n\r]*")
 _TWO_SLASHES = re.compile(r"[\t\n\r]*/[\t\n\r]*/")
@@ -64,9 +63,6 @@ PLAIN_REFERENCE = Shape(scheme=None, slashes="", host=None, path="z")
 
 @lru_cache(maxsize=256)
 def dissect(url: str) -> Shape:
-    if _ORDINARY_OPENING.match(url) and url[-1] not in _PADDING:
-        parts = split(url)  # the comparison has mostly done this already
-        return tuple.__new__(Shape, ("", parts.scheme, "//", *parts[1:], ""))
     rest = url.strip(_PADDING)
     lead = trail = ""
     if len(rest) != len(url):

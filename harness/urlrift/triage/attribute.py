@@ -18,14 +18,14 @@ from urlrift.compare.comparison import AGREED, COSMETIC, CRASH, HANG, UNSTABLE, 
 from urlrift.compare.forms import FRAGMENT, PARAMS, PATH, QUERY
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case, Clutter, Finding
-from urlrift.parsers.panel import LONG_INPUT, Panel
+from urlrift.parsers.panel import Panel
 from urlrift.triage import marks, rulebook
 from urlrift.triage.anatomy import PLAIN, dissect
 from urlrift.triage.combine import Combiner
 from urlrift.triage.evidence import Witness, disputes, finding_from
 from urlrift.triage.marks import Mark
 from urlrift.triage.naming import LISTED_KEYS
-from urlrift.triage.passes import cut_down
+from urlrift.triage.passes import VERY_LONG, cut_down
 from urlrift.triage.probes import REAL, WIDTH, Prober
 from urlrift.triage.reduce import reduce
 from urlrift.triage.rulebook import Rule
@@ -76,7 +76,7 @@ class Attributor:
         """
         prober = self.prober
         all_effects = prober.effects(comparison)
-        if case.length >= LONG_INPUT and (found := self._of_long(case, comparison, all_effects)):
+        if case.length >= VERY_LONG and (found := self._of_long(case, comparison, all_effects)):
             return found, all_effects
         elsewhere = self._on_another_host(case) if self._hosts_matter else _NOTHING
         found = [witness for witness in elsewhere.witnesses if witness.focus & all_effects]

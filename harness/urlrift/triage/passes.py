@@ -14,13 +14,13 @@ from operator import itemgetter
 from urlrift.compare.literal import split
 from urlrift.compare.memo import Memo
 from urlrift.model import Case
-from urlrift.parsers.panel import LONG_INPUT
 from urlrift.reference import rfc3986
 from urlrift.triage import marks, tokens
 from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, dissect
 from urlrift.triage.marks import Mark
 
 ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {"frame:join-relative"}
+VERY_LONG = 1000
 _MOST_CHUNKS = 48
 _KEPT_END = 150  # so that a host stays longer than DNS allows
 _WORD = re.compile(f"{tokens.TOKEN}|([a-z0-9.\\-]+)")
@@ -45,12 +45,12 @@ def cut_down(case: Case) -> Case:
     def cut_slots(url: str) -> str:
         shape = dissect(url)
         for slot, text in shape._asdict().items():
-            if text and len(text) >= LONG_INPUT:
+            if text and len(text) >= VERY_LONG:
                 present = marks.slot_marks(slot, text) if slot in marks.SLOTS else ()
                 shape = shape.put(slot, cut(text, present))
         return str(shape)
 
-    if (build := case.build) and len(build.value) >= LONG_INPUT:
+    if (build := case.build) and len(build.value) >= VERY_LONG:
         build = build._replace(value=cut(build.value, marks.build_marks(build)))
     short = Case(cut_slots(case.input), case.base and cut_slots(case.base), build)
     keys = marks.keys_of(case)  # a seam may make a mark that the case lacks, such as `//`
