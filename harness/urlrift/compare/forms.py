@@ -1,11 +1,11 @@
 """A reading as a tuple to compare: first without its API's shape, then in normal spelling."""
 
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
 from urlrift.compare import spelling
 from urlrift.compare.literal import as_written
-from urlrift.compare.memo import Memo
 from urlrift.model import URL_COMPONENTS, Case, Reading
 
 # Positions in a form, which are also the bits of a difference. "accept" holds the outcome.
@@ -21,11 +21,9 @@ HOP_TRAITS = frozenset(["hop", "no-scheme", "no-host", "no-query", "no-fragment"
 
 _NO_COMPONENTS = (None,) * 8
 _FIELD_BITS = tuple((field, 1 << field) for field in range(1, 9))
-_NORMAL_SCHEME = Memo(spelling.normal_scheme)
-_NORMAL_USERINFO = Memo(spelling.normal_userinfo)
-_NORMAL_HOST = Memo(spelling.normal_host)
-_NORMAL_PATH = Memo(spelling.normal_path)
-_NORMAL_TEXT = Memo(spelling.normal_text)
+_normal_host = lru_cache(maxsize=512)(spelling.normal_host)
+_normal_path = lru_cache(maxsize=64)(spelling.normal_path)
+_normal_text = lru_cache(maxsize=64)(spelling.normal_text)
 
 
 class ApiShape:
@@ -77,19 +75,19 @@ def normal_form(form: Form) -> Form:
     if outcome != "ok":
         return form
     if scheme and scheme is not UNKNOWN:
-        scheme = _NORMAL_SCHEME[scheme]
+        scheme = spelling.normal_scheme(scheme)
     if userinfo and userinfo is not UNKNOWN:
-        userinfo = _NORMAL_USERINFO[userinfo]
+        userinfo = spelling.normal_userinfo(userinfo)
     if host and host is not UNKNOWN:
-        host = _NORMAL_HOST[host]
+        host = _normal_host(host)
     if port and port is not UNKNOWN:
         port = spelling.normal_port(port, scheme)
     if path != "/" and path is not UNKNOWN:
-        path = _NORMAL_PATH[path] if path else spelling.normal_path(path, scheme, host)
+        path = _normal_path(path) if path else spelling.normal_path(path, scheme, host)
     if query and query is not UNKNOWN:
-        query = _NORMAL_TEXT[query]
+        query = _normal_text(query)
     if fragment and fragment is not UNKNOWN:
-        fragment = _NORMAL_TEXT[fragment]
+        fragment = _normal_text(fragment)
     return outcome, scheme, userinfo, host, port, path, query, fragment, params
 
 
@@ -124,10 +122,8 @@ def difference(a: Form, b: Form) -> int:
         return 0  # the usual case, as many parsers decode no query
     bits = 0
     for field, bit in _FIELD_BITS:
-        if a[field] != b[field]:
-            x, y = a[field], b[field]
-            if x is UNKNOWN or y is UNKNOWN:
-                continue
+        x, y = a[field], b[field]
+        if x != y and x is not UNKNOWN and y is not UNKNOWN:  # noqa: SIM102 - mostly false
             if x or y or (x is not BLANK and y is not BLANK):
                 bits |= bit
     return bits

@@ -112,7 +112,7 @@ class Attributor:
                 return self.causes(case, comparison, thorough=True)
             found += self._contrast(prober.differing(comparison), case)
         elif not found:
-            in_input, in_base = marks.marks_of(case)
+            in_input, in_base = marks.marks_of(case)  # not only the suspects
             self._try_own_probes(effects, in_input + in_base, found)
             found = found or self._respelling(case)
         return found, all_effects

@@ -8,11 +8,10 @@ plainest instances.
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from urlrift.compare.literal import as_written
-from urlrift.compare.memo import Memo
 from urlrift.model import Build, Case
 from urlrift.reference.rfc3986 import Reference
 from urlrift.triage import constructs, frames, tokens
@@ -159,11 +158,13 @@ def _find_slot_marks(slot: str, text: str) -> tuple[Mark, ...]:
     return (*found, *_token_marks(slot, text, taken, whole))
 
 
-_MARKS_IN = {slot: Memo(partial(_find_slot_marks, slot), 8192) for slot in SLOTS}
+_short_slot_marks = lru_cache(maxsize=16_384)(_find_slot_marks)
 
 
 def slot_marks(slot: str, text: str | None) -> tuple[Mark, ...]:
-    return () if text is None else _MARKS_IN[slot][text]
+    if text is None:
+        return ()
+    return _short_slot_marks(slot, text) if len(text) < 40 else _find_slot_marks(slot, text)
 
 
 def frame_marks(shape: Shape, base: Shape | None = None) -> tuple[Mark, ...]:
@@ -181,19 +182,19 @@ def shape_marks(shape: Shape, base: Shape | None = None) -> list[Mark]:
     found = list(frame_marks(shape, base))
     _, _, _, userinfo, host, port, path, query, fragment, _ = shape
     if userinfo is not None:
-        found += _MARKS_IN["userinfo"][userinfo]
+        found += slot_marks("userinfo", userinfo)
     if host != "a.example" and (host or (host == "" and not frames.may_lack_host(shape))):
-        found += _MARKS_IN["host"][host]
+        found += slot_marks("host", host)
     if port is not None:
-        found += _MARKS_IN["port"][port]
+        found += slot_marks("port", port)
     if not path and host:
         found.append(_sample_mark("path:empty", "/"))
     elif path and path != "/":
-        found += _MARKS_IN["path"][path]
+        found += slot_marks("path", path)
     if query is not None:
-        found += _MARKS_IN["query"][query]
+        found += slot_marks("query", query)
     if fragment is not None:
-        found += _MARKS_IN["fragment"][fragment]
+        found += slot_marks("fragment", fragment)
     return found
 
 

@@ -7,12 +7,10 @@ ones aside. That keeps a reduction from slipping into another cause.
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
 
 from urlrift.compare.literal import split
-from urlrift.compare.memo import Memo
 from urlrift.model import Case
 from urlrift.reference import rfc3986
 from urlrift.triage import marks, tokens
@@ -54,9 +52,8 @@ def cut_down(case: Case) -> Case:
         build = build._replace(value=cut(build.value, marks.build_marks(build)))
     short = Case(cut_slots(case.input), case.base and cut_slots(case.base), build)
     keys = marks.keys_of(case)  # a seam may make a mark that the case lacks, such as `//`
-    return marks.peel(
-        short, *([m for m in part if m.key not in keys] for part in marks.marks_of(short))
-    )
+    added = ([mark for mark in part if mark.key not in keys] for part in marks.marks_of(short))
+    return marks.peel(short, *added)
 
 
 def eroded(case: Case) -> Iterator[Case]:
@@ -107,7 +104,7 @@ def _faithful(shapes: Iterator[Shape]) -> Iterator[str]:
 
 
 def _resets(shape: Shape, plain: Shape) -> Iterator[Shape]:
-    """Whole slots back to the plain URL's."""
+    """Whole slots back to the plain URL's. Most are there already, and cost no candidate."""
     yield plain
     yield from (shape.put(slot, "") for slot in ("lead", "trail") if getattr(shape, slot))
     if plain.scheme and not (shape.host and (shape.scheme, shape.slashes) == ("http", "//")):
@@ -134,9 +131,6 @@ def _ladder(slot: str, text: str) -> list[str]:
     return [getattr(dissect(mark.probe.input), slot) or "" for mark in rungs]
 
 
-_LADDERS = {slot: Memo(partial(_ladder, slot), 512) for slot in marks.SLOTS}
-
-
 def _replacements(shape: Shape, plain: Shape) -> Iterator[Shape]:
     for slot in ("lead", "trail"):
         if text := getattr(shape, slot):
@@ -151,7 +145,7 @@ def _replacements(shape: Shape, plain: Shape) -> Iterator[Shape]:
         text = getattr(shape, slot)
         if text is not None and text != getattr(plain, slot) and (text or slot != "path"):
             rootless = slot == "path" and not text.startswith("/")
-            rungs = [rung[rootless:] for rung in _LADDERS[slot][text]]
+            rungs = [rung[rootless:] for rung in _ladder(slot, text)]
             yield from (shape.put(slot, rung) for rung in _before(text, rungs))
 
 
@@ -169,7 +163,7 @@ def _edits(shape: Shape, plain: Shape) -> Iterator[Shape]:
         if not text or text == getattr(plain, slot):
             continue
         rootless = slot == "path" and not text.startswith("/")
-        if ("/" * rootless + text) in _LADDERS[slot][text]:
+        if ("/" * rootless + text) in _ladder(slot, text):
             continue
         present = list(marks.slot_marks(slot, text))
         suffix = ""
