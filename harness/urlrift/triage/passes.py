@@ -6,7 +6,7 @@ ones aside. That keeps a reduction from slipping into another cause.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
 
@@ -18,7 +18,9 @@ from urlrift.triage.anatomy import PLAIN, PLAIN_BASE, PLAIN_REFERENCE, Shape, di
 from urlrift.triage.marks import Mark
 
 ORDINARY = {f"{slot}:present" for slot in marks.SLOTS} | {"frame:join-relative"}
+VERY_LONG = 1000
 _MOST_CHUNKS = 48
+_KEPT_END = 150  # so that a host stays longer than DNS allows
 _WORD = re.compile(f"{tokens.TOKEN}|([a-z0-9.\\-]+)")
 
 
@@ -27,6 +29,31 @@ def adds_no_mark(candidate: Case, case: Case) -> bool:
     added = marks.keys_of(candidate) - keys - ORDINARY
     # `//` ends in a slash as much as `/x/` does.
     return not added or (added == {"path:trailing-slash"} and "path:empty-segment" in keys)
+
+
+def cut_down(case: Case) -> Case:
+    """Of each very long slot, only its two ends and the first of each mark between them."""
+
+    def cut(text: str, present: Sequence[Mark]) -> str:
+        firsts = {mark.probe: mark.start for mark in reversed(present)}.values()
+        kept = {*range(_KEPT_END), *range(len(text) - _KEPT_END, len(text))}
+        kept.update(*(range(start - 1, start + 7) for start in firsts))  # room for `/%2e%2e/`
+        return "".join(unit[0] for unit in tokens.UNIT.finditer(text) if unit.start() in kept)
+
+    def cut_slots(url: str) -> str:
+        shape = dissect(url)
+        for slot, text in shape._asdict().items():
+            if text and len(text) >= VERY_LONG:
+                present = marks.slot_marks(slot, text) if slot in marks.SLOTS else ()
+                shape = shape.put(slot, cut(text, present))
+        return str(shape)
+
+    if (build := case.build) and len(build.value) >= VERY_LONG:
+        build = build._replace(value=cut(build.value, marks.build_marks(build)))
+    short = Case(cut_slots(case.input), case.base and cut_slots(case.base), build)
+    keys = marks.keys_of(case)  # a seam may make a mark that the case lacks, such as `//`
+    added = ([mark for mark in part if mark.key not in keys] for part in marks.marks_of(short))
+    return marks.peel(short, *added)
 
 
 def eroded(case: Case) -> Iterator[Case]:
@@ -77,18 +104,18 @@ def _faithful(shapes: Iterator[Shape]) -> Iterator[str]:
 
 
 def _resets(shape: Shape, plain: Shape) -> Iterator[Shape]:
-    """Whole slots back to the plain URL's."""
+    """Whole slots back to the plain URL's. Most are there already, and cost no candidate."""
     yield plain
-    yield shape.put("lead", "")
-    yield shape.put("trail", "")
-    if plain.scheme:
+    yield from (shape.put(slot, "") for slot in ("lead", "trail") if getattr(shape, slot))
+    if plain.scheme and not (shape.host and (shape.scheme, shape.slashes) == ("http", "//")):
         yield shape.in_plain_frame()
         if shape.host is not None:
             yield shape.put("slashes", "//")
             yield shape.put("scheme", "http")
     for slot in reversed(marks.SLOTS):
-        if slot != "host" or shape.host is not None:
-            yield shape.put(slot, getattr(plain, slot))
+        text = getattr(plain, slot)
+        if text != getattr(shape, slot) and (slot != "host" or shape.host is not None):
+            yield shape.put(slot, text)
     if shape.host is None and plain.scheme:
         yield shape.put("path", "/x" if shape.path.startswith("/") else "x")
 
