@@ -6,6 +6,7 @@ masked, and where harvested strings are held back.
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -40,6 +41,7 @@ class Examiner:
         self._coverage = Coverage(bench.panel)
         self._signatures: set[int] = set()
         self._epoch, self._stride = bench.epoch, 1
+        self._shown: defaultdict[str, set[Example]] = defaultdict(set)
 
     def examine(self, batch: Batch) -> Outcome:
         cases = batch.cases
@@ -47,6 +49,7 @@ class Examiner:
             cases = self.question.invent(*cases, self.ground)
         if self._epoch != self._bench.epoch or len(self._signatures) > _MOST_SIGNATURES:
             self._epoch, self._signatures = self._bench.epoch, set()
+            self._shown.clear()
         outcome = Outcome()
         with suppress(OutOfTime):
             for number, suspect in enumerate(self._suspects(cases, batch, outcome)):
@@ -111,10 +114,11 @@ class Examiner:
         for name in names:
             outcome.counts[name] += 1
             examples = outcome.examples.setdefault(name, [])
-            if len(examples) < MOST_EXAMPLES and not (
+            if len(self._shown[name]) < MOST_EXAMPLES and not (
                 is_generated and self._discretion.spells(case)
             ):
                 examples.append(Example(case, source))
+                self._shown[name].add(examples[-1])
         if not names:
             outcome.unplaced[severity] += 1
         if batch.log_all or not names:

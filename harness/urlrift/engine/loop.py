@@ -16,7 +16,7 @@ from urlrift.store import checkpoint
 from urlrift.store.run_folder import CORPUS, LOG, RunFolder
 
 _SAVE_EVERY = 2.0
-_SAVE_SHARE = 100  # seconds of work for each second of saving
+_SAVE_SHARE = 300  # seconds of work for each second of saving
 _TELL_EVERY = 0.2
 
 
