@@ -101,8 +101,11 @@ class Transplanter:
             probe = prober.probe(case)
             if (probe.effects ^ like.effects) & ~others & ~(prober.respelled & ~focus):
                 return False
-            if not (others or cosmetic or probe.differing == like.differing):
-                return False
+            if not (others or cosmetic):
+                if probe.differing != like.differing:
+                    return False
+                if probe.comparison.splits == like.comparison.splits:
+                    return True
             return bool(disputes(prober, probe.comparison, focus))
 
         prober.prefetch(sample.probe for sample in samples)
