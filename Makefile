@@ -48,6 +48,7 @@ baseline: $(VENV)/.tests
 example: $(VENV)/.runs
 	rm -rf reports/example
 	$(BIN)/urlrift fuzz --seed 1 --runs 250 --out reports/example
+	find reports/example/repro -type f ! -name authority-backslash.py -delete
 
 .PHONY: bench-scale
 bench-scale: $(VENV)/.runs

@@ -5,6 +5,7 @@ and names that they import from files that do the same.
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import combinations, product
 from typing import Any, NamedTuple
 from urllib.parse import unquote, unquote_plus
@@ -71,9 +72,16 @@ def _meaning(reading: Reading, component: str, case: Case) -> object:
     return text
 
 
-def _is_as_found(name: str, then: Reading, now: Reading) -> bool:
+def as_first_adapted(claim: Claim, subjects: Subjects) -> Subjects:
     """A finding of an earlier urlrift is not mended by a change in urlrift's own adapter."""
-    return was_misreported(name, then._replace(reread=None), now)
+
+    def steadied(name: str, case: Case) -> Reading:
+        then, now = claim.readings.get(name), subjects[name](case)
+        if then and case == claim.case and claim.kind != "unstable":
+            return then if was_misreported(name, then._replace(reread=None), now) else now
+        return now
+
+    return {name: partial(steadied, name) for name in subjects}
 
 
 def _is_unstable(read: Callable[[Case], Reading], case: Case) -> bool:
@@ -110,7 +118,6 @@ def still_disagree(claim: Claim, subjects: Subjects, _: Mapping[str, Any]) -> bo
         return differ(a, b) if differ(*was) else getattr(a, component) != getattr(b, component)
 
     then, now = claim.readings, {name: read(case) for name, read in subjects.items()}
-    now |= {n: then[n] for n in now if n in then and _is_as_found(n, then[n], now[n])}
     if len(claim.concerned) == 1:
         [name], intended = claim.concerned, claim.intended
         return bool(intended and still((then[name], intended), now[name], intended))
@@ -129,5 +136,4 @@ def still_changed(claim: Claim, subjects: Subjects, _: Mapping[str, Any]) -> boo
     now = read(claim.case)
     if claim.kind == "unstable" and then.reread:
         return _is_unstable(read, claim.case)
-    is_same = (now.meaning, now.href) == (then.meaning, then.href)
-    return is_same or _is_as_found(claim.concerned[0], then, now)
+    return (now.meaning, now.href) == (then.meaning, then.href)

@@ -1,7 +1,7 @@
 """Tells a change in urlrift's own adapters from a change in a parser.
 
 The adapters of revision 1 misreported a few things, and baselines and run folders still hold those
-readings. Standard library only, because repro scripts carry a copy.
+readings. Standard library only, because the scripts of a merged run carry a copy.
 """
 
 import contextlib

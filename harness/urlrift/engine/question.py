@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, fields
 from functools import partial
 from typing import Any, ClassVar, Self
 
-from urlrift.compare.claims import claim_of
+from urlrift.compare.claims import as_first_adapted, claim_of
 from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.events import Listener
 from urlrift.engine.homes import find_home
@@ -171,7 +171,8 @@ class Question(Wording):
         """The one test behind `replay`, a script, and the second look at a new finding."""
         subjects = bench.panel.subjects
         if test := self.standalone_test:
-            return test(claim_of(finding), subjects, self.terms)
+            claim = claim_of(finding)
+            return test(claim, as_first_adapted(claim, subjects), self.terms)
         wanted = finding.concerned[0], finding.component, finding.kind
         return any(one.identity == wanted for one in self.violations(finding.case, subjects))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from urlrift.engine.bench import Bench
 from urlrift.model import Case, Hint, Reading
 from urlrift.parsers import insides
+from urlrift.store.harmless import SCHEMES, registrable_domain
 
 
 def read(bench: Bench, cases: Sequence[Case]) -> list[tuple[Case, tuple[Reading, ...]]]:
@@ -16,7 +17,9 @@ def read_round_trip(bench: Bench, cases: Sequence[Case]) -> list[tuple[Reading, 
 
 
 def secrets(bench: Bench, _: None) -> frozenset[str]:
-    return insides.secrets(bench.panel)
+    return insides.secrets(
+        bench.panel, lambda text: text in SCHEMES or text == registrable_domain(text)
+    )
 
 
 def harvest(bench: Bench, _: None) -> tuple[Hint, ...]:

@@ -11,7 +11,7 @@ from urlrift.agreement.question import Agreement
 from urlrift.chain.hops import hops_of
 from urlrift.chain.plan import Plan
 from urlrift.chain.targets import target_of
-from urlrift.compare.claims import StandaloneTest, claim_of, still_changed
+from urlrift.compare.claims import StandaloneTest, as_first_adapted, claim_of, still_changed
 from urlrift.engine.bench import Bench
 from urlrift.engine.events import Listener
 from urlrift.engine.question import Question
@@ -73,7 +73,8 @@ class Change(Question):
             return lambda case: redaction.reading(read(case), case)
 
         subjects = {name: redacted(read) for name, read in bench.panel.subjects.items()}
-        return still_changed(claim_of(finding), subjects, {})
+        claim = claim_of(finding)
+        return still_changed(claim, as_first_adapted(claim, subjects), {})
 
     @property
     def reads_urls(self) -> bool:

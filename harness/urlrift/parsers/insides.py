@@ -8,7 +8,7 @@ import sys
 import sysconfig
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -116,7 +116,7 @@ def _pieces(text: str) -> Iterator[str]:
         yield from (part, quote(part, safe="", errors="replace"), unquote(part))
 
 
-def secrets(panel: Panel) -> frozenset[str]:
+def secrets(panel: Panel, is_harmless: Callable[[str], bool]) -> frozenset[str]:
     """In lower case: what the user's loaded modules hold, and no subject's own file spells."""
     if not (own := [file for file, is_own in own_files(panel).items() if is_own]):
         return frozenset()
@@ -127,6 +127,7 @@ def secrets(panel: Panel) -> frozenset[str]:
                 texts.update(_constants(ast.parse(Path(file).read_bytes())))
             # Such as a key from the environment
             texts.update(v for k, v in vars(module).items() if type(v) is str and k[:2] != "__")
+    texts = {text for text in texts if not is_harmless(text)}
     spelled = "\n".join(Path(file).read_text("utf-8", "replace") for file in own).lower()
     pieces = {piece.lower() for text in texts for piece in _pieces(text)} - _FIELD_NAMES - _USUAL
     return frozenset(one for one in pieces if len(one) >= SHORTEST_SECRET and one not in spelled)

@@ -295,7 +295,22 @@ def traits_of(adapter: Any) -> list[str] | None:
 
 
 def _failed(outcome: str, error: str) -> tuple[Any, ...]:
-    return (outcome, None, None, None, None, None, None, None, None, None, error, None, _NONE, _NONE)
+    return (
+        outcome,
+        None,
+        None,
+        None,
+        None,
+        None,
+        None,
+        None,
+        None,
+        None,
+        error,
+        None,
+        _NONE,
+        _NONE,
+    )
 
 
 # Made beforehand, since there may be no memory for it when it is needed.

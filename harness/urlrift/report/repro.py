@@ -8,6 +8,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 from urlrift.compare.claims import claim_of
 from urlrift.engine.discretion import LABEL
@@ -30,8 +31,10 @@ from urlrift.report.rendering import environment
 from urlrift.report.repro_native import block
 from urlrift.store.run import Run
 
+_LONGEST_LINE = 130
 # What a parser's code may call, and where each comes from.
 _TOOLS = {
+    "as_first_adapted": claim_of.__module__,
     "adapted": repro_runtime.__name__,
     "start_child": repro_runtime.__name__,
     "load": serve.__name__,
@@ -83,8 +86,23 @@ def _opening(recipe: Recipe, case: Case, version: str, is_validator: bool) -> tu
     return _child(_pinned(recipe, version)), ["start_child"]
 
 
+def _source(value: Any, margin: str) -> str:
+    """An ASCII literal with no default values, broken into lines where it is long."""
+    if isinstance(value, dict):
+        start, end, items = "{", "}", {f"{key!a}: ": one for key, one in value.items()}
+    elif hasattr(value, "_fields"):
+        given = {k: v for k, v in value._asdict().items() if v != value._field_defaults.get(k, ...)}
+        start, end, items = f"{type(value).__name__}(", ")", {f"{k}=": v for k, v in given.items()}
+    else:
+        return ascii(value)
+    parts = [label + _source(one, margin + "    ") for label, one in items.items()]
+    if len(flat := ", ".join(parts)) < _LONGEST_LINE and "\n" not in flat:
+        return start + flat + end
+    return "".join([start, *(f"\n{margin}    {part}," for part in parts), f"\n{margin}{end}"])
+
+
 def _standalone(run: Run, question: Question, finding: Finding) -> Json:
-    test, tools = question.standalone_test, {"conclude", "piped"}
+    test, tools = question.standalone_test, {"conclude"}
     assert test
     subjects: dict[str, list[str]] = {name: [] for name in finding.concerned}
     # A reference's reading stands in for the reference, unless nothing else would run.
@@ -93,11 +111,12 @@ def _standalone(run: Run, question: Question, finding: Finding) -> Json:
             is_validator = name == question.validator_function
             code, called = _opening(recipe, finding.case, run.parsers[name], is_validator)
             subjects[name].append(code)
-            tools.update(called)
+            tools.update(called, ["piped"] * (len(subjects[name]) > 1))
+    tools.update(["as_first_adapted"] * bool(run.settings.merged))  # it may hold an old finding
     readings = {name: finding.readings[name] for name in subjects}
     wanted = [(_TOOLS.get(tool, repro_runtime.__name__), tool) for tool in sorted(tools)]
     runtime = bundle(("urlrift.model", "Build"), (test.__module__, test.__name__), *wanted)
-    claim = claim_of(finding)._replace(readings=readings)
+    claim = _source(claim_of(finding)._replace(readings=readings), "    ")
     return {"test": test.__name__, "claim": claim, "subjects": subjects, "runtime": runtime}
 
 

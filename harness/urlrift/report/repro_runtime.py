@@ -119,7 +119,7 @@ def piped(*parsers: Read) -> Read:
         return lambda cases: list(map(read, cases))
 
     stages = list(map(in_bulk, parsers))
-    return (lambda case: through(stages, [case])[0]) if stages[1:] else parsers[0]
+    return lambda case: through(stages, [case])[0]
 
 
 def read_apart(read: Read, case: Case, seconds: float) -> Reading:
