@@ -54,15 +54,17 @@ class Parsers:
         if len(self._comparer.names) < 2:
             raise ValueError("it takes two parsers to agree")
         case, readings = Case(url, base), self.read(url, base)
+        opinions = {n: one for n, one in enumerate(readings.values()) if one.outcome != "abstain"}
+        # To refuse one component is to refuse the URL, with no say on that component.
         forms = [
-            self._comparer.form(seat, case, reading)
-            for seat, reading in enumerate(readings.values())
-            if reading.outcome != "abstain"
+            self._comparer.form(seat, case, one._replace(lacks=one.lacks | one.refused))
+            for seat, one in opinions.items()
         ]
-        bits = 0
+        accepts = {one.outcome == "ok" and not one.refused for one in opinions.values()}
+        bits = ACCEPT * (len(accepts) > 1)
         for one in forms:
             for other in forms:
-                bits |= difference(one, other)
+                bits |= difference(one, other) & ~ACCEPT
         disputed = [name for name in chosen if bits & ACCEPT << FIELDS.index(name)]
         if disputed or any(form[0] in ("crash", "hang") for form in forms):
             problem = (

@@ -1,5 +1,8 @@
 """`--fail-on` clears only what was compared."""
 
+import bz2
+import lzma
+
 import pytest
 from junitparser import JUnitXml
 
@@ -55,3 +58,15 @@ def test_a_file_of_mostly_unreadable_rows_clears_nothing(urlrift, tmp_path, brok
     (tmp_path / "urls.jsonl").write_text("\n".join(rows))
     done = urlrift("scan", "urls.jsonl", "-p", "urllib", "-p", "yarl", "--fail-on", "high")
     assert (done.returncode, "could not be read whole" in done.stdout) == (status, bool(status))
+
+
+@pytest.mark.parametrize("name", ["access.log.2.xz", "access.log.bz2", "gone.log"])
+def test_a_packed_log_or_a_broken_link_is_a_gap(urlrift, tmp_path, name):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/urls.txt").write_text("http://a.example/\n")
+    if pack := {"xz": lzma.compress, "bz2": bz2.compress}.get(name.rpartition(".")[2]):
+        (tmp_path / "logs" / name).write_bytes(pack(b"http://a.example/\n"))
+    else:
+        (tmp_path / "logs" / name).symlink_to("nowhere")
+    done = urlrift("scan", "logs", "-p", "urllib", "-p", "yarl", "--fail-on", "high")
+    assert (done.returncode, name in done.stdout) == (3, True)

@@ -208,6 +208,18 @@ def test_fuzz_hides_its_corpus_and_the_mutants(watch, tmp_path, records_in, case
     assert any(line["source"] for line in log) and not log[-1]["source"]
 
 
+def test_scan_hides_json_keys_that_are_data(watch, watch_reports, tmp_path, planter):
+    (tmp_path / "data").mkdir()
+    files = {
+        "sessions.json": '{"sess_~": "https://a.example/", "sess_~": "https://b.example/"}',
+        "keyed.jsonl": '{"~": {"url": "https://a.example/a|b"}}',
+    }
+    for name, text in files.items():
+        (tmp_path / "data" / name).write_text(planter.fill(text, ALPHABETS[1]))
+    assert "*.url" in watch("scan", "data", *PANEL, "--out", "run").stdout
+    watch_reports("run")
+
+
 def test_minimise_hides_urls(watch, cases):
     assert watch("corpus", "minimise", "cases.jsonl", *PANEL[:-2]).stdout.count("\n") > 10
 

@@ -31,3 +31,10 @@ def test_an_assertion_that_could_not_fail_is_refused():
 @given(rfc3986_urls())
 def test_under_hypothesis(url):
     assert_agree(url, "urllib", "ref-rfc", components=["scheme"])
+
+
+def test_a_refused_component_is_a_refusal():
+    assert_agree("http://a.example:x/", "urllib", "ref-whatwg")
+    assert_agree("http://a.example:99999/", "urllib", "ref-rfc", components=["host", "port"])
+    with pytest.raises(AssertionError, match="on accept"):
+        assert_agree("http://a.example:99999/", "urllib", "ref-rfc")

@@ -68,6 +68,9 @@ def check(accepted, tmp_path, urlrift, monkeypatch):
         ({"before": "raise ValueError"}, "new     medium plain-url"),
         ({"before": "if '?' in url: raise ValueError"}, "new     medium query "),
         ({"before": "url = url.replace('//www.', '//')"}, "new     high host-www"),
+        ({"before": "if url.startswith('/'): raise ValueError"}, "medium bare-path"),
+        ({"plant": "del fields['host']"}, "medium plain-url (host"),
+        ({"plant": "if parts.port: fields |= {'port': None, 'refused': ['port']}"}, "medium port"),
         ({"joined": "fields['userinfo'] = rfc3986.parse(base).userinfo"}, "new     high "),
     ],
 )

@@ -119,6 +119,13 @@ def test_a_baseline_of_parsers_gates(urlrift, tmp_path):
     assert "mine.py:parse" in done.stdout and "path" in done.stdout
 
 
+def test_fuzzing_blames_nothing_on_an_untouched_parser(urlrift):
+    flags = ("--time", 1, "--seed", 2, "--fail-on", "low", "--jobs", 1)
+    for name in ("parsers", "urllib"):
+        done = urlrift("check", "--baseline", f"{name}-baseline.jsonl", *flags)
+        assert (done.returncode, "Moved:  mine" in done.stdout) == (0, False), done.stdout
+
+
 def test_a_mended_adapter_is_no_change(urlrift, tmp_path):
     """This baseline says that urllib refuses a URL where only its `.port` does."""
     check = ("check", "--baseline", "urllib-baseline.jsonl", "--jobs", 1, "--fail-on", "cosmetic")

@@ -98,6 +98,17 @@ def test_no_link_in_a_folder_is_written_through(urlrift, run, tmp_path, link, co
     assert (done.returncode, "link" in done.stderr) == (2, True)
 
 
+def test_an_output_replaces_only_an_earlier_one(urlrift, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine\n")
+    assert urlrift("report", "run", "-o", "notes.txt").returncode == 2
+    assert (tmp_path / "notes.txt").read_text() == "mine\n"
+    formats = [("--format", name) for name in ("md", "html", "sarif", "junit")]
+    for flags in (*formats, ("--finding", "authority-backslash"), ()):
+        assert urlrift("report", "run", *flags, "-o", "out").returncode == 0
+    for _ in range(2):
+        assert urlrift("corpus", "minimise", "urls.txt", "-o", "out").returncode == 0
+
+
 def test_a_fault_of_urlrifts_own_is_not_a_finding(tmp_path):
     code = "from urlrift.report import formats; formats.export = None; import urlrift.__main__"
     command = [sys.executable, "-c", code, "report", "run"]

@@ -20,7 +20,6 @@ from urlrift.report.statistics import share
 from urlrift.store.run import Run
 from urlrift.text import counted
 
-_ABSTAINS = "`urlrift parse` shows why. A function needs a `join` to take a base."
 ENGINES = ("guided", "hypothesis", "atheris")
 
 
@@ -101,10 +100,11 @@ class Agreement(Question):
         for name in run.parsers:
             recipe, unread = run.recipes[name], run.unread.get(name, 0)
             is_own = any(getattr(stage, "own", False) for stage in stages_of(recipe))
+            remedy = "`urlrift parse` shows why" + " (to take a base, it needs a `join`)" * is_own
             if not any(run.read_by_both(name, other) for other in run.parsers if other != name):
-                yield f"{name} was never compared with another parser; {_ABSTAINS}"
+                yield f"{name} was never compared with another parser; {remedy}."
             elif unread and (is_own or len(run.parsers) == 2):
-                yield f"{name} abstained on {counted(unread, 'input')} from the files; {_ABSTAINS}"
+                yield f"{name} abstained on {counted(unread, 'input')} from the files; {remedy}."
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         inputs = counted(run.inputs, "input")

@@ -80,9 +80,19 @@ def _everyday_features() -> set[tuple[str, str]]:
 
 
 def _is_ordinary(case: Case, home: Home, standards: list[Form]) -> bool:
-    """Both standards accept it, and it has nothing that everyday URLs lack."""
-    is_valid = all(form[0] == "ok" for form in standards)
+    """A standard accepts it, and it has nothing that everyday URLs lack."""
+    is_valid = any(form[0] == "ok" for form in standards)
     return is_valid and _features(home.lift(case)[1]) <= _everyday_features()
+
+
+def _starts_to_refuse(was: Reading, now: Reading) -> bool:
+    """The URL, or one component of it."""
+    return was.outcome == "ok" and (now.outcome == "reject" or bool(now.refused - was.refused))
+
+
+def _no_longer_given(was: Reading, new: Form) -> int:
+    fields = enumerate(URL_COMPONENTS, 1)
+    return sum(1 << n for n, name in fields if getattr(was, name) and new[n] is forms.UNKNOWN)
 
 
 def _carries_credentials(case: Case, reading: Reading) -> bool:
@@ -166,7 +176,7 @@ def _moves(
             if bits == ACCEPT and new[0] == "ok":  # what it now lets in may lead elsewhere
                 rivals = [one for one in peers or standards if one[0] == "ok"]
                 severity = max([LOW, *(grade(new, one, difference(new, one)) for one in rivals)])
-            elif (old[0], new[0]) == ("ok", "reject") and _is_ordinary(case, home, standards):
+            elif _starts_to_refuse(was, reading) and _is_ordinary(case, home, standards):
                 severity, fixed = MEDIUM, False
             if _carries_credentials(case, reading) and not _carries_credentials(case, was):
                 severity, fixed = HIGH, False
@@ -177,8 +187,9 @@ def _moves(
             if not case.build:
                 then, today = (_spelt_as_standards(case, one) for one in (was, reading))
                 fixed |= _comes_home(then, today, own_standard(seat))
-        if reading.outcome == "abstain":  # the gate would go blind here
-            severity, fixed = MEDIUM, False
+        lost = 0 if comparer.hops else _no_longer_given(was, new)
+        if lost or reading.outcome == "abstain":  # the gate would go blind here
+            severity, bits, fixed = max(severity, MEDIUM), bits | lost, False
         # A reading put right may well meet an instability that was there all along.
         if fault and fault != old_fault and not (fixed and FAULTS[fault] == "unstable"):
             severity, bits, fixed = max(severity, MEDIUM), bits | fault, False

@@ -207,7 +207,7 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
         raise UsageError("--home is not the baseline's; change it with --update")
     question = gate.question(baseline)
     with gate.staged(question, baseline, listen) as stage:
-        releases, comparer = subject.releases(stage), Comparer(stage.pool.parsers)
+        releases, comparer = subject.releases(stage, baseline), Comparer(stage.pool.parsers)
         now, run = _read(stage, baseline.readings), stage.new_run("check")
         before = _storable(stage, baseline.readings)  # a string may have become a setting since
         if baseline.adapters < ADAPTER_REVISION and not question.chain:
@@ -217,7 +217,7 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
         found = list(grouped(moves, baseline, stage))
         if (findings := gate.fuzz(stage, listen)) is not None:
             told = {(entry.id, entry.parser) for entry in found if entry.status != "fixed"}
-            new, undated = search.dated(findings, baseline, stage)
+            new, undated = search.dated(findings, baseline, stage, _moved(releases, baseline))
             found += [entry for entry in new + undated if (entry.id, entry.parser) not in told]
     found.sort(
         key=lambda e: (_STATUSES[e.status], -e.moves[0].severity, -len(e.moves), e.id, e.parser)
@@ -233,15 +233,19 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
     return result
 
 
+def _moved(releases: dict[str, Release], baseline: Baseline) -> set[str]:
+    return {name for name, now in releases.items() if now != baseline.parsers[name]}
+
+
 def _gaps(result: Result, rows: Collection[tuple[Reading, ...]]) -> Iterator[str]:
     for seat, parser in enumerate(result.comparer.parsers):
         if all(row[seat].outcome == "abstain" for row in rows) and "bypass" not in parser.traits:
             yield f"{parser.name} abstains on every case, so it was not checked; mend its adapter."
-    moved = {name for name, now in result.releases.items() if now != result.baseline.parsers[name]}
+    moved = _moved(result.releases, result.baseline)
     for entry in result.entries:
         matters = at_least(entry.severity, result.question.fail_on)
         if entry.status == "found" and entry.parser in moved and matters:
             yield (
-                f"{entry.parser} has changed, and {entry.id} may or may not be older than that; "
-                "mend it, or accept it by adding --update to the same --time and --seed."
+                f"{entry.parser} is not the release in the baseline, and {entry.id} is of unknown "
+                "age; mend it, or accept it by adding --update to the same --time and --seed."
             )

@@ -41,11 +41,13 @@ def survey(stage: Stage, kept: Sequence[Case] = (), in_full: bool = True) -> lis
     )
 
 
-def dated(findings: Sequence[Finding], baseline: Baseline, stage: Stage) -> Fuzzed:
+def dated(findings: Sequence[Finding], baseline: Baseline, stage: Stage, moved: set[str]) -> Fuzzed:
     found = list(_unexplained(findings, baseline, stage))
     # A baseline of another release surveyed other cases, but surely the sweep.
     in_full = baseline.survey == fixed_cases().digest
     new = list(_unexplained(survey(stage, in_full=in_full), baseline, stage))
+    if not in_full:  # and it may have filed them otherwise, so it can blame only a changed parser
+        new = [entry for entry in new if entry.parser in moved]
     is_new = {(entry.id, entry.parser) for entry in new}
     return Fuzzed(
         new, [e._replace(status="found") for e in found if (e.id, e.parser) not in is_new]

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -57,12 +57,21 @@ def _own_files(spec: SubjectSpec) -> Iterator[Path]:
             yield from map(Path, json.loads(listed))
 
 
-def releases(stage: Stage) -> dict[str, Release]:
+def _digest(files: Iterable[Path]) -> str:
+    code = b"".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
+    return hashlib.sha256(code).hexdigest()[:8] if code else ""
+
+
+def releases(stage: Stage, earlier: Baseline | None = None) -> dict[str, Release]:
+    """A baseline of the first release digested only the files in a parser's own folder. Where
+    those still match, the parser keeps the digest that it has there.
+    """
     found = {}
     for spec, info in zip(stage.setup.specs, stage.pool.parsers, strict=True):
-        files = filter(os.path.isfile, _own_files(spec))
-        code = b"".join(file.read_bytes() for file in files).replace(b"\r\n", b"\n")
-        found[spec.name] = Release(
-            info.version, hashlib.sha256(code).hexdigest()[:8] if code else ""
-        )
+        files = list(filter(os.path.isfile, _own_files(spec)))
+        digest = _digest(files)
+        if earlier and earlier.adapters == 1 and isinstance(spec, InProcess):
+            near = _digest(sorted(f for f in files if f.is_relative_to(Path(spec.target).parent)))
+            digest = near if near == earlier.parsers[spec.name].source else digest
+        found[spec.name] = Release(info.version, digest)
     return found

@@ -33,6 +33,11 @@ _REFERENCES = (
     *("//b.example:9000/page", "//me@b.example/", "//a.example/page", "https://b.example/page"),
     *("http://b.example/", "http://a.example/page"),
 )
+# Only one of the two standards accepts each of these, and yet every site's log has them.
+_COMMON = (
+    *("https://a.example/über", "https://a.example/?q=über", "https://bücher.example/"),
+    *("https://a.example/?ids[]=1", "/docs/page", "/search?q=1"),
+)
 
 
 def _cases() -> Iterator[Case]:
@@ -43,6 +48,7 @@ def _cases() -> Iterator[Case]:
             chosen = {first: one, second: other}
             yield Case("".join(chosen.get(at, text) for at, text in enumerate(plain)))
     yield Case("https://user:pass@www.example.com:8080/api/v1/users/42?b=2&a=1&a=3#top")
+    yield from map(Case, _COMMON)
     yield from (Case(reference, base) for base, reference in product(_BASES, _REFERENCES))
 
 

@@ -26,6 +26,10 @@ def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
         raise UsageError(f"-o {path} is one of the inputs, and would be overwritten")
     if is_baseline(real):
         raise UsageError(f"-o {path} is a baseline, and is never overwritten")
+    with real.open("rb") as file:
+        head = file.read(1 << 20)
+    if head.strip() and b"urlrift" not in head and not head.startswith(b'{"input"'):
+        raise UsageError(f"-o {path} was not written by urlrift, and is never overwritten")
 
 
 def write_output(path: Path, content: bytes) -> None:

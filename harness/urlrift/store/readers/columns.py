@@ -1,7 +1,7 @@
 """Finds the column, or the field, that holds the URL. Where two may, the user is asked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from urlrift.store.readers.rows import NeedsOption, Unreadable
 from urlrift.store.readers.shapes import ABSOLUTE, PATH, is_reference
@@ -14,6 +14,10 @@ _HEADING_WORDS = _URL_WORDS | frozenset(
     "target destination redirect referer referrer endpoint canonical homepage".split()
 )
 _QUALIFIERS = frozenset("top landing old new final full original request web image".split())
+_KEY_WORDS = frozenset(
+    "base callback data event home http item long meta next origin response result service short "
+    "start upstream".split()
+)
 _LABEL = re.compile(r"[^\W\d](?:[^\W\d]|[ .()-]){0,38}\d?")
 _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 
@@ -47,13 +51,24 @@ def is_quotable(cell: str) -> bool:
     return bool(words) and words <= _HEADING_WORDS | _QUALIFIERS
 
 
-def label(names: Sequence[str], index: int, column: str | None, declared: bool) -> str:
+def _known_words_of(name: str) -> str:
+    """For a key that one object alone has. That may be data, such as a session's id."""
+    known = _HEADING_WORDS | _QUALIFIERS | _KEY_WORDS
+    kept = _WORD.sub(lambda word: word[0] if word[0].lower() in known else "*", name)
+    return re.sub(r"[*\d]+", "*", kept)
+
+
+def label(
+    names: Sequence[str], index: int, column: str | None, declared: bool, lone: Container[str] = ()
+) -> str:
     """A column for messages. Declared names are a schema's or an object's, not a first row's."""
     name = names[index].strip()
     is_title = is_quotable(name) or (len(names) > 1 and names_a_url(name))
     is_name = _LABEL.fullmatch(name) if declared else is_title
-    if is_name or (column and not column.isdecimal()):  # the user typed it
+    if column and not column.isdecimal():  # the user typed it
         return name
+    if is_name:
+        return _known_words_of(name) if names[index] in lone else name
     return f"column {index + 1}"
 
 
@@ -85,6 +100,7 @@ def choose(
     column: str | None,
     samples: Sequence[Sequence[str]] = (),
     declared: bool = False,
+    lone: Container[str] = (),
 ) -> int:
     """`samples` holds the first values of each column."""
     found = named(names, column) if column else []
@@ -95,7 +111,7 @@ def choose(
         candidates = [n for n, values in enumerate(samples) if any(map(is_reference, values))]
     if len(candidates) == 1 and (found or not column):
         return candidates[0]
-    labels = [label(names, n, None, declared) for n in candidates]
+    labels = [label(names, n, None, declared, lone) for n in candidates]
     labels = [one[7:] if one[7:].isdecimal() else f'"{one}"' for one in labels]
     ask = (f" (candidates: {listed(labels, 8)})" if labels else "") + "; choose one with --column"
     if column and not found:

@@ -12,7 +12,7 @@ _WANTED = re.compile(
     r"|.*[._](?:txt|lst|list|urls|[ct]sv|tab|jsonl?|ndjson|har|parquet|xml|xls[xm]|log)"
     r"(?:[.-][\d-]+)?"
     r"|\w+\.\d{4}(?:-\d\d){3}\.\w+)"  # as CloudFront names its logs
-    r"(?:\.gz)?",
+    r"(?:\.tar)?(?:\.(?:t?gz|bz2|xz|zst|zip|7z))?",  # gzip is read, and the rest is a gap
     re.IGNORECASE,
 )
 
@@ -30,5 +30,6 @@ def walk(folder: str) -> Iterator[tuple[str, bool]]:
             continue
         for name in sorted(names):
             path = Path(root, name)
-            if not name.startswith(_HIDDEN) and path.is_file():
+            is_broken_link = path.is_symlink() and not path.exists()
+            if not name.startswith(_HIDDEN) and (path.is_file() or is_broken_link):
                 yield str(path), bool(_WANTED.fullmatch(name))

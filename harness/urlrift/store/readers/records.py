@@ -88,8 +88,9 @@ def _converter(objects: list[Json], job: Job, column: str | None) -> Convert:
     if not column:
         samples.pop("base", None)
     names = list(samples)
-    index = columns.choose(names, column, list(samples.values()), declared=True)
-    job.field = columns.label(names, index, column, declared=True)
+    lone = {name for name, values in samples.items() if len(values) < 2}
+    index = columns.choose(names, column, list(samples.values()), True, lone)
+    job.field = columns.label(names, index, column, True, lone)
     if not column and job.field == "input":
         return _case_row
     return partial(_field_row, names[index], not column and names[index].lower() in columns.SURE)

@@ -17,7 +17,7 @@ _OTHER_KINDS = (
     b"7z\xbc\xaf",
     b"\xfd7zXZ",
     b"\x28\xb5\x2f\xfd",
-    b"BZh9",
+    *(b"BZh%d1AY" % level for level in range(1, 10)),
     b"\x1f\x8b",
 )
 
