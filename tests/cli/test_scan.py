@@ -66,3 +66,11 @@ def test_a_parser_that_abstains_or_crashes_does_not_count_as_agreeing(urlrift, r
     urlrift("scan", "-", *panel, "--out", "run", input=urls)
     compared = run_in("run")["compared"]
     assert compared == {"urllib": {"requests": 2, "yarl": 2}, "requests": {"yarl": 1}}
+
+
+def test_masking_loses_no_finding_that_is_about_delimiters_alone(urlrift, findings_in):
+    urls = "http://[::]]/\nhttp://[::]@a.example/\nhttp://[]@/\n"
+    urlrift("scan", "-", "--out", "masked", input=urls)
+    urlrift("scan", "-", "--out", "raw", "--raw", input=urls)
+    masked, raw = ([one["id"] for one in findings_in(name)] for name in ("masked", "raw"))
+    assert masked == raw and "host-around-brackets" in masked

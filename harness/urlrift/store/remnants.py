@@ -109,7 +109,8 @@ def _spells_symbols(reduced: str, private: str, public: str) -> bool:
         return True
     runs = set(_SYMBOL_RUN.findall(reduced)) & set(_SYMBOL_RUN.findall(private))
     known = set(_SYMBOL_RUN.findall(public + _stock()[0]))
-    return any(len(set(run) - set("/.")) >= _FEWEST_SYMBOLS for run in runs - known)
+    odd_runs = (set(run) for run in runs - known if not _STRUCTURE.issuperset(run))
+    return any(len(run - set("/.")) >= _FEWEST_SYMBOLS for run in odd_runs)
 
 
 @lru_cache(maxsize=1024)
