@@ -25,6 +25,7 @@ _PUNYCODE = re.compile(r"xn--([a-z0-9\-]{1,59})")
 # What triage puts around a token, with the digits that it reduces others to.
 _FILLER = re.compile(r"[x01]*(?:[abfkpuvwyz][x01]*){0,2}")
 _STRUCTURE = frozenset(":/?#@&=.[]-")
+_AROUND_AN_ADDRESS = frozenset("[]:@/")
 _SYMBOL_RUN = re.compile(r"(?=([\0-/:-@\[-`{-\x7f]{4}))")
 _FEWEST_LETTERS = 2  # from here on, what is left of a private case counts as spelling it
 _FEWEST_SYMBOLS = 3
@@ -109,7 +110,7 @@ def _spells_symbols(reduced: str, private: str, public: str) -> bool:
         return True
     runs = set(_SYMBOL_RUN.findall(reduced)) & set(_SYMBOL_RUN.findall(private))
     known = set(_SYMBOL_RUN.findall(public + _stock()[0]))
-    odd_runs = (set(run) for run in runs - known if not _STRUCTURE.issuperset(run))
+    odd_runs = (set(run) for run in runs - known if not _AROUND_AN_ADDRESS.issuperset(run))
     return any(len(run - set("/.")) >= _FEWEST_SYMBOLS for run in odd_runs)
 
 
