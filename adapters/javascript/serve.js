@@ -21,9 +21,9 @@ function fromWhatwg(url) {
 // An adapter throws this for a library that reports a refusal without throwing.
 class Refusal extends Error {}
 
-function read(input, base) {
+function attempt(call) {
   try {
-    const parts = base == null ? adapter.parse(input) : adapter.join(base, input);
+    const parts = call();
     if (!parts) return { outcome: "abstain", error: "its API has no such components here" };
     parts.outcome = "ok";
     return parts;
@@ -34,17 +34,24 @@ function read(input, base) {
   }
 }
 
+// A setter gives the components that its object holds, with the URL that it writes as `href`.
+function read(input, base, build) {
+  if (!build) return attempt(() => (base == null ? adapter.parse(input) : adapter.join(base, input)));
+  const built = attempt(() => adapter.build(input, build.component, build.value));
+  return built.outcome === "ok" ? { ...read(built.href), built } : built;
+}
+
 // The protocol loop.
 Error.stackTraceLimit = 0; // a trace costs more than the parse that it refuses
 
 function hello(name, version) {
-  const capabilities = ["join", "nul", "surrogates"];
+  const capabilities = ["nul", "surrogates", ...["join", "build"].filter((one) => adapter[one])];
   return JSON.stringify({ protocol: 1, name, version, capabilities, traits: adapter.traits });
 }
 
 function answer(line) {
   const { seq, cases } = JSON.parse(line);
-  return JSON.stringify({ seq, readings: cases.map((one) => read(one.input, one.base)) });
+  return JSON.stringify({ seq, readings: cases.map((one) => read(one.input, one.base, one.build)) });
 }
 
 // A browser has no pipes: its driver calls the two functions above.

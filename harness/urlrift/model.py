@@ -11,7 +11,10 @@ Params = tuple[tuple[str, str | None], ...]
 
 SEVERITIES = ("cosmetic", "low", "medium", "high")  # mildest first: the index is the rank
 URL_COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragment")
-BUILD_COMPONENTS = ("segment", "query", "user", "fragment")
+# These take a plain value, which a builder must escape. Every adapter with a builder knows them.
+VALUE_COMPONENTS = ("segment", "query", "user", "fragment")
+BUILD_COMPONENTS = (*VALUE_COMPONENTS, "scheme", "password", "host", "port", "path")
+SHAPES = ("parser", "rewriter", "validator")
 OUTCOMES = ("ok", "reject", "crash", "hang", "abstain")
 REFERENCES = {"ref-rfc": "rfc3986", "ref-whatwg": "whatwg"}  # parser → its standard
 DEFAULT_DEADLINE = 2.0  # seconds for one parser on one case
@@ -82,6 +85,9 @@ class Reading(NamedTuple):
     # With "ok": components whose own accessor refuses, and those that the API cannot give.
     refused: frozenset[str] = frozenset()
     lacks: frozenset[str] = frozenset()
+    # After a setter that did not refuse: `href` is what the library wrote, and any components are
+    # what its object held. The fields above are then the same parser's reading of that `href`.
+    built: Reading | None = None
 
     @property
     def is_bare_consent(self) -> bool:
@@ -95,8 +101,9 @@ class Reading(NamedTuple):
         return self[:9], self.refused
 
     def to_json(self) -> Json:
+        built = {"built": self.built.to_json()} if self.built else {}
         if self.outcome != "ok":
-            return {"outcome": self.outcome, "error": self.error}
+            return {"outcome": self.outcome, "error": self.error} | built
         record = {name: getattr(self, name) for name in ("outcome", *URL_COMPONENTS, "href")}
         if self.params is not None:
             record["params"] = [list(pair) for pair in self.params]
@@ -105,7 +112,7 @@ class Reading(NamedTuple):
         for name in ("refused", "lacks"):
             if components := getattr(self, name):
                 record[name] = [one for one in URL_COMPONENTS if one in components]
-        return record
+        return record | built
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Reading:
@@ -125,6 +132,8 @@ class Reading(NamedTuple):
             get("error"),
             cls.from_json(reread) if reread else None,
         )
+        if built := get("built"):
+            reading = reading._replace(built=cls.from_json(built))
         if "refused" not in record and "lacks" not in record:
             return reading
         refused, lacks = frozenset(get("refused") or ()), frozenset(get("lacks") or ())
@@ -153,6 +162,7 @@ class ParserInfo(NamedTuple):
     traits: frozenset[str] = frozenset()
     # Parsers of one library are releases of it, and between those every change counts.
     library: str = ""
+    shape: str = "parser"  # one of SHAPES
 
 
 class Disagreement(NamedTuple):

@@ -9,7 +9,7 @@ import pytest
 
 from urlrift.compare.comparison import Comparer, Comparison
 from urlrift.compare.verdict import judge
-from urlrift.model import BUILD_COMPONENTS, Build, Case
+from urlrift.model import VALUE_COMPONENTS, Build, Case
 from urlrift.parsers import pinned, serve
 from urlrift.parsers.catalogue import DEFAULT_PANEL, builtin
 from urlrift.parsers.child import ChildParser
@@ -20,7 +20,7 @@ NAMES = [name for name in pinned.DISTRIBUTIONS if name not in DEFAULT_PANEL]
 FULL = Case("http://u:p%40@[::1]:81/x%2Fy?k=%26#f")
 PARTS = ("ok", "http", "u:p%40", "[::1]", "81", "/x%2Fy", "k=%26", "f")
 JOIN = Case("../r", "http://a.example/p/q/s")
-BUILDS = [Case("http://a.example/p", None, Build(part, "a b")) for part in BUILD_COMPONENTS]
+BUILDS = [Case("http://a.example/p", None, Build(part, "a b")) for part in VALUE_COMPONENTS]
 
 
 def compared(case, *names):

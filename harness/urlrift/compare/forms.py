@@ -54,6 +54,7 @@ def written_form(reading: Reading, shape: ApiShape, case: Case) -> Form:
         _,
         refused,
         lacks,
+        _,
     ) = reading
     if outcome != "ok":
         return (outcome, *_NO_COMPONENTS)

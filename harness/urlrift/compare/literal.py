@@ -34,13 +34,20 @@ def split(url: str) -> rfc3986.Reference:
 
 
 def _built(url: rfc3986.Reference, build: Build) -> rfc3986.Reference:
+    if build.component in ("scheme", "host", "port"):
+        return url._replace(**{build.component: build.value})
+    if build.component == "path":
+        return url._replace(path=build.value.replace("?", "%3F").replace("#", "%23"))
     value = quote(build.value, safe="", errors="surrogatepass")
+    user, colon, password = (url.userinfo or "").partition(":")
+    if build.component == "password":
+        return url._replace(userinfo=f"{user}:{value}")
     if build.component == "segment":
         return url._replace(path=f"{url.path.rstrip('/')}/{value.replace('.', '%2E')}")
     if build.component == "query":
         return url._replace(query=f"{BUILD_KEY}={value}")
     if build.component == "user":
-        return url._replace(userinfo=value)
+        return url._replace(userinfo=value + colon + password)
     return url._replace(fragment=value)
 
 
@@ -51,4 +58,4 @@ def as_written(case: Case) -> Reading:
     elif case.base is not None:
         url = rfc3986.transform(split(case.base), url)
     params = tuple(parse_form(url.query)) if url.query else ()
-    return tuple.__new__(Reading, ("ok", *url, params, None, None, None, _NONE, _NONE))
+    return tuple.__new__(Reading, ("ok", *url, params, None, None, None, _NONE, _NONE, None))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from urlrift.generate import vocabulary as words
-from urlrift.model import BUILD_COMPONENTS, Build, Case
+from urlrift.model import VALUE_COMPONENTS, Build, Case
 
 T = TypeVar("T")
 
@@ -143,7 +143,7 @@ class Grammar:
         if roll < 0.92:
             return Case(self.url())
         if roll < 0.925:
-            build = Build(self.pick(BUILD_COMPONENTS), self.spiced(self.word(), 0.8))
+            build = Build(self.pick(VALUE_COMPONENTS), self.spiced(self.word(), 0.8))
             return Case("http://a.example/p", None, build)
         base = (
             self.pick(words.BASES.every) if self.chance(0.8) else "http://a.example" + self.path()

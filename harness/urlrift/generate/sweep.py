@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations, product
 
 from urlrift.generate import vocabulary as words
-from urlrift.model import BUILD_COMPONENTS, Build, Case
+from urlrift.model import VALUE_COMPONENTS, Build, Case
 
 # A part is a slot and a text for it. The text includes its delimiter.
 Part = tuple[str, str]
@@ -88,7 +88,7 @@ def _singles() -> Iterator[Case]:
         yield Case("r", _url(("path", f"/x{token}y/q")))
     yield from (Case(reference, _BASE) for reference in words.REFERENCES.every)
     yield from (Case(*pair) for pair in product(words.REFERENCES.typical[:4], words.BASES.every))
-    for component, value in product(BUILD_COMPONENTS, words.BUILD_VALUES):
+    for component, value in product(VALUE_COMPONENTS, words.BUILD_VALUES):
         yield Case(_BUILD_INPUT, None, Build(component, value))
     for blank in words.BLANKS:
         yield from map(

@@ -36,6 +36,8 @@ def _checked(record: Any) -> Reading:
     if isinstance(record.get("port"), int):
         record["port"] = str(record["port"])
     reading = Reading.from_json(record)
+    if reading.built:
+        reading = reading._replace(built=_checked(record["built"]))
     kinds = {*map(type, reading[1:8]), type(reading.href), type(reading.error)}
     if reading.params:
         kinds.update(type(text) for pair in reading.params for text in pair)

@@ -39,7 +39,7 @@ class LocalParser:
             raise UsageError(f"parser {spec.name} does not load: {serve.describe(error)}") from None
         traits = frozenset(serve.traits_of(self.adapter) or ())
         self.info = ParserInfo(spec.name, version, traits, spec.library)
-        self.read_one = serve.reader(self.adapter)
+        self.read_one = serve.reader(self.adapter, Reading._make)
         self._pulse = [0] if pulse is None else pulse
         self._beats = count(SEATS + seat, SEATS)
 

@@ -294,33 +294,22 @@ def traits_of(adapter: Any) -> list[str] | None:
     return None
 
 
-def _failed(outcome: str, error: str) -> tuple[Any, ...]:
-    return (
-        outcome,
-        None,
-        None,
-        None,
-        None,
-        None,
-        None,
-        None,
-        None,
-        None,
-        error,
-        None,
-        _NONE,
-        _NONE,
-    )
+def _failed(outcome: str, error: str | None) -> tuple[Any, ...]:
+    return (outcome, *(None,) * 9, error, None, _NONE, _NONE, None)
 
 
 # Made beforehand, since there may be no memory for it when it is needed.
 _OUT_OF_MEMORY = _failed("crash", "MemoryError: the parser ran out of memory")
+_NO_OPERATION = _failed("abstain", "its API has no such operation")
+# An adapter that raises on any other component, and does not list it in SETTERS, abstains.
+_FIRST_SETTERS = ("segment", "query", "user", "fragment")
 
 
-def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
+def reader(adapter: Any, record: Any = tuple) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
     """A function from input, base and build to the fields of a reading, in their order.
 
-    Whatever the adapter does, the function raises nothing and returns only plain types.
+    `record` makes the inner reading of a build from its fields. Whatever the adapter does,
+    the function raises nothing and returns only plain types.
     """
     parse = adapter.parse
     join, build = getattr(adapter, "join", None), getattr(adapter, "build", None)
@@ -335,18 +324,30 @@ def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
         crash = _failed("crash", describe(error))
         return lambda text, base, built: crash
 
-    def read(text: str, base: str | None, built: Any) -> tuple[Any, ...]:
+    knows = {*_FIRST_SETTERS, *getattr(adapter, "SETTERS", ())}
+
+    def read_built(text: str, component: str, value: str) -> tuple[Any, ...]:
+        def set_it(url: str) -> Any:
+            made = build(url, component, value) if build else None
+            if made is None or isinstance(made, Mapping):
+                return made
+            return {"href": _text(made, "the built URL")}
+
+        held = read(text, None, None, set_it)
+        if held[0] != "ok":
+            return held if component in knows else _NO_OPERATION
+        if held[9] is None:
+            return _failed("crash", "WrongType: the built components have no href")
+        return (*read(held[9], None, None)[:-1], record(held))
+
+    def read(text: str, base: str | None, built: Any, parse: Any = parse) -> tuple[Any, ...]:
+        if built:
+            return read_built(text, *built)
         try:
-            if built:
-                href = _text(build(text, *built), "the built URL") if build else None
-                parts = None if href is None else parse(href)
-            elif base is None:
-                parts = parse(text)
-            else:
-                parts = join(base, text) if join else None
+            parts = parse(text) if base is None else join(base, text) if join else None
             if type(parts) is not dict:
                 if parts is None:
-                    return _failed("abstain", "its API has no such operation")
+                    return _NO_OPERATION
                 if not isinstance(parts, Mapping):
                     raise WrongType(f"the result must be a mapping, not {type(parts).__name__}")
             get = parts.get
@@ -366,6 +367,7 @@ def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
                 None,
                 _NONE if (v := get("refused")) is None else _refused(v),
                 _NONE,
+                None,
             )
         except MemoryError:
             return _OUT_OF_MEMORY
@@ -383,6 +385,8 @@ def reader(adapter: Any) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
 def _as_json(fields: tuple[Any, ...]) -> dict[str, Any]:
     names = ("outcome", *COMPONENTS, "params", "href", "error")
     record = {name: fields[n] for n, name in enumerate(names) if fields[n] is not None}
+    if fields[14]:
+        record["built"] = _as_json(fields[14])
     return {**record, "refused": sorted(fields[12])} if fields[12] else record
 
 

@@ -110,7 +110,9 @@ def start_child(
 
 def adapted(adapter: Any) -> Read:
     """From an adapter's module, or from its names."""
-    read = reader(SimpleNamespace(**adapter) if isinstance(adapter, dict) else adapter)
+    read = reader(
+        SimpleNamespace(**adapter) if isinstance(adapter, dict) else adapter, Reading._make
+    )
     return lambda case: Reading(*read(*case))
 
 

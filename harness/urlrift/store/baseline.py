@@ -62,7 +62,7 @@ class Baseline:
 def essence(reading: Reading) -> Reading:
     """Without the words of an error, which may be reworded or hold a path."""
     if reading.outcome == "ok":
-        return reading._replace(reread=essence(reading.reread)) if reading.reread else reading
+        return reading._replace(reread=reading.reread and essence(reading.reread), built=None)
     kind = _EXCEPTION.match(reading.error or "") if reading.outcome == "crash" else None
     return Reading(reading.outcome, error=kind[0] if kind else None)
 

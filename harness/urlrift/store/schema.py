@@ -54,6 +54,7 @@ class _Reading(TypedDict, total=False):
     href: str | None
     error: str | None
     reread: "_Reading"
+    built: "_Reading"
     refused: list[Annotated[str, _one_of(*URL_COMPONENTS)]]
     lacks: list[Annotated[str, _one_of(*URL_COMPONENTS)]]
 
