@@ -1,8 +1,11 @@
 """The WHATWG reference against ada-url. docs/references.md settles each excused difference."""
 
 import importlib.util
+import random
 import unicodedata
 from collections import Counter
+from contextlib import suppress
+from itertools import product
 
 import idna
 
@@ -79,3 +82,45 @@ def test_agrees_with_ada(oracle_cases, require):
             tally[reason] += 1
     print(tally)
     assert min(tally["both accept"], tally["both refuse"]) > len(oracle_cases) / 5
+
+
+SETTER_VALUES = {
+    "protocol": ["http", "HTTPS", "ws", "file", "app", "a+b", "1a"],
+    "username": ["u", "u:p", "%41"],
+    "password": ["p", "p@ss", "%zz"],
+    "hostname": ["b.example", "0x7f.1", "[0::1]", "b.example:81", "localhost", "faß.example"],
+    "port": ["0", "80", "443", "0081", "65535", "65536"],
+    "pathname": ["/x/../y", "x", "//x", "/.//x", "/C|/..", "%2e"],
+    "search": ["k=v", "?k='"],
+    "hash": ["f", "#f`"],
+}
+SET_ON = [
+    *["http://u:p@a.example:443/p?q#f", "https://a.example/", "ws://:p@[::1]:81", "app:p?q#f"],
+    *["file:///C:/p", "file://a.example/p", "app://a.example:80", "app://", "app:/p", "app:/.//p"],
+]
+
+
+def setter_cases():
+    rng = random.Random(16)
+    for attribute, values in SETTER_VALUES.items():
+        for text, value in product(SET_ON, ["", *values]):
+            yield text, attribute, value
+            for token in rng.sample("\t\n \0/\\?#@:[]%.'é", 6):
+                at = rng.randint(0, len(value))
+                yield text, attribute, value[:at] + token + value[at:]
+
+
+def test_setters_agree_with_ada(require):
+    require(importlib.util.find_spec("ada_url"), "ada-url")
+    import ada_url
+
+    changed = set()
+    for text, attribute, value in setter_cases():
+        before, other = whatwg.parse(text), ada_url.URL(text)
+        with suppress(ValueError):  # the binding raises where the standard does nothing
+            setattr(other, attribute, value)
+        after = whatwg.set_attribute(before, attribute, value)
+        assert after.href == other.href, (text, attribute, value)
+        if after != before:
+            changed.add(attribute)
+    assert changed == set(whatwg.ATTRIBUTES)

@@ -1,6 +1,6 @@
-"""The WHATWG URL Standard at `REVISION`: parser, serialiser, origin and form decoding.
+"""The WHATWG URL Standard at `REVISION`: parser, serialiser, setters, origin and form decoding.
 
-The encoding is always UTF-8. There are no setters, and so no state override.
+The encoding is always UTF-8.
 """
 
 from .domain import domain_to_unicode, unicode_version
@@ -9,11 +9,13 @@ from .form import parse_form
 from .host import host_errors, parse_host
 from .ip import ends_in_a_number
 from .parser import parse, validation_errors
+from .setters import ATTRIBUTES, set_attribute
 from .url import SPECIAL_SCHEMES, URL
 
 REVISION = "6ae84860d12800bcf563668e7cc821360dce6062 (2026-07-02)"
 
 __all__ = [
+    "ATTRIBUTES",
     "REVISION",
     "SPECIAL_SCHEMES",
     "URL",
@@ -24,6 +26,7 @@ __all__ = [
     "parse",
     "parse_form",
     "parse_host",
+    "set_attribute",
     "unicode_version",
     "validation_errors",
 ]

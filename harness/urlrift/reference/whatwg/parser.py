@@ -45,6 +45,25 @@ def validation_errors(text: str, base: str | None = None) -> list[str]:
     return errors
 
 
+def parse_port(text: str, scheme: str) -> int | None:
+    """The port state alone. None is the scheme's default port."""
+    if not (text.isascii() and text.isdigit()):
+        raise Failure("port-invalid")
+    # Six digits are out of range already, and int() refuses a few thousand.
+    port = int(text.lstrip("0")[:6] or "0")
+    if port > 0xFFFF:
+        raise Failure("port-out-of-range")
+    return None if port == SPECIAL_SCHEMES.get(scheme) else port
+
+
+def parse_path(text: str, scheme: str) -> str:
+    """The path state alone, from an empty path. It encodes "?" and "#", as under an override."""
+    parser = _Parser(None, None)
+    parser.scheme, parser.special = scheme, scheme in SPECIAL_SCHEMES
+    parser.path_state(text[1:] if parser._at_slash(text) else text)
+    return parser.path
+
+
 @lru_cache(maxsize=64)
 def _parse_base(base: str) -> URL:
     return parse(base)
@@ -190,14 +209,7 @@ class _Parser:
             self.port_state(port)
 
     def port_state(self, text: str) -> None:
-        if not (text.isascii() and text.isdigit()):
-            raise Failure("port-invalid")
-        # Six digits are out of range already, and int() refuses a few thousand.
-        port = int(text.lstrip("0")[:6] or "0")
-        if port > 0xFFFF:
-            raise Failure("port-out-of-range")
-        if port != SPECIAL_SCHEMES.get(self.scheme):
-            self.port = port
+        self.port = parse_port(text, self.scheme)
 
     def file_state(self, text: str) -> None:
         self.host = ""
