@@ -5,6 +5,29 @@ const querystring = require("querystring");
 // Pair by pair, because the object that it returns forgets their order.
 const pairs = (query) => query.split("&").flatMap((one) => Object.entries(querystring.parse(one)));
 
+// url.format writes whatever record it is given, so its caller must give valid text.
+const SYNTAX = {
+  scheme: /^[a-z][a-z0-9+.-]*$/i,
+  user: /^[^:]*$/, // `auth` is one plain value
+  host: /^([\p{L}\d_.-]+|\[[0-9a-f:.]+\])$/iu,
+  port: /^\d{1,5}$/,
+  fragment: /^(?!#)[^%\0- ]*$/,
+};
+
+function fields(url, component, value) {
+  if (component === "query") return { search: null, query: { k: value } };
+  if (component === "fragment") return { hash: value };
+  if (component === "segment" || !url.slashes || !url.hostname) return null;
+  if (component === "scheme") return { protocol: value };
+  if (component === "path") return { pathname: value };
+  // `host` would override the two that it is made of.
+  if (component === "host") return { host: null, hostname: value.replace(/^\[(.*)\]$/, "$1") };
+  if (component === "port") return { host: null, port: value };
+  if (url.auth?.split(":").length > 2) return null; // decoded, so either colon may be the delimiter
+  const [user, ...password] = (url.auth ?? "").split(":");
+  return { auth: (component === "user" ? [value, ...password] : [user, value]).join(":") };
+}
+
 const adapter = {
   traits: [],
   // The URIError is documented, for userinfo that does not decode.
@@ -24,4 +47,10 @@ const adapter = {
     };
   },
   join: (base, input) => adapter.parse(legacy.resolve(base, input)),
+  build(input, component, value) {
+    if (SYNTAX[component]?.test(value) === false) return null;
+    const url = legacy.parse(input);
+    const changed = fields(url, component, value);
+    return changed && { href: legacy.format({ ...url, ...changed }) };
+  },
 };

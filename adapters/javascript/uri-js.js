@@ -1,6 +1,26 @@
 // uri-js, and fast-uri, which has the same API.
 const URI = require("@PACKAGE@");
 
+// `serialize` takes URL text. That is the plain value, unless it holds one of these.
+const NOT_PLAIN = { user: /[%:]/, password: /%/, query: /[%&+]/, fragment: /%/ };
+
+function build(input, component, value) {
+  if (component === "segment" || NOT_PLAIN[component]?.test(value)) return null;
+  const parts = URI.parse(input);
+  if (parts.error) throw new Refusal(parts.error);
+  const [user, ...password] = (parts.userinfo ?? "").split(":");
+  const schemes = [parts.scheme, component === "scheme" ? value : ""];
+  // The handlers of these schemes write fields of their own in place of the components.
+  if (schemes.some((scheme) => /^(wss?|mailto|urn(:.*)?)$/i.test(scheme))) return null;
+  if (component === "user") parts.userinfo = [value, ...password].join(":");
+  else if (component === "password") parts.userinfo = `${user}:${value}`;
+  else if (component === "host") parts.host = value.replace(/^\[(.*:.*)\]$/, "$1");
+  else parts[component] = component === "query" ? `k=${value}` : value;
+  const href = URI.serialize(parts);
+  if (parts.error) throw new Refusal(parts.error);
+  return { href };
+}
+
 const adapter = {
   traits: [],
   // fast-uri's resolve has no `error` field to set, so it throws. uri-js's one Error is an assertion.
@@ -25,4 +45,5 @@ const adapter = {
     };
   },
   join: (base, input) => adapter.parse(URI.resolve(base, input)),
+  build,
 };

@@ -22,8 +22,26 @@ function components(url) {
   };
 }
 
+const PARTS = { user: "username", host: "hostname", path: "pathname", fragment: "hash" };
+
+function build(input, component, value) {
+  // The hash is URL text, and it has no setter for a segment.
+  if (component === "segment" || (component === "fragment" && /^#|[%\t\n\r]/.test(value))) return null;
+  const url = new Url(input);
+  if (component === "scheme") {
+    url.set("protocol", `${value}:`, !url.slashes); // unless told, it adds the slashes
+  } else if (component === "query") {
+    url.set("query", { k: value });
+    return components({ ...url, query: Url.qs.stringify(url.query) });
+  } else {
+    url.set(PARTS[component] ?? component, value);
+  }
+  return components(url);
+}
+
 const adapter = {
   traits: ["empty-is-absent"],
   parse: (input) => components(new Url(input)),
   join: (base, input) => components(new Url(input, base)),
+  build,
 };

@@ -4,4 +4,5 @@ const adapter = {
   refuses: (error) => error instanceof TypeError,
   parse: (input) => fromWhatwg(new URL(input)),
   join: (base, input) => fromWhatwg(new URL(input, base)),
+  build: (input, component, value) => setWhatwg(new URL(input), component, value),
 };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import ada_url
@@ -9,6 +10,18 @@ import ada_url
 DISTRIBUTION = "ada-url"
 REFUSALS = (ValueError,)
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
+SETTERS = ("scheme", "password", "host", "port", "path")
+_ATTRIBUTES = {
+    "scheme": "protocol",
+    "user": "username",
+    "password": "password",
+    "host": "hostname",
+    "port": "port",
+    "path": "pathname",
+    "fragment": "hash",
+}
+# The standard's setters take URL text. That is the plain value, unless it holds one of these.
+_NOT_PLAIN = {"user": "%", "password": "%", "fragment": "^#|[%\t\n\r]"}
 
 
 def _params(search: str) -> Any:
@@ -44,11 +57,16 @@ def join(base: str, url: str) -> dict[str, object]:
     return _components(ada_url.URL(url, base))
 
 
-def build(url: str, component: str, value: str) -> str | None:
-    if component != "query" or not hasattr(ada_url, "URLSearchParams"):
-        return None  # the standard's setters take URL text, not a plain value
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
+    if component == "segment" or (component == "query" and not hasattr(ada_url, "URLSearchParams")):
+        return None
+    if component in _NOT_PLAIN and re.search(_NOT_PLAIN[component], value):
+        return None
     built = ada_url.URL(url)
-    params = ada_url.URLSearchParams(built.search)
-    params.set("k", value)
-    built.search = str(params)
-    return str(built.href)
+    if component == "query":
+        params = ada_url.URLSearchParams("")
+        params.set("k", value)
+        built.search = str(params)
+    else:
+        setattr(built, _ATTRIBUTES[component], value)
+    return _components(built)

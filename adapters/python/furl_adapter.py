@@ -10,6 +10,7 @@ DISTRIBUTION = "furl"
 REFUSALS = (ValueError,)
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent", "fills-port")
+SETTERS = ("scheme", "password", "host", "port", "path")
 
 
 def _components(url: Any) -> dict[str, object]:
@@ -35,14 +36,15 @@ def join(base: str, url: str) -> dict[str, object]:
     return _components(furl(base).join(url))
 
 
-def build(url: str, component: str, value: str) -> str | None:
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
     built = furl(url)
     if component == "segment":
         built.path.add([value])
     elif component == "query":
+        built.args.clear()
         built.args["k"] = value
-    elif component == "user":
-        built.username = value
+    elif component == "fragment" and ("%" in value or "=" in value):
+        return None  # its setter takes URL text, and reads that as a path and a query
     else:
-        return None  # its fragment setter parses, and takes no plain value
-    return str(built.url)
+        setattr(built, "username" if component == "user" else component, value)
+    return _components(built)

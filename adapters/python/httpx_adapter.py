@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from httpx import URL, InvalidURL
 
 DISTRIBUTION = "httpx"
 REFUSALS = (InvalidURL,)
+SETTERS = ("scheme", "password", "host", "port", "path")
 
 
 def _components(url: Any) -> dict[str, object]:
@@ -36,9 +38,20 @@ def join(base: str, url: str) -> dict[str, object]:
     return _components(URL(base).join(url))
 
 
-def build(url: str, component: str, value: str) -> str | None:
-    if component == "query" and hasattr(URL, "copy_set_param"):
-        return str(URL(url).copy_set_param("k", value))
-    if component == "user":
-        return str(URL(url).copy_with(username=value))
-    return None  # its path and fragment arguments take URL text, not a plain value
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
+    argument: object = value
+    if component == "segment" or (component == "fragment" and "%" in value):
+        return None  # its path and fragment arguments take URL text, not a plain value
+    if component == "query":
+        if not hasattr(URL, "copy_set_param"):  # before 0.18
+            return None
+        component, argument = "params", {"k": value}
+    elif component == "user":
+        component = "username"
+    elif component == "host" and re.fullmatch(r"\[.*:.*\]", value):
+        argument = value[1:-1]
+    elif component == "port":
+        if not (value.isascii() and value.isdigit()):
+            return None
+        argument = int(value)
+    return _components(URL(url).copy_with(**{component: argument}))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import hyperlink
@@ -10,6 +11,7 @@ DISTRIBUTION = "hyperlink"
 REFUSALS = (ValueError,)
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent", "fills-port")
+SETTERS = ("scheme", "password", "host", "port", "path")
 
 
 def _params(url: Any) -> Any:
@@ -47,16 +49,37 @@ def join(base: str, url: str) -> dict[str, object] | None:
         return None
 
 
-def build(url: str, component: str, value: str) -> str | None:
+def _set_plain(url: Any, component: str, value: str) -> Any:
+    """On a DecodedURL, which escapes what it is given."""
+    if component == "segment":
+        return url.child(value)
+    if component == "query":
+        return url.replace(query=()).set("k", value)
+    if component == "fragment":
+        return url.replace(fragment=value)
+    if component == "path":
+        rooted = value.startswith("/")
+        return url.replace(path=value[rooted:].split("/") if value else (), rooted=rooted)
+    try:
+        user, *password = url.userinfo  # it sets both at once
+    except UnicodeError:  # it decodes strictly, so the other cannot be handed back
+        return None
+    return url.replace(userinfo=(value, *password) if component == "user" else (user, value))
+
+
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
+    given = hyperlink.URL.from_text(url)
+    if component == "scheme":
+        return _components(given.replace(scheme=value))
+    if component == "host":
+        is_ipv6 = re.fullmatch(r"\[.*:.*\]", value)
+        return _components(given.replace(host=value[1:-1] if is_ipv6 else value))
+    if component == "port":
+        is_number = value.isascii() and value.isdigit()
+        return _components(given.replace(port=int(value))) if is_number else None
     if not hasattr(hyperlink, "DecodedURL"):
         return None
-    built = hyperlink.DecodedURL.from_text(url)
-    if component == "segment":
-        built = built.child(value)
-    elif component == "query":
-        built = built.set("k", value)
-    elif component == "user":
-        built = built.replace(userinfo=(value,))
-    else:
-        built = built.replace(fragment=value)
-    return built.to_text(True)
+    if component == "segment" and given.fragment:
+        return None  # `child` drops it, by design
+    built = _set_plain(hyperlink.DecodedURL(given, lazy=True), component, value)
+    return None if built is None else _components(built.encoded_url)

@@ -1,9 +1,24 @@
 """The project's parser for the WHATWG URL Standard."""
 
+import re
+
 from urlrift.reference import whatwg
 
 VERSION = whatwg.REVISION
 REFUSALS = (whatwg.Failure,)
+SETTERS = ("scheme", "password", "host", "port", "path")
+_ATTRIBUTES = {
+    "scheme": "protocol",
+    "user": "username",
+    "password": "password",
+    "host": "hostname",
+    "port": "port",
+    "path": "pathname",
+    "query": "search",
+    "fragment": "hash",
+}
+# The standard's setters take URL text. That is the plain value, unless it holds one of these.
+_NOT_PLAIN = {"user": "%", "password": "%", "fragment": "^#|[%\t\n\r]"}
 
 
 def _components(url: whatwg.URL) -> dict[str, object]:
@@ -26,3 +41,15 @@ def parse(url: str) -> dict[str, object]:
 
 def join(base: str, url: str) -> dict[str, object]:
     return _components(whatwg.parse(url, base))
+
+
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
+    if component == "segment":
+        return None
+    if component in _NOT_PLAIN and re.search(_NOT_PLAIN[component], value):
+        return None
+    if component in ("query", *_NOT_PLAIN) and re.search("[\ud800-\udfff]", value):
+        return None  # its API takes scalar values, so this one would never reach the setter
+    if component == "query":
+        value = whatwg.serialize_form([("k", value)])
+    return _components(whatwg.set_attribute(whatwg.parse(url), _ATTRIBUTES[component], value))

@@ -53,4 +53,6 @@ def parse(url: str) -> dict[str, object] | None:
 
 
 def build(url: str, component: str, value: str) -> str | None:
-    return str(_prepared(url, {"k": value}).url) if component == "query" else None
+    if component != "query" or "?" in url or not url.lower().startswith(("http:", "https:")):
+        return None  # its `params` only add to a query, and only for these schemes
+    return str(_prepared(url, {"k": value}).url)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from rfc3986 import uri_reference
-from rfc3986.exceptions import RFC3986Exception
+from rfc3986.exceptions import InvalidPort, RFC3986Exception
 
 DISTRIBUTION = "rfc3986"
 REFUSALS = (RFC3986Exception,)
+SETTERS = ("scheme", "password", "host", "port", "path")
 
 
 def _components(uri: Any) -> dict[str, object]:
@@ -32,20 +34,30 @@ def join(base: str, url: str) -> dict[str, object]:
     return _components(uri_reference(url).resolve_with(base))
 
 
-def build(url: str, component: str, value: str) -> str | None:
+def _add(builder: Any, component: str, value: str) -> Any:
+    if component == "segment":
+        return builder.extend_path(value) if hasattr(builder, "extend_path") else None  # from 1.5
+    if component == "query":
+        return builder.add_query_from({"k": value})
+    if component in ("user", "password"):  # it sets both at once, from plain values
+        user, *password = map(unquote_to_bytes, (builder.userinfo or "").split(":", 1))
+        if component == "password":
+            return builder.add_credentials(user, value)
+        return builder.add_credentials(value, password[0] if password else None)
+    if component == "port":
+        try:
+            return builder.add_port(value)
+        except ValueError as error:  # here, unlike in parsing, this is how it refuses
+            raise InvalidPort(value) from error
+    return getattr(builder, f"add_{component}")(value)
+
+
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
     try:
         from rfc3986.builder import URIBuilder
     except ImportError:  # before 1.0
         return None
-    if not hasattr(URIBuilder, "extend_path"):  # before 1.5
+    if not hasattr(URIBuilder, "from_uri"):  # as in the early releases of 1.x
         return None
-    builder = URIBuilder.from_uri(url)
-    if component == "segment":
-        builder = builder.extend_path(value)
-    elif component == "query":
-        builder = builder.add_query_from({"k": value})
-    elif component == "user":
-        builder = builder.add_credentials(value, None)
-    else:
-        builder = builder.add_fragment(value)
-    return str(builder.finalize().unsplit())
+    builder = _add(URIBuilder.from_uri(url), component, value)
+    return None if builder is None else _components(builder.finalize())

@@ -9,6 +9,7 @@ from uritools import uricompose, urijoin, urisplit
 DISTRIBUTION = "uritools"
 REFUSALS = (ValueError,)
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
+SETTERS = ("scheme", "password", "host", "port", "path")
 
 
 def _params(parts: Any) -> Any:
@@ -38,9 +39,19 @@ def join(base: str, url: str) -> dict[str, object]:
 
 
 def build(url: str, component: str, value: str) -> str | None:
-    if component not in ("query", "fragment"):
-        return None  # it takes a whole path or userinfo, not one segment or a user
+    """Through `uricompose`, which takes plain values for all the components at once."""
+    if component == "segment" or (component == "user" and ":" in value):
+        return None  # it takes a whole path and a whole userinfo
+    if "%" in url:
+        return None  # the other components would lose the difference between "/" and "%2F"
     parts = urisplit(url)
-    query = {"k": value} if component == "query" else parts.getquery()
-    fragment = value if component == "fragment" else parts.getfragment()
-    return str(uricompose(parts.scheme, parts.authority, parts.getpath(), query, fragment))
+    names = ("scheme", "userinfo", "host", "port", "path", "query", "fragment")
+    fields = {name: getattr(parts, name) for name in names}
+    user, colon, password = (parts.userinfo or "").partition(":")
+    if component == "user":
+        fields["userinfo"] = value + colon + password
+    elif component == "password":
+        fields["userinfo"] = f"{user}:{value}"
+    else:
+        fields[component] = {"k": value} if component == "query" else value
+    return str(uricompose(**fields))

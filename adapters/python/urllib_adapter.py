@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 DISTRIBUTION = "python"
 REFUSALS = (ValueError,)
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent",)
+SETTERS = ("scheme", "path")
+_SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*")
 _IPV6 = re.compile(r"[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?", re.I | re.S)
 
 
-def parse(url: str) -> dict[str, object]:
-    parts = urlsplit(url)
+def _components(parts: Any) -> dict[str, object]:
     host, password = parts.hostname, parts.password
     try:
         port, refused = parts.port, None
@@ -33,16 +35,32 @@ def parse(url: str) -> dict[str, object]:
     }
 
 
+def parse(url: str) -> dict[str, object]:
+    return _components(urlsplit(url))
+
+
 def join(base: str, url: str) -> dict[str, object]:
     return parse(urljoin(base, url))
 
 
-def build(url: str, component: str, value: str) -> str:
-    parts, escaped = urlsplit(url), quote(value, safe="")
+def _fields(parts: Any, component: str, value: str) -> dict[str, str] | None:
+    """What `_replace` is given. It checks nothing, so escaping is the caller's job."""
+    if component == "scheme":
+        return {"scheme": value} if _SCHEME.fullmatch(value) else None
+    if component == "path":
+        return {"path": quote(value)}
     if component == "segment":
-        return parts._replace(path=f"{parts.path.rstrip('/')}/{escaped}").geturl()
+        return {"path": f"{parts.path.rstrip('/')}/{quote(value, safe='')}"}
     if component == "query":
-        return parts._replace(query=urlencode({"k": value})).geturl()
-    if component == "user":
-        return parts._replace(netloc=f"{escaped}@{parts.netloc}").geturl()
-    return parts._replace(fragment=escaped).geturl()
+        return {"query": urlencode({"k": value})}
+    if component == "fragment":
+        return {"fragment": quote(value, safe="")}
+    if component == "user" and parts.netloc and "@" not in parts.netloc:
+        return {"netloc": f"{quote(value, safe='')}@{parts.netloc}"}
+    return None  # nothing replaces one part of the netloc
+
+
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
+    parts = urlsplit(url)
+    fields = _fields(parts, component, value)
+    return None if fields is None else _components(parts._replace(**fields))

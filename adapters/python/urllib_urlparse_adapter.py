@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import parse_qsl, urljoin, urlparse
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlparse
 
 DISTRIBUTION = "python"
 REFUSALS = (ValueError,)
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
 TRAITS = ("empty-is-absent",)
+SETTERS = ("scheme", "path")
+_SCHEME = re.compile("[A-Za-z][A-Za-z0-9+.-]*")
 _IPV6 = re.compile(r"[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?", re.I | re.S)
 
 
-def parse(url: str) -> dict[str, object]:
-    parts = urlparse(url)
+def _components(parts: Any) -> dict[str, object]:
     host, password = parts.hostname, parts.password
     try:
         port, refused = parts.port, None
@@ -33,5 +35,23 @@ def parse(url: str) -> dict[str, object]:
     }
 
 
+def parse(url: str) -> dict[str, object]:
+    return _components(urlparse(url))
+
+
 def join(base: str, url: str) -> dict[str, object]:
     return parse(urljoin(base, url))
+
+
+def build(url: str, component: str, value: str) -> dict[str, object] | None:
+    """Through `_replace`. It checks nothing, so escaping is the caller's job."""
+    parts = urlparse(url)
+    if component == "scheme" and _SCHEME.fullmatch(value):
+        return _components(parts._replace(scheme=value))
+    if component == "path":
+        return _components(parts._replace(path=quote(value), params=""))
+    if component == "query":
+        return _components(parts._replace(query=urlencode({"k": value})))
+    if component == "fragment":
+        return _components(parts._replace(fragment=quote(value, safe="")))
+    return None  # nothing replaces one part of the netloc or of the path

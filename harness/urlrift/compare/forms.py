@@ -128,7 +128,9 @@ def decoded_form(form: Form) -> Form:
 
     if fragment is not UNKNOWN:
         fragment = unquote(fragment or "")
-    userinfo, path = pieces(userinfo, ":"), pieces(path, "/")
+    if userinfo is not UNKNOWN:  # a password may hold a bare colon
+        userinfo = tuple(map(unquote, (userinfo or "").split(":", 1)))
+    path = pieces(path, "/")
     query = pieces(query, "&", unquote_plus)
     return outcome, scheme, userinfo, host, port, path, query, fragment, params
 

@@ -37,7 +37,9 @@ def _built(url: rfc3986.Reference, build: Build) -> rfc3986.Reference:
     if build.component in ("scheme", "host", "port"):
         return url._replace(**{build.component: build.value})
     if build.component == "path":
-        return url._replace(path=build.value.replace("?", "%3F").replace("#", "%23"))
+        path = build.value.replace("?", "%3F").replace("#", "%23")
+        needs_slash = url.host is not None and path[:1] not in "/"  # or it would run into the host
+        return url._replace(path="/" * needs_slash + path)
     value = quote(build.value, safe="", errors="surrogatepass")
     user, colon, password = (url.userinfo or "").partition(":")
     if build.component == "password":

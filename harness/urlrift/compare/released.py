@@ -1,7 +1,8 @@
 """Tells a change in urlrift's own adapters from a change in a parser.
 
 The adapters of revision 1 misreported a few things, and baselines and run folders still hold those
-readings. Standard library only, because the scripts of a merged run carry a copy.
+readings. Those of revision 2 had fewer builders. Standard library only, because the scripts of a
+merged run carry a copy.
 """
 
 import contextlib
@@ -10,7 +11,7 @@ import re
 
 from urlrift.model import Case, Reading
 
-ADAPTER_REVISION = 2  # a file that names none has revision 1
+ADAPTER_REVISION = 3  # a file that names none has revision 1
 _PLAIN_HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(:[0-9]{0,4})?")
 
 
@@ -65,6 +66,15 @@ def _pipe_was_blind(case: Case, old: Reading) -> bool:
         return True
     authorities = re.findall("//(?:[^/?#]*@)?([^/?#]*)", f"{case.input}#{case.base}")
     return old.outcome == "reject" and not all(map(_PLAIN_HOST_AND_PORT.fullmatch, authorities))
+
+
+def had_other_builder(case: Case, old: Reading) -> bool:
+    """Whether an adapter before revision 3 gave `old` for a build that it now puts differently.
+
+    Most had no builder. The rest were written for a URL with only a plain host and path.
+    """
+    is_plain = re.fullmatch(r"https?://[^%@?#]*", case.input)
+    return bool(case.build) and (old.outcome == "abstain" or not is_plain)
 
 
 def is_same_reading(parser: str, case: Case, old: Reading, new: Reading) -> bool:

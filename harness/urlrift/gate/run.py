@@ -13,7 +13,7 @@ from urlrift.agreement.question import Agreement
 from urlrift.chain import targets
 from urlrift.chain.plan import Plan
 from urlrift.compare.comparison import Comparer
-from urlrift.compare.released import ADAPTER_REVISION, is_same_reading
+from urlrift.compare.released import ADAPTER_REVISION, had_other_builder, is_same_reading
 from urlrift.compare.verdict import PLAIN_REFERENCE
 from urlrift.engine.discretion import LABEL, Discretion
 from urlrift.engine.events import Listener, Notice
@@ -124,12 +124,18 @@ def _storable(stage: Stage, rows: _Rows) -> _Rows:
     }
 
 
-def _as_read_today(before: _Rows, now: _Rows, comparer: Comparer) -> _Rows:
+def _as_read_today(before: _Rows, now: _Rows, comparer: Comparer, revision: int) -> _Rows:
     """A mend in urlrift's own adapter is no change in the parser."""
     names = [one.name if ">" in one.name else one.library or one.name for one in comparer.parsers]
+
+    def is_unchanged(name: str, case: Case, old: Reading, new: Reading) -> bool:
+        if old == new or had_other_builder(case, old):
+            return True
+        return revision < 2 and is_same_reading(name, case, old, new)
+
     return {
         case: tuple(
-            new if old == new or is_same_reading(name, case, old, new) else old
+            new if is_unchanged(name, case, old, new) else old
             for name, old, new in zip(names, row, now[case], strict=True)
         )
         for case, row in before.items()
@@ -211,7 +217,7 @@ def check(gate: Gate, listen: Listener = lambda _: None) -> Result:
         now, run = _read(stage, baseline.readings), stage.new_run("check")
         before = _storable(stage, baseline.readings)  # a string may have become a setting since
         if baseline.adapters < ADAPTER_REVISION and not question.chain:
-            before = _as_read_today(before, now, comparer)
+            before = _as_read_today(before, now, comparer, baseline.adapters)
         moves = list(moves_since(before, now, comparer, stage.ground.home))
         plain = () if question.chain else _read(stage, [PLAIN_REFERENCE])[PLAIN_REFERENCE]
         found = list(grouped(moves, baseline, stage))

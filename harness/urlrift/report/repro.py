@@ -74,7 +74,8 @@ def _opening(recipe: Recipe, case: Case, version: str, is_validator: bool) -> tu
             return f"return adapted(load({target!a}))", ["adapted", "load"]
         case AdapterRecipe(module):
             operation = "build" if case.build else "parse" if case.base is None else "join"
-            code = excerpt(source_of(module), ["parse", "REFUSALS", "LEAKS", operation])
+            names = ["parse", "REFUSALS", "LEAKS", operation, *["SETTERS"] * bool(case.build)]
+            code = excerpt(source_of(module), names)
             return f"{indent(code, '    ').strip()}\n\n    return adapted(locals())", ["adapted"]
         case CommandRecipe(command, _, directory):
             return _child({"command": command, "directory": directory}), ["start_child"]

@@ -1,7 +1,8 @@
 """repro/ID.js, .go and so on: one library's reading, in its own language, for its maintainers.
 
 A script is the adapter with its protocol loop replaced by one call. It looks for the recorded
-fields in the reading's JSON text, since not every language can decode JSON.
+fields in the reading's JSON text, since not every language can decode JSON. After a setter, that
+text ends with the `built` reading, whose fields have the same names, so the search stops before it.
 """
 
 import re
@@ -74,7 +75,7 @@ def _expected(reading: Reading, finding: Finding, language: str) -> list[str]:
 
 def _script(program: Program, release: str, name: str, finding: Finding, reading: Reading) -> str:
     language = Path(program.main).suffix[1:]
-    [loop] = [source for source in program.sources if source != "{source}"]
+    shared = [_LOOP.split(program.text(one))[0] for one in program.sources if one != "{source}"]
     usage = program.by_hand.replace("FILE", name)
     if program.package:
         usage = f"npm install {program.package}{'@' * bool(release)}{release} && {usage}"
@@ -89,9 +90,10 @@ def _script(program: Program, release: str, name: str, finding: Finding, reading
     values = {
         "header": header,
         "adapter": program.text("{source}").strip(),
-        "shared": _LOOP.split(program.text(loop))[0].strip(),
+        "shared": "\n".join(shared).strip(),
         "input": literal(case.input, language),
         "base": None if case.base is None else literal(case.base, language),
+        "build": case.build and [literal(one, language) for one in case.build],
         "expected": [literal(one, language) for one in _expected(reading, finding, language)],
         "in_browser": bool(program.beside),
     }

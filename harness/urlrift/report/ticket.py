@@ -28,12 +28,14 @@ def _snippet(results: Results, finding: Finding, parser: str) -> tuple[str, str]
     if not isinstance(recipe, AdapterRecipe) or recipe.own or parser in REFERENCES:
         return "sh", read_again(finding)
     names, call = ["parse"], f"parse({case.input!a})"
+    setup = []
     if case.build:
         names.append("build")
-        call = f"parse(build({case.input!a}, {case.build.component!a}, {case.build.value!a}))"
+        setup = [f"built = build({case.input!a}, {case.build.component!a}, {case.build.value!a})"]
+        call = 'parse(built if isinstance(built, str) else built["href"])'
     elif case.base is not None:
         names, call = ["join"], f"join({case.base!a}, {case.input!a})"
-    lines = [f"print({call})"]
+    lines = [*setup, f"print({call})"]
     if finding.kind == "unstable":
         names.append("parse")
         lines.append(f'print(parse({call}["href"]))')

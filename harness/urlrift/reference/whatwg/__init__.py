@@ -1,11 +1,11 @@
-"""The WHATWG URL Standard at `REVISION`: parser, serialiser, setters, origin and form decoding.
+"""The WHATWG URL Standard at `REVISION`: parser, serialiser, setters, origin and form encoding.
 
 The encoding is always UTF-8.
 """
 
 from .domain import domain_to_unicode, unicode_version
 from .errors import Failure
-from .form import parse_form
+from .form import parse_form, serialize_form
 from .host import host_errors, parse_host
 from .ip import ends_in_a_number
 from .parser import parse, validation_errors
@@ -26,6 +26,7 @@ __all__ = [
     "parse",
     "parse_form",
     "parse_host",
+    "serialize_form",
     "set_attribute",
     "unicode_version",
     "validation_errors",

@@ -1,4 +1,6 @@
-"""The application/x-www-form-urlencoded parser."""
+"""The application/x-www-form-urlencoded parser and serialiser."""
+
+from collections.abc import Iterable
 
 from . import percent
 
@@ -11,3 +13,12 @@ def parse_form(query: str) -> list[tuple[str, str]]:
             name, _, value = sequence.partition("=")
             pairs.append((percent.decode(name), percent.decode(value)))
     return pairs
+
+
+def serialize_form(pairs: Iterable[tuple[str, str]]) -> str:
+    """Encode ordered pairs of name and value as a query, without its "?"."""
+    return "&".join(f"{_encode(name)}={_encode(value)}" for name, value in pairs)
+
+
+def _encode(text: str) -> str:
+    return percent.FORM.encode(percent.scalar_values(text)).replace("%20", "+")

@@ -34,6 +34,8 @@ QUERY = EncodeSet(' "#<>')
 SPECIAL_QUERY = EncodeSet(QUERY.extra + "'")
 PATH = EncodeSet(QUERY.extra + "?^`{}")
 USERINFO = EncodeSet(PATH.extra + "/:;=@[\\]|")
+COMPONENT = EncodeSet(USERINFO.extra + "$%&+,")
+FORM = EncodeSet(COMPONENT.extra + "!'()~")
 
 
 def decode(text: str) -> str:
