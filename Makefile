@@ -57,3 +57,7 @@ bench-scale: $(VENV)/.runs
 .PHONY: bench-homes
 bench-homes: $(VENV)/.runs
 	$(BIN)/python benchmarks/homes.py $(ARGS)
+
+.PHONY: bench-bugs
+bench-bugs: $(VENV)/.tests
+	$(BIN)/python benchmarks/bugs.py $(or $(BUGS),../shared/cases/real-bugs) $(ARGS)

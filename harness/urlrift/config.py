@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 from urlrift.errors import UsageError
 from urlrift.model import SEVERITIES
 
-_KEYS = "panel panels parsers ignore baseline fail-on time jobs deadline".split()
+_KEYS = "panel panels parsers ignore baseline fail-on time jobs deadline intended".split()
 
 
 class Ignore(NamedTuple):
@@ -41,6 +42,15 @@ class Config:
     time: float | None = None
     jobs: int | None = None
     deadline: float | None = None
+    intended: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def intended_by(self, subject: str) -> tuple[str, ...]:
+        """What is declared for a subject also holds for each of its releases."""
+        names = {subject, re.split("==|@(?=[^/]*$)|@npm:", subject)[0]}
+        found = (
+            one for key, one in self.intended.items() if any(fnmatchcase(n, key) for n in names)
+        )
+        return tuple(dict.fromkeys(word for words in found for word in words))
 
     def path(self, name: str) -> Path:
         """From the working folder, as messages should show it."""
@@ -107,6 +117,7 @@ def _from_table(path: Path, table: Any) -> Config:
             command = check.table(entry, f"parsers.{name}", ("command",)).get("command")
             commands[name] = check.words(command, f"parsers.{name}.command")
     panels = check.table(table.get("panels", {}), "panels")
+    intended = check.table(table.get("intended", {}), "intended")
     return Config(
         path.parent,
         check.words(table["panel"], "panel") if "panel" in table else (),
@@ -119,6 +130,7 @@ def _from_table(path: Path, table: Any) -> Config:
         None if table.get("time") == 0 else check.number(table.get("time"), "time"),
         check.number(table.get("jobs"), "jobs", whole=True),
         check.number(table.get("deadline"), "deadline"),
+        {name: check.words(words, f"intended.{name}") for name, words in intended.items()},
     )
 
 

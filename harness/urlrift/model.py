@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -240,6 +240,26 @@ class Clutter(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """What `test` adds to a finding. Its fields stand in the finding's own JSON record."""
+
+    standing: str  # "bug" or "choice"
+    law: str
+    symptom: str
+    family: str  # findings that one mend is likely to cover share it
+    harm: int  # the greater comes first
+    aspect: str  # where it shows: "accept", "href", "again", "params", or a component's accessor
+    right: tuple[str | None, ...] = ()  # values of that aspect, any of which would do
+    suspects: tuple[str, ...] = ()  # lines of the subject, each as FILE:NUMBER
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Judgement:
+        values: Json = {one.name: record[one.name] for one in fields(cls)}
+        values |= {name: tuple(record[name]) for name in ("right", "suspects")}
+        return cls(**values)
+
+
+@dataclass(frozen=True)
 class Finding:
     """One cause of disagreements, with its smallest readable case."""
 
@@ -265,6 +285,11 @@ class Finding:
     clutter: Clutter = Clutter()  # noqa: RUF009 - immutable
     count: int = 0
     examples: tuple[Example, ...] = ()
+    judgement: Judgement | None = None
+
+    @property
+    def harm(self) -> int:
+        return self.judgement.harm if self.judgement else 0
 
     @property
     def grades(self) -> set[str]:
@@ -276,6 +301,8 @@ class Finding:
             value = getattr(self, field.name)
             if field.name == "case":
                 record |= value.to_json()
+            elif field.name == "judgement":
+                record |= asdict(value) if value else {}
             elif field.name == "clutter":
                 record["clutter"] = value.to_json()
             elif field.name == "readings":
@@ -293,6 +320,7 @@ class Finding:
         values |= {
             "case": Case.from_json(record),
             "category": record["class"],
+            "judgement": Judgement.from_json(record) if "standing" in record else None,
             "clutter": Clutter.from_json(record["clutter"]),
             "readings": {name: Reading.from_json(r) for name, r in record["readings"].items()},
             "follows": {name: tuple(found) for name, found in record["follows"].items()},

@@ -21,6 +21,7 @@ _BUILT_IN = {
     "policy": ("urlrift.audit.validator", "ValidatorAudit"),
     "fetch": ("urlrift.audit.fetcher", "FetcherAudit"),
     "access-rule": ("urlrift.chain.question", "AccessRule"),
+    "laws": ("urlrift.laws.question", "Laws"),
     "change": ("urlrift.gate.question", "Change"),
 }
 

@@ -11,7 +11,15 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
 import msgspec
 
-from urlrift.model import BUILD_COMPONENTS, OUTCOMES, SEVERITIES, URL_COMPONENTS, Finding, Json
+from urlrift.model import (
+    BUILD_COMPONENTS,
+    OUTCOMES,
+    SEVERITIES,
+    URL_COMPONENTS,
+    Finding,
+    Json,
+    Judgement,
+)
 from urlrift.parsers import recipes
 from urlrift.parsers.pinned import DISTRIBUTIONS
 from urlrift.parsers.toolchains import PROGRAMS
@@ -90,6 +98,7 @@ class _Finding(_Case):
     clutter: int
     count: Count
     examples: list[_Case]
+    standing: NotRequired[Literal["bug", "choice"]]
 
 
 class _LogLine(_Case):
@@ -127,6 +136,8 @@ def line_from(record: object, file: str) -> Json:
 def finding_from(record: Any, parsers: Collection[str]) -> Finding:
     checked(record, _Finding)
     checked(record.get("class", 0), str | None)  # type: ignore[arg-type]
+    if "standing" in record:
+        checked(record, Judgement)
     try:
         finding = Finding.from_json(record)
     except KeyError as error:

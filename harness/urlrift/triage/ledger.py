@@ -17,6 +17,7 @@ def _plainness(case: Case) -> tuple[int, str]:
 def _showcase_order(finding: Finding) -> tuple[Any, ...]:
     """Of two cases of one cause, the worse outcome is shown, and then the plainer case."""
     return (
+        -finding.harm,
         finding.clutter.impure,
         (finding.clutter.impure or finding.clutter.variant) and finding.reach < 2,
         -SEVERITIES.index(finding.severity),
@@ -35,6 +36,7 @@ def importance(finding: Finding) -> tuple[Any, ...]:
     libraries = sum(name not in REFERENCES for name in finding.concerned)
     rule = rulebook.rules().get(finding.id)
     return (
+        -finding.harm,
         -SEVERITIES.index(finding.severity),
         libraries == 0,
         -finding.reach,

@@ -70,7 +70,7 @@ def eroded(case: Case) -> Iterator[Case]:
         for other in map(Case, _faithful(shape.put(slot, one) for one in padded)):
             if keys - marks.keys_of(other):  # longer, so only if it loses a mark
                 yield other
-        shorter = _simpler_text(text, present)
+        shorter = simpler_text(text, present)
         yield from map(Case, _faithful(shape.put(slot, one) for one in shorter))
 
 
@@ -78,7 +78,7 @@ def toward_home(case: Case) -> Iterator[Case]:
     if case.build:
         build = case.build
         yield case._replace(input=marks.BUILD_INPUT)
-        for value in _simpler_text(build.value, marks.build_marks(build)):
+        for value in simpler_text(build.value, marks.build_marks(build)):
             yield case._replace(build=build._replace(value=value))
         return
     shape = dissect(case.input)
@@ -157,7 +157,7 @@ def _before(text: str, ladder: list[str]) -> list[str]:
 def _edits(shape: Shape, plain: Shape) -> Iterator[Shape]:
     """Within slots for which no sample text will do."""
     if shape.scheme and shape.scheme not in ("http", "https", "foo", "file", "1a", "a_b", "a.b"):
-        yield from (shape.put("scheme", text) for text in _simpler_text(shape.scheme, []) if text)
+        yield from (shape.put("scheme", text) for text in simpler_text(shape.scheme, []) if text)
     for slot in marks.SLOTS:
         text = getattr(shape, slot)
         if not text or text == getattr(plain, slot):
@@ -172,12 +172,12 @@ def _edits(shape: Shape, plain: Shape) -> Iterator[Shape]:
         elif slot == "host":
             yield shape.put(slot, text.rpartition(".")[0] + ".example")
             yield shape.put(slot, text + ".example")
-        for simpler in _simpler_text(text, present):
+        for simpler in simpler_text(text, present):
             if slot != "path" or simpler.startswith("/") != rootless:
                 yield shape.put(slot, simpler + suffix)
 
 
-def _simpler_text(text: str, present: list[Mark]) -> Iterator[str]:
+def simpler_text(text: str, present: list[Mark]) -> Iterator[str]:
     yield _WORD.sub(lambda match: "x" if match[1] else match[0], text)
     if len(text) > 16:
         yield text[0] + "x" * (len(text) - 1)  # perhaps only its length matters

@@ -1,0 +1,35 @@
+import click
+
+from urlrift import config
+from urlrift.cli import options
+from urlrift.cli.running import asks, budget
+from urlrift.engine.search import Budget
+from urlrift.laws.question import Laws
+from urlrift.laws.standards import STANDARDS
+from urlrift.parsers.catalogue import resolve
+from urlrift.runs.ask import Request
+
+DEFAULT_BUDGET = Budget(30, is_default=True)
+
+
+@click.command()
+@click.argument("spec", metavar="SPEC")
+@click.option(
+    "--standard", type=click.Choice([*STANDARDS]), help="The one that it claims to follow."
+)
+@options.budget("[default: 30, or as long as the essential cases take]")
+@options.deadline
+@options.cluster
+@asks
+def command(
+    spec: str,
+    standard: str | None,
+    seconds: float | None,
+    runs: int | None,
+    seed: int | None,
+    deadline: float | None,
+) -> Request:
+    """List the bugs of one function or library that handles URLs. Exits 1 if it has any."""
+    question = Laws(standard, config.current().intended_by(spec))
+    limit = budget(seconds, runs, DEFAULT_BUDGET)
+    return Request("test", question, [resolve(spec)], limit, seed, None, deadline)

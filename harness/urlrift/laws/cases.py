@@ -1,0 +1,300 @@
+"""The search of `test`: everyday features alone, then together, and only then the exotic.
+
+"All pairs" means that any two features meet in some case, wherever each stands: in the input, in
+the base, or in a setter's value.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, combinations, product, zip_longest
+
+from urlrift.compare.literal import split
+from urlrift.generate import corpora, sweep
+from urlrift.generate.everyday import everyday_cases
+from urlrift.generate.grammar import random_cases
+from urlrift.laws import growth
+from urlrift.laws.features import (
+    EXOTIC,
+    PLAIN,
+    PLAIN_BASE,
+    PLAIN_VALUES,
+    VALUE_SLOTS,
+    samples,
+    table,
+    with_slots,
+    written,
+)
+from urlrift.laws.subject import Abilities
+from urlrift.model import URL_COMPONENTS, Build, Case
+from urlrift.reference.rfc3986 import Reference
+
+Part = tuple[str, str | None]  # a slot, and a text for it
+# The kinds of URL. A path goes without its first slash where one ends in `x`.
+_FRAMES = (
+    *("http://a.example/", "https://a.example/", "app://a.example/", "//a.example/", "/", "x"),
+    *("app:///", "file:///", "app:/", "app:x", "ftp://a.example/", "wss://a.example/"),
+)
+_WHOLE_URLS = (
+    *(
+        "mailto:u@a.example",
+        "mailto:u@a.example?subject=x%20y",
+        "urn:example:doc",
+        "tel:+1-555-0100",
+    ),
+    *("data:text/plain,x", "data:text/plain;base64,eA==", "file:///c:/x", "file://a.example/x"),
+    *("a.example", "a.example/x", "a.example:8080", "a.example:8080/x", "localhost:8080"),
+)
+_REFERENCE_FRAMES = ("x", "/", "//b.example/", "http://b.example/")
+_REFERENCES = (
+    *("x", "/x", "", "?j=w", "#g", "../x", "./x", "..", ".", "x/", "../../../x", "//b.example"),
+    *("//b.example/x", "https://b.example/x", "http://a.example/x", "app://b.example/x"),
+)
+_BASES = (
+    *("http://a.example/p/q", "http://a.example", "http://a.example/", "http://a.example/p/q/"),
+    *("https://u:p@a.example:8443/p/q?k=v#f", "app://a.example/p/q", "file:///p/q", "app:/p/q"),
+    "urn:example:doc",
+)
+_SETTER_INPUTS = (
+    *("http://a.example/", "https://u:p@a.example:8443/p/q?j=w#f", "http://a.example"),
+    *("app://a.example/p", "app:/p", "app:p", "file:///p", "/p", "//a.example/p"),
+)
+_SEGMENTS = ("x", "..", ".", "", ".y", "y.txt", "c:", "%2e%2e")
+_ODD_VALUES = {
+    "scheme": ("http", "https:", "https://", "http://b.example/#", "", "1a", "a b"),
+    "host": ("b.example:81", "u@b.example", "b.example/x", "b.example?x", "b.example#x", "a b"),
+    "port": ("81/x", "81@b.example", "-1", "x"),
+    "path": ("x", "x/y", "@b.example", ".b.example", "/x?y", "/x#y", "//b.example/x"),
+}
+
+
+@cache
+def _every(slot: str) -> list[Part]:
+    return [(slot, text) for text in samples(slot)]
+
+
+@cache
+def _typical(slot: str, key: str = "name") -> list[Part]:
+    """One sample of each feature, or of each kin. Tokens stand in each of their places."""
+    firsts: dict[str, list[str | None]] = {}
+    for feature in (one for one in table()[slot] if one.samples and one.rarity < EXOTIC):
+        step = len(feature.tokens) or len(feature.samples)
+        firsts.setdefault(getattr(feature, key), [*feature.samples[::step]])
+    return [(slot, text) for texts in firsts.values() for text in texts]
+
+
+def _kinds(slot: str) -> list[Part]:
+    return _typical(slot, "kin")
+
+
+def _all(parts_of: Callable[[str], list[Part]]) -> list[Part]:
+    return [part for slot in URL_COMPONENTS for part in parts_of(slot)]
+
+
+def _url(frame: Reference, *parts: Part) -> Iterator[str]:
+    """At most one: none if the parts do not fit together."""
+    url = with_slots(frame, dict(parts))
+    if frame.path == "x" and url.host is None:
+        url = url._replace(path=url.path.removeprefix("/"))
+    if (text := written(url)) is not None:
+        yield text
+
+
+def _urls(frames: Iterable[str], groups: Iterable[Sequence[Part]]) -> Iterator[str]:
+    for frame, parts in product(map(split, frames), groups):
+        yield from _url(frame, *parts)
+
+
+def _alone(parts: Iterable[Part]) -> list[Sequence[Part]]:
+    return [(), *((part,) for part in parts)]
+
+
+def _two_slots(parts: Sequence[Part], others: Sequence[Part] = ()) -> Iterator[Sequence[Part]]:
+    pairs = product(parts, others) if others else combinations(parts, 2)
+    return (pair for pair in pairs if pair[0][0] != pair[1][0])
+
+
+@cache
+def _dotted_paths() -> list[Part]:
+    runs = chain.from_iterable(product(_SEGMENTS, repeat=length) for length in (2, 3))
+    return [("path", "/" + "/".join(run)) for run in runs]
+
+
+def _within_a_slot() -> Iterator[Part]:
+    """Two features in one slot: a token at an edge, by an extension, or by another feature."""
+    yield from _dotted_paths()
+    tokens = [token for feature in table()["fragment"] for token in feature.tokens]
+    typical = [one.tokens[0] for one in table()["fragment"] if one.tokens and one.rarity < EXOTIC]
+    for token in tokens:
+        paths = ("/x{}y.txt", "/x{}y/z", "/x{}y/", "/{}y", "/x{}")
+        yield from (("path", path.format(token)) for path in paths)
+        queries = ("k=x{}y&j=w", "x{}y", "k={}", "k=v&k=x{}y")
+        yield from (("query", query.format(token)) for query in queries)
+        yield from (("userinfo", f"u{token}v"), ("userinfo", f":p{token}"), ("fragment", token))
+    for one, other in combinations(typical, 2):
+        text = f"x{one}y{other}z"
+        yield from (("path", f"/{text}"), ("query", f"k={text}"))
+    for slot, mark in (("path", ""), ("query", "&")):
+        for (_, first), (_, second) in product(_kinds(slot), repeat=2):
+            yield slot, f"{first}{mark}{second}"
+    for (_, first), (_, second) in product(_typical("host"), repeat=2):
+        if str(first).endswith(".example") and str(second).endswith(".example"):
+            yield "host", str(first).removesuffix("example") + str(second)
+
+
+def _plain_parts() -> list[Part]:
+    return [
+        ("userinfo", "u:p"),
+        ("port", "8080"),
+        ("path", ""),
+        ("query", "k=v"),
+        ("fragment", "f"),
+    ]
+
+
+def _parses() -> Iterator[Iterable[str]]:
+    home = _FRAMES[:1]
+    yield chain(_urls(home, _alone(_all(_every))), _WHOLE_URLS)
+    yield chain(
+        _urls(_FRAMES, [*_alone(_all(_typical)), *_two_slots(_plain_parts())]),
+        _urls(home, _alone(_within_a_slot())),
+        _urls(home, _two_slots(_plain_parts(), _all(_every))),
+    )
+    yield chain(_urls(_FRAMES, _alone(_all(_every))), _urls(home, _two_slots(_all(_kinds))))
+
+
+def _joins() -> Iterator[Iterable[tuple[str, str]]]:
+    base, every, kinds = PLAIN_BASE.recompose(), _alone(_all(_every)), _alone(_all(_kinds))
+    yield product(_REFERENCES, _BASES)
+    yield chain(
+        product(_urls(_REFERENCE_FRAMES[:3], every), [base]),
+        product(_urls(_REFERENCE_FRAMES[:2], _alone(_dotted_paths())), [base]),
+        product(_REFERENCES, _urls([base], _alone(_all(_typical)))),
+        product(_REFERENCES[:3], _urls(_BASES[3:4], every)),
+        product(["x", "../x"], _urls([base], [[(s, f"{t}/q")] for s, t in _every("path")])),
+    )
+    references = [*_urls(["x"], kinds), *_urls(["//b.example/"], kinds[:30])]
+    yield chain(
+        product(_urls(_REFERENCE_FRAMES, kinds), _BASES), product(references, _urls([base], kinds))
+    )
+
+
+def _values(setter: str, parts_of: Callable[[str], list[Part]]) -> list[Build]:
+    texts = [text for _, text in parts_of(VALUE_SLOTS[setter]) if text is not None]
+    return [
+        Build(setter, text) for text in (PLAIN_VALUES[setter], *texts, *_ODD_VALUES.get(setter, ()))
+    ]
+
+
+def _settings(setters: Sequence[str]) -> Iterator[Iterable[tuple[str, Build]]]:
+    plain = [Build(one, PLAIN_VALUES[one]) for one in setters]
+    every = [build for one in setters for build in _values(one, _every)]
+    typical = [build for one in setters for build in _values(one, _typical)]
+    yield chain(product(_SETTER_INPUTS, plain), product(_SETTER_INPUTS[:1], every))
+    yield chain(
+        product(_urls(_SETTER_INPUTS[:1], _alone(_all(_every))), plain),
+        product(_SETTER_INPUTS[1:], typical),
+    )
+    yield product(_urls(_SETTER_INPUTS[:1], _alone(_all(_kinds))), typical[::3])
+
+
+def can_take(abilities: Abilities, case: Case) -> bool:
+    if case.build:
+        return case.build.component in abilities.setters
+    return case.base is None or abilities.joins
+
+
+def _in_turns(*streams: Iterable[Case]) -> Iterator[Case]:
+    return filter(None, chain.from_iterable(zip_longest(*streams)))
+
+
+@cache
+def _rounds(abilities: Abilities) -> list[list[Case]]:
+    """Features alone, then by the commonest others, then in all pairs. Operations take turns."""
+    rounds = zip(_parses(), _joins(), _settings(abilities.setters), strict=True)
+    return [
+        [
+            *_in_turns(
+                map(Case, texts),
+                (Case(*pair) for pair in (joins if abilities.joins else ())),
+                (Case(text, None, build) for text, build in settings),
+            )
+        ]
+        for texts, joins, settings in rounds
+    ]
+
+
+@cache
+def essential_cases(abilities: Abilities) -> tuple[Case, ...]:
+    alone, together, _ = _rounds(abilities)
+    everyday = (case for case in everyday_cases() if can_take(abilities, case))
+    return tuple(dict.fromkeys([*alone, *everyday, *together, *growth.pumps(abilities.joins)]))
+
+
+@cache
+def swept_cases(abilities: Abilities) -> tuple[Case, ...]:
+    """The essential ones, all pairs, and then each exotic token alone."""
+    exotic = (one for one in (*sweep.singles(), *corpora.own_cases()) if can_take(abilities, one))
+    return tuple(dict.fromkeys([*essential_cases(abilities), *_rounds(abilities)[-1], *exotic]))
+
+
+def later_cases(abilities: Abilities) -> Iterator[Case]:
+    """Pairs of all the samples, not just of the typical ones."""
+    for text, build in product(
+        _urls(_FRAMES[:1], _alone(_all(_typical))),
+        (build for one in abilities.setters for build in _values(one, _typical)),
+    ):
+        yield Case(text, None, build)
+    yield from map(Case, _urls(_FRAMES[:1], _two_slots(_all(_typical))))
+    yield from map(Case, _urls(_FRAMES[1:], [*_two_slots(_all(_kinds))]))
+    yield from map(Case, _urls(_FRAMES[:1], [*_two_slots(_all(_every))]))
+    yield from (case for case in sweep.pairs() if can_take(abilities, case))
+
+
+class _Inventor:
+    def __init__(self, seed: str, abilities: Abilities, words: Sequence[str]) -> None:
+        self._random, self._abilities = random.Random(seed), abilities
+        self._tokens = [*(t for feature in table()["fragment"] for t in feature.tokens), *words]
+
+    def _text(self, slot: str, old: str | None) -> str | None:
+        pick, roll = self._random.choice, self._random.random()
+        new = pick(_every(slot))[1]
+        if roll < 0.5 or not (old and new) or slot in ("scheme", "port", "host"):
+            return new
+        if roll < 0.75:
+            return old + "&" * (slot == "query") + new
+        at = self._random.randint(1, len(old))
+        return old[:at] + pick(self._tokens) + old[at:]
+
+    def changed(self, url: str, times: int) -> str:
+        for slot in self._random.choices(URL_COMPONENTS, (1, 2, 2, 1, 4, 3, 2), k=times):
+            parts = split(url)
+            url = next(_url(parts, (slot, self._text(slot, getattr(parts, slot)))), url)
+        return url
+
+    def fresh(self) -> Case:
+        pick, abilities, roll = self._random.choice, self._abilities, self._random.random()
+        if abilities.joins and roll < 0.3:
+            return Case(self.changed(pick(_REFERENCES), 2), self.changed(pick(_BASES), 1))
+        if abilities.setters and roll > 0.7:
+            build = pick(_values(pick(abilities.setters), _every))
+            return Case(self.changed(pick(_SETTER_INPUTS), 2), None, build)
+        return Case(self.changed(pick([PLAIN.recompose(), pick(_FRAMES)]), 4))
+
+    def case(self, parents: Sequence[Case]) -> Case:
+        if not parents or self._random.random() < 0.5:
+            return self.fresh()
+        parent = self._random.choice(parents)
+        if parent.base is not None and self._random.random() < 0.5:
+            return parent._replace(base=self.changed(parent.base, 1))
+        return parent._replace(input=self.changed(parent.input, self._random.randint(1, 2)))
+
+
+def invented(
+    seed: str, size: int, parents: Sequence[Case], abilities: Abilities, words: Sequence[str]
+) -> list[Case]:
+    """Mostly three or more everyday features at once, and a share from the grammar of `fuzz`."""
+    parents = [one for one in parents if not growth.is_pump(one)]
+    odd = [one for one in random_cases(seed, size // 8, parents, words) if can_take(abilities, one)]
+    inventor = _Inventor(seed, abilities, words)
+    return [*(inventor.case(parents) for _ in range(size - len(odd))), *odd]

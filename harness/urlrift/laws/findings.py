@@ -1,0 +1,157 @@
+"""Writes a root up as a finding: the call, what it gave, what is right, and why."""
+
+import re
+from collections.abc import Sequence
+
+from urlrift.laws.breach import SYMPTOMS, Breach
+from urlrift.laws.causes import Cause
+from urlrift.laws.rewrites import REWRITES
+from urlrift.laws.standards import STANDARDS, ruling_on
+from urlrift.model import Behaviour, Case, Clutter, Finding, Judgement, Reading
+from urlrift.reference.whatwg import parse_form
+from urlrift.text import clipped, listed, quoted
+
+_LAWS = {
+    "no-crash": "No input may crash or hang it: it should answer, or refuse in its usual way.",
+    "linear-time": "Time should grow in step with length, or one long URL can stall a server.",
+    "accepts-valid": "The URL is valid by {standards}.",
+    "consistent": "It accepts the same URL with a plainer {slot}, and {standards} accept both.",
+    "keeps-meaning": "That is what the URL means by {standards}.",
+    "join": "That is how {standards} resolve the reference.",
+    "round-trip": "A parser must read its own output as it read the input.",
+    "idempotent": "A second pass must change nothing, or equal URLs do not compare equal.",
+    "setter": "A setter changes only its own component, and the value comes back as it went in.",
+    "standard": "That is what {standards} give.",
+}
+_IMPACTS = {
+    "high": "A request can go to another place than the URL names, or carry credentials there.",
+    "medium": "Ordinary URLs fail, or come out with another meaning.",
+    "low": "It takes an odd URL, or changes only a spelling that some servers tell apart.",
+    "cosmetic": "Another component that reads the same URL may choose otherwise.",
+}
+_KINDS = {"crash": "crash", "hang": "hang", "slow": "hang"}
+
+
+def function_in(subject: str) -> str | None:
+    """The function that a SPEC names, if it names one."""
+    found = re.search(r"[^:@]:(?!npm:)([\w$.]+)(@|$)", subject.partition("@npm:")[0])
+    return found[1] if found and not re.fullmatch(r"npm:[^:]*", subject) else None
+
+
+def call_of(subject: str, case: Case) -> str:
+    if case.build:
+        return f"set_{case.build.component}({quoted(case.input)}, {quoted(case.build.value)})"
+    if case.base is not None:
+        return f"join({quoted(case.base)}, {quoted(case.input)})"
+    return f"{function_in(subject) or 'parse'}({quoted(case.input)})"
+
+
+def _either(values: Sequence[str | None]) -> str:
+    return " or ".join(map(quoted, values))
+
+
+def outcome_in_words(breach: Breach, reading: Reading, again: Reading | None) -> str:
+    """What the call gave, and what is right."""
+    result, aspect, right = reading.built or reading, breach.aspect, breach.right
+    if breach.symptom == "slow":
+        return "four times the length takes over nine times as long"
+    if result.outcome != "ok" or (aspect == "accept" and reading.refused):
+        error = clipped(reading.error or f"its {listed(sorted(reading.refused))} refuses", 160)
+        return f"it gives {error}" + f", and {_either(right)} is right" * bool(right)
+    if aspect == "again" and again:
+        second = quoted(again.href) if again.outcome == "ok" else clipped(again.error or "", 160)
+        return f"it gives {quoted(result.href)}, and for that {second}"
+    if aspect == "params":
+        pairs = clipped(str([*(reading.params or ())])), clipped(str(parse_form(right[0] or "")))
+        return f"it gives {pairs[0]}, and {pairs[1]} is right"
+    if not right:
+        return f"it gives {quoted(result.href)}" if result.href else ""
+    if breach.symptom == "held-otherwise":
+        held = quoted(getattr(result, aspect))
+        return f"it gives the {aspect} {held}, but writes {quoted(result.href)}"
+    label = "" if aspect == "href" else f"the {aspect} "
+    return f"it gives {label}{quoted(getattr(result, aspect))}, and {_either(right)} is right"
+
+
+def _why(cause: Cause, case: Case, standard: str | None) -> str:
+    ruling = ruling_on(case.input, case.base)
+    accepting = [
+        STANDARDS[one] for one in ([standard] if standard else STANDARDS) if ruling.by(one)
+    ]
+    if not cause.is_bug:
+        taken = (
+            f"{listed(accepting)} accept{'s' * (len(accepting) == 1)}"
+            if accepting
+            else "neither standard accepts"
+        )
+        return f"This is a choice, not a bug: {taken} this URL."
+    if not accepting and cause.law in ("keeps-meaning", "join", "standard"):
+        if standard:
+            return f"It is invalid by {STANDARDS[standard]}."
+        return (
+            "Neither standard accepts it. To refuse it is right too, but not to change its meaning."
+        )
+    words = _LAWS[cause.law].format(standards=listed(accepting), slot="form of that component")
+    return (
+        re.sub(r" (accept|resolve|give)\b", r" \1s", words)
+        if len(accepting) == 1 and "{" in _LAWS[cause.law]
+        else words
+    )
+
+
+def _remedy(subject: str, cause: Cause, breach: Breach, suspects: Sequence[str]) -> str:
+    line = f'"{re.split("==|@", subject)[0] or subject}" = ["{cause.id}"]'
+    if not cause.is_bug:
+        return "Nothing needs mending."
+    if breach.symptom in REWRITES:
+        return f"If that is meant, put this under [intended] in urlrift.toml: {line}"
+    return f"Look at {listed(suspects, 6)}." if suspects else "Mend it, or declare it as intended."
+
+
+def finding_of(
+    subject: str,
+    case: Case,
+    breach: Breach,
+    cause: Cause,
+    readings: tuple[Reading, Reading | None],
+    standard: str | None,
+    tokens: Sequence[str] = (),
+    suspects: Sequence[str] = (),
+) -> Finding:
+    """`readings` are that of the case, and that of what the subject wrote."""
+    reading, again = readings
+    words = SYMPTOMS[breach.symptom].words.format(breach.component)
+    outcome = outcome_in_words(breach, reading, again)
+    features = ", ".join(one.replace("-", " ") for one in cause.features)
+    effect = f"{breach.symptom} on {features}" if features else breach.symptom
+    kind = "unstable" if breach.aspect == "again" else _KINDS.get(breach.symptom, "value")
+    return Finding(
+        id=cause.id,
+        severity=cause.severity,
+        component=breach.component,
+        kind="accept" if breach.component == "accept" else kind,
+        cause=f"{call_of(subject, case)} {words}" + f": {outcome}" * bool(outcome) + ".",
+        case=case,
+        readings={subject: reading._replace(reread=again) if kind == "unstable" else reading},
+        follows={},
+        groups=((subject,),),
+        concerned=(subject,),
+        behaviours=(Behaviour(subject, breach.component, effect, (), cause.severity, case),),
+        title=f"It {words}" + f" ({features})" * bool(features),
+        verdict=_why(cause, case, standard),
+        category=None,
+        impact=_IMPACTS[cause.severity],
+        defence=_remedy(subject, cause, breach, suspects),
+        tokens=tuple(tokens),
+        clutter=Clutter(distance=cause.distance),
+        judgement=Judgement(
+            "bug" if cause.is_bug else "choice",
+            cause.law,
+            breach.symptom,
+            cause.family,
+            cause.harm,
+            breach.aspect,
+            breach.right,
+            tuple(suspects),
+        ),
+    )

@@ -1,0 +1,74 @@
+"""The law that time grows in step with length.
+
+A *pump* repeats one short text until its URL is long. Four times the length should take about four
+times as long, and takes sixteen where the work is quadratic. A clock is noisy, so the verdict takes
+the best of several tries, needs a time that a user would feel, and must hold at twice the size too.
+"""
+
+import re
+import time
+from collections.abc import Iterator
+
+from urlrift.compare.literal import split
+from urlrift.laws.breach import Breach, crash
+from urlrift.laws.subject import Subject
+from urlrift.model import URL_COMPONENTS, Case
+
+PUMP_LENGTH = 8000
+_FELT = 0.02  # seconds
+_RUN = re.compile(r"(.{1,6}?)\1{500,}", re.DOTALL)
+_PUMPS = {
+    "http://{}@a.example/": ("u", ":", "u@", "%41"),
+    "http://{}example/": ("a", "a.", "a-", "1.", "é"),
+    "http://{}!/": ("a", "a.", "a-", ":"),
+    "http://[{}]/": (":", "1:"),
+    "http://a.example:{}/": ("0",),
+    "http://a.example/{}": ("x", "/", "x/", "../", "./", "x/../", "%41", "%", "é", ";", "."),
+    "http://a.example/{}\n x": ("x", "/", "x/"),
+    "http://a.example/?{}": ("k=v&", "&", "=", "?", "%20", "[]"),
+    "http://a.example/#{}": ("f", "#"),
+    "{}://a.example/": ("a",),
+    "http://a.example/{}x": (" ",),
+}
+
+
+def pumps(joins: bool) -> Iterator[Case]:
+    for frame, units in _PUMPS.items():
+        yield from (Case(frame.format(one * (PUMP_LENGTH // len(one)))) for one in units)
+    for unit in ("../", "x/", "x/../") if joins else ():
+        yield Case(unit * (PUMP_LENGTH // len(unit)), "http://a.example/p/q")
+
+
+def is_pump(case: Case) -> bool:
+    return len(case.input) >= PUMP_LENGTH - 10 and bool(_RUN.search(case.input))
+
+
+def _seconds(subject: Subject, case: Case, scale: float) -> float:
+    """Each try has a length of its own, which no cache has seen."""
+
+    def timed(extra: int) -> float:
+        text = _RUN.sub(
+            lambda run: run[1] * (int(len(run[0]) * scale) // len(run[1]) + extra), case.input
+        )
+        started = time.perf_counter()
+        subject.read_all([case._replace(input=text)])
+        return time.perf_counter() - started
+
+    first = timed(1)
+    return first if first > 25 * _FELT else min(first, timed(2), timed(3))
+
+
+def breaches(case: Case, subject: Subject) -> Iterator[Breach]:
+    started = time.perf_counter()
+    [reading] = subject.read_all([case])
+    is_felt, parts = time.perf_counter() - started > _FELT, split(case.input)
+    longest = max(URL_COMPONENTS, key=lambda one: len(getattr(parts, one) or ""))
+    if reading.outcome == "crash":
+        yield crash(reading.outcome, reading.error)
+    elif reading.outcome == "hang":
+        yield Breach("linear-time", longest, "slow")
+    elif is_felt:
+        whole = _seconds(subject, case, 1)
+        is_steep = whole > max(_FELT, 9 * _seconds(subject, case, 0.25))
+        if is_steep and (whole > 25 * _FELT or _seconds(subject, case, 2) > 3 * whole):
+            yield Breach("linear-time", longest, "slow")

@@ -1,0 +1,123 @@
+"""What the two standards make of a case, and how ordinary that shows it to be."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from urlrift.compare.literal import split
+from urlrift.laws.meaning import Setting, normal, symptom_of
+from urlrift.model import URL_COMPONENTS, Case
+from urlrift.reference import rfc3986, whatwg
+from urlrift.reference.rfc3986 import Reference
+
+STANDARDS = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
+# VALID by both, or by RFC 3986 if it is relative. UNESCAPED lacks only escapes, as `/é` does.
+# A CONTESTED one is taken by one standard alone, or means something else in each.
+VALID, UNESCAPED, CONTESTED, INVALID = range(4)
+_SIGNIFICANT = set("\\\t\n\r")
+_BLANKS = "".join(map(chr, range(0x21)))
+_REACHABLE = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[.*\]")
+
+
+class Ruling(NamedTuple):
+    rfc3986: Reference | None  # None where it refuses
+    whatwg: Reference | None
+    literal: Reference  # split at its delimiters, and resolved as written
+    validity: int
+    repaired: tuple[Reference, ...] = ()  # by only some of the URL Standard's repairs
+
+    def by(self, standard: str) -> Reference | None:
+        return self.whatwg if standard == "whatwg" else self.rfc3986
+
+    def permitted(self, standard: str | None) -> list[Reference]:
+        """The readings that break no law. To take the text as it is written is one."""
+        if named := standard and self.by(standard):
+            return [named]
+        readings = (self.literal, self.whatwg, *self.repaired)
+        return [*dict.fromkeys(one for one in readings if one)]
+
+
+def parts_of(url: whatwg.URL) -> Reference:
+    userinfo = f"{url.username}:{url.password}" if url.password else url.username or None
+    port = None if url.port is None else str(url.port)
+    return Reference(url.scheme, userinfo, url.host, port, url.pathname, url.query, url.fragment)
+
+
+def href_of(url: Reference) -> str:
+    """As the URL Standard writes it, which keeps a path of `//x` from becoming a host."""
+    is_ambiguous = url.host is None and url.path.startswith("//")
+    return (url._replace(path="/." + url.path) if is_ambiguous else url).recompose()
+
+
+def setting_of(url: Reference, is_accessor: bool = False, is_resolved: bool = False) -> Setting:
+    return Setting((url.scheme or "").lower(), url.host is not None, is_accessor, is_resolved)
+
+
+def mean_the_same(one: Reference, other: Reference) -> bool:
+    setting = setting_of(other)
+    symptoms = map(symptom_of, URL_COMPONENTS, one, other, [setting] * len(one))
+    return one == other or set(symptoms) <= {None, "delimiter-escaped", "left-bare"}
+
+
+def _is_valid_once_escaped(url: Reference) -> bool:
+    """For a relative reference, which the URL Standard cannot read alone."""
+    text = url.recompose()
+    if _SIGNIFICANT.intersection(text) or text != text.strip():
+        return False
+    with suppress(rfc3986.Refusal):
+        rest = url._replace(path=normal(url.path), query=None, fragment=None)
+        return bool(rfc3986.parse(rest.recompose()))
+    return False
+
+
+def _repairs(text: str) -> Iterator[Reference]:
+    """Blanks left out, backslashes turned, or what cannot be a scheme taken for a path."""
+    trimmed = text.strip(_BLANKS)
+    for one in (text, text.lstrip(_BLANKS), trimmed, trimmed.replace("\\", "/")):
+        for url in map(split, (one, re.sub("[\t\n\r]", "", one))):
+            yield url
+            if url.scheme and not re.fullmatch(rfc3986.SCHEME, url.scheme):
+                relative = split(f"./{url.recompose()}")
+                yield relative._replace(path=relative.path[2:])
+
+
+@lru_cache(maxsize=1024)
+def is_host(text: str | None) -> bool:
+    """Whether a client could connect to it."""
+    with suppress(whatwg.Failure):
+        return bool(text and _REACHABLE.fullmatch(whatwg.parse_host(text)))
+    return False
+
+
+@lru_cache(maxsize=4096)
+def ruling_on(text: str, base: str | None = None) -> Ruling:
+    strict = lenient = None
+    with suppress(rfc3986.Refusal):
+        strict = rfc3986.parse(text) if base is None else rfc3986.resolve(base, text)
+    with suppress(whatwg.Failure):
+        lenient = parts_of(whatwg.parse(text, base))
+    literal = strict or (
+        split(text) if base is None else rfc3986.transform(split(base), split(text))
+    )
+    if literal.scheme is None and base is None and not lenient:
+        # Its authority, if it has one, must do for the URL Standard too.
+        is_sound = literal.host is None or ruling_on(f"http:{text}").validity <= UNESCAPED
+        if is_sound and (strict or literal.host or _is_valid_once_escaped(literal)):
+            return Ruling(strict, None, literal, VALID if strict else UNESCAPED)
+    elif lenient and mean_the_same(lenient, literal):
+        return Ruling(strict, lenient, literal, VALID if strict else UNESCAPED)
+    readings = () if strict else _repairs(text)
+    repaired = (one if base is None else rfc3986.transform(split(base), one) for one in readings)
+    return Ruling(
+        strict, lenient, literal, CONTESTED if strict or lenient else INVALID, (*repaired,)
+    )
+
+
+def validity_of(case: Case) -> int:
+    """A join is no more ordinary than its base, and a setter's value is judged by its own law."""
+    if case.base is None or case.build:
+        return ruling_on(case.input).validity
+    rulings = ruling_on(case.input, case.base), ruling_on(case.base), ruling_on(case.input)
+    return max(one.validity for one in rulings)
