@@ -105,7 +105,8 @@ def test_an_old_release_does_not_crash_its_adapter(adapter, version):
 def test_what_other_interpreters_run_is_python_3_8():
     folder = files("urlrift_adapters.python")
     sources = [folder / f"{name.replace('-', '_')}_adapter.py" for name in pinned.DISTRIBUTIONS]
-    for source in [*sources, files(serve.__package__) / "serve.py"]:
+    served = "serve_bare serve components importing loading probing reader tracing".split()
+    for source in [*sources, *(files(serve.__package__) / f"{name}.py" for name in served)]:
         text = source.read_text("utf-8")
         ast.parse(text, feature_version=(3, 8))
         assert "from __future__ import annotations" in text

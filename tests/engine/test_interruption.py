@@ -72,7 +72,7 @@ def test_kill_leaves_an_incomplete_folder_and_no_process(fuzzing, fake, tmp_path
 
     def family():
         for worker in children(process.pid):
-            served = [pid for pid in children(worker) if "serve.py" in proc(pid, "cmdline")]
+            served = [pid for pid in children(worker) if "serve_sealed.py" in proc(pid, "cmdline")]
             if served:
                 return [worker, *served]
 

@@ -1,7 +1,3 @@
-import sys
-
-import pytest
-
 from urlrift.parsers.insides import harvest
 
 HIDDEN = '''
@@ -48,7 +44,6 @@ def test_bugs_behind_a_string_and_a_limit_are_found(urlrift, tmp_path, findings_
     assert {"host-corpnet", "long-input"} <= {finding["id"] for finding in findings_in("run")}
 
 
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="sys.monitoring is new in Python 3.12")
 def test_coverage_leads_through_nested_conditions(urlrift, tmp_path, findings_in):
     (tmp_path / "mine.py").write_text(NESTED)
     panel = ["-p", "mine.py:parse", "-p", "urllib"]

@@ -4,6 +4,7 @@ import pytest
 
 from urlrift.model import Reading
 from urlrift.parsers import serve
+from urlrift.parsers.loading import adapt_function
 
 SOURCE = """
 class ArgumentError(Exception):
@@ -21,8 +22,8 @@ def outcome(tmp_path):
     def ask(kind, error, declarations=""):
         file = tmp_path / "mine.py"
         file.write_text(SOURCE.format(error=error, declarations=declarations))
-        load = serve.load_validator if kind == "validator" else serve.load
-        adapter = load(str(file) if kind == "adapter" else f"{file}:parse")
+        target = str(file) if kind == "adapter" else f"{file}:parse"
+        adapter = serve.load(target, shape="validator" if kind == "validator" else None)
         return serve.reader(adapter)("http://a.example/", None, None)[0]
 
     return ask
@@ -71,11 +72,11 @@ def test_a_mapping_may_leave_out_what_a_url_lacks():
         found = {"host": "a.example"} if "a.example" in url else {}
         return found | ({"password": "p"} if ":p@" in url else {})
 
-    read = serve.reader(serve.adapt_function(parse, serve.EXAMPLE))
+    read = serve.reader(adapt_function(parse, serve.EXAMPLE))
     assert Reading(*read("redis://:p@a.example", None, None)).userinfo == ":p"
     assert Reading(*read("redis://", None, None)) == Reading("ok")
 
 
 def test_a_mapping_that_never_has_a_component_is_a_crash():
-    read = serve.reader(serve.adapt_function(lambda url: {"HOST": "a.example"}, serve.EXAMPLE))
+    read = serve.reader(adapt_function(lambda url: {"HOST": "a.example"}, serve.EXAMPLE))
     assert "no URL component" in Reading(*read("http://a.example/", None, None)).error

@@ -20,7 +20,7 @@ import atheris
 from urlrift.agreement.atheris_orders import HEADER, Orders
 from urlrift.generate.atheris_inputs import LONGEST, Mutator, decode
 from urlrift.parsers.insides import own_files
-from urlrift.parsers.panel import Panel
+from urlrift.parsers.panel import Panel, seal_for
 
 _PARSING_IN_STDLIB = ("urllib.parse", "ipaddress", "encodings.idna", "encodings.punycode")
 
@@ -64,6 +64,7 @@ def main(stream_fd: int, pulse_fd: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     orders: Orders = pickle.load(sys.stdin.buffer)
     pulse = cast(MutableSequence[int], memoryview(mmap.mmap(pulse_fd, 8)).cast("q"))
+    seal_for(orders.specs)
     panel = Panel(orders.specs, deadline=0, pulse=pulse)
     for late in _PARSING_IN_STDLIB:
         __import__(late)

@@ -12,7 +12,7 @@ from urlrift.engine.events import Listener
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
 from urlrift.parsers import catalogue
-from urlrift.parsers.spec import InProcess
+from urlrift.parsers.recipes import AdapterRecipe, ScriptRecipe
 from urlrift.runs.ask import Launch, Request, ask
 from urlrift.store.run_folder import RunFolder
 
@@ -33,13 +33,19 @@ class Audit(NamedTuple):
 
     def request(self) -> Request:
         spec = catalogue.resolve(self.validator)
-        target = spec.target if isinstance(spec, InProcess) else ""
-        if target.endswith(".py"):
+        recipe, is_function = spec.recipe, False
+        if isinstance(recipe, AdapterRecipe) and recipe.own:
+            is_file, is_function = recipe.adapter.endswith(".py"), ":" in recipe.adapter
+        elif isinstance(recipe, ScriptRecipe):
+            is_function = bool(recipe.function) or recipe.script.startswith("npm:")
+            is_file = not is_function
+        else:
+            is_file = False
+        if is_file:
             raise UsageError(f"name the validator's function: {self.validator}:FUNCTION")
         installed = (parser for client, parser in _CLIENTS.items() if find_spec(client))
         consumers = catalogue.resolve_panel(self.consumers or ("ref-whatwg", *installed))
         others = [one for one in consumers if one.name != spec.name]
-        is_function = spec.own and ":" in target
         if is_function and not others:
             raise UsageError("a validator cannot be its own consumer; name a parser or a client")
         question = ValidatorAudit(checked(self.policy), spec.name, is_function, spec.own)

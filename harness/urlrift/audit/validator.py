@@ -23,9 +23,10 @@ from urlrift.engine.work import Batch, Ground, Outcome
 from urlrift.generate.hints import with_parts
 from urlrift.generate.home import Home
 from urlrift.model import Behaviour, Case, Clutter, Finding, Reading, Subjects
+from urlrift.parsers.catalogue import with_shape
 from urlrift.parsers.pace import OutOfTime
 from urlrift.parsers.seal import seal
-from urlrift.parsers.spec import InProcess, ParserSpec, SubjectSpec
+from urlrift.parsers.spec import ParserSpec, SubjectSpec
 from urlrift.store.run import Run
 from urlrift.text import listed, quoted
 from urlrift.triage.reduce import reduce
@@ -48,9 +49,7 @@ class ValidatorAudit(Audit):
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         return [
-            replace(spec, is_validator=True)
-            if isinstance(spec, InProcess) and spec.name == self.validator_function
-            else spec
+            with_shape(spec, "validator") if spec.name == self.validator_function else spec
             for spec in named
         ]
 

@@ -13,7 +13,7 @@ from urlrift.text import visible
 def _check(spec: ParserSpec) -> bool:
     from urlrift.agreement.conformance import checks
     from urlrift.parsers.child import ChildParser
-    from urlrift.parsers.panel import Panel
+    from urlrift.parsers.panel import Panel, unshaped
 
     # In a child even if it is Python, for the deadline and for its stderr.
     with closing(Panel([spec], DEFAULT_DEADLINE, quarantined=[0])) as panel:
@@ -22,8 +22,8 @@ def _check(spec: ParserSpec) -> bool:
         results = list(checks(parser))
         for name, problem in results:
             click.echo(visible(f"  FAIL  {name}: {problem}" if problem else f"  ok    {name}"))
-        if isinstance(parser, ChildParser):
-            for line in parser.stderr().splitlines():
+        if isinstance(child := unshaped(parser), ChildParser):
+            for line in child.stderr().splitlines():
                 click.echo(f"  stderr: {visible(line)}")
     return not any(problem for _, problem in results)
 

@@ -25,12 +25,16 @@ def split_authority(authority: str) -> tuple[str | None, str, str | None]:
     return userinfo if at else None, rest[:colon], rest[colon + 1 :]
 
 
-def split(url: str) -> rfc3986.Reference:
+def components_as_written(url: str) -> tuple[str | None, ...]:
     match = _PARTS.match(url)
     assert match  # every part is optional
     scheme, authority, path, query, fragment = match.groups()
     userinfo, host, port = (None, None, None) if authority is None else split_authority(authority)
-    return tuple.__new__(rfc3986.Reference, (scheme, userinfo, host, port, path, query, fragment))
+    return scheme, userinfo, host, port, path, query, fragment
+
+
+def split(url: str) -> rfc3986.Reference:
+    return tuple.__new__(rfc3986.Reference, components_as_written(url))
 
 
 def _built(url: rfc3986.Reference, build: Build) -> rfc3986.Reference:

@@ -19,13 +19,19 @@ class Setup(NamedTuple):
     home: Home | None = None
 
 
+def example_at(home: Home) -> str:
+    """A URL with every component, which shows what a function's results lack."""
+    has_leaf = not home.tail.partition("?")[0].endswith("/")  # then no other path may do
+    return home.place(Case(serve.EXAMPLE.replace("/x", "/" if has_leaf else "/x"))).input
+
+
 class Bench:
     def __init__(self, setup: Setup, pulse: MutableSequence[int] | None = None) -> None:
         self.setup = setup
         home = setup.home or PLAIN_HOME
-        has_leaf = not home.tail.partition("?")[0].endswith("/")  # then no other path may do
-        example = home.place(Case(serve.EXAMPLE.replace("/x", "/" if has_leaf else "/x"))).input
-        self.panel = Panel(setup.specs, setup.deadline, setup.quarantined, pulse, example)
+        self.panel = Panel(
+            setup.specs, setup.deadline, setup.quarantined, pulse, example_at(home), str(home)
+        )
         self.opened = time.time()
         self.kept: Any = None  # the last task's caches
         self.epoch = 0  # what was sent to the coordinator in an earlier one must be sent again

@@ -17,7 +17,7 @@ from urlrift.engine.question import Question
 from urlrift.engine.redaction import Redaction
 from urlrift.engine.work import Batch, Cause, Ground, Invention, Outcome, Suspect
 from urlrift.model import SEVERITIES, Case, Example
-from urlrift.parsers.insides import Coverage
+from urlrift.parsers.coverage import Coverage
 from urlrift.parsers.pace import LONG_INPUT, OutOfTime
 from urlrift.store import masking
 from urlrift.triage import marks
@@ -38,7 +38,7 @@ class Examiner:
         self.inspector = question.inspector(bench, ground)
         self._discretion = Discretion(ground.hints, partial(public_cases, question, ground))
         self._redaction = Redaction(ground.secrets)
-        self._coverage = Coverage(bench.panel)
+        self._coverage = Coverage(bench.panel, Case(str(ground.home)), question.traces_built_in)
         self._signatures: set[int] = set()
         self._epoch, self._stride = bench.epoch, 1
         self._shown: defaultdict[str, set[Example]] = defaultdict(set)
@@ -50,6 +50,7 @@ class Examiner:
         if self._epoch != self._bench.epoch or len(self._signatures) > _MOST_SIGNATURES:
             self._epoch, self._signatures = self._bench.epoch, set()
             self._shown.clear()
+            self._coverage.forget()
         outcome = Outcome()
         with suppress(OutOfTime):
             for number, suspect in enumerate(self._suspects(cases, batch, outcome)):
@@ -57,8 +58,10 @@ class Examiner:
                 if suspect:
                     source = batch.sources[number] if batch.sources else None
                     self._file(suspect, batch, source, outcome)
+            if batch.steered and not batch.masked and time.time() < batch.until:
+                outcome.covering = self._storable(self._coverage.new_lines(cases[: outcome.inputs]))
+                self._coverage.note_sent(outcome.covering)
         outcome.novel = self._storable(outcome.novel)
-        outcome.covering = self._storable(self._coverage.take())
         return outcome
 
     def _suspects(
@@ -72,9 +75,7 @@ class Examiner:
         while done < len(cases) and (started := time.time()) < until:
             end = done + self._stride
             stride = batch._replace(expected=batch.expected[done:end])
-            with self._coverage.recording(batch.steered and not batch.masked):
-                found = self.inspector.suspects(cases[done:end], stride, outcome)
-            yield from found
+            yield from self.inspector.suspects(cases[done:end], stride, outcome)
             done, quick = end, time.time() - started < 0.5
             self._stride = min(self._stride * 2, longest) if quick else self._stride // 4 + 1
 

@@ -103,6 +103,11 @@ class Question(Wording):
         """One invented batch in this many gets round trips and the costlier steps of triage."""
         return 64
 
+    @property
+    def traces_built_in(self) -> bool:
+        """Whether new lines in built-in Python subjects steer the search, as own ones always do."""
+        return False
+
     def invent(self, seed: str, size: int, parents: Sequence[Case], ground: Ground) -> list[Case]:
         home = ground.home
         cases = random_cases(seed, size, [home.lift(one)[1] for one in parents], ground.words)

@@ -11,6 +11,7 @@ from typing import cast
 
 from urlrift.engine.bench import Bench
 from urlrift.errors import UsageError, internal_error
+from urlrift.parsers.panel import seal_for
 
 
 def main(channel_fd: int, pulse_fd: int) -> None:
@@ -26,6 +27,7 @@ def main(channel_fd: int, pulse_fd: int) -> None:
         reply: object
         try:
             if bench is None:
+                seal_for(argument.specs)
                 bench = Bench(argument, pulse)
                 reply = bench.panel.info
             else:

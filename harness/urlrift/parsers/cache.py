@@ -51,6 +51,18 @@ def ensure(folder: Path, fill: Callable[[Path], None]) -> Path:
     return folder
 
 
+def settle(draft: Path, inner: Path, keep_inner: bool) -> None:
+    """Of a draft and a second attempt inside it, leaves one in the draft's place."""
+    if not keep_inner:
+        shutil.rmtree(inner)
+        return
+    for old in [path for path in draft.iterdir() if path != inner]:
+        shutil.rmtree(old) if old.is_dir() else old.unlink()
+    for new in inner.iterdir():
+        new.rename(draft / new.name)
+    inner.rmdir()
+
+
 def run_tool(
     purpose: str,
     command: Sequence[str | Path],

@@ -8,9 +8,16 @@ from pathlib import Path
 
 from urlrift import config
 from urlrift.errors import UsageError
-from urlrift.model import REFERENCES
-from urlrift.parsers import foreign, pinned
-from urlrift.parsers.recipes import AdapterRecipe, CommandRecipe, PipeRecipe, Recipe
+from urlrift.model import REFERENCES, SHAPES
+from urlrift.parsers import foreign, pinned, scripts
+from urlrift.parsers.recipes import (
+    AdapterRecipe,
+    CommandRecipe,
+    PipeRecipe,
+    Recipe,
+    ScriptRecipe,
+    shape_in,
+)
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped
 
 DEFAULT_PANEL = ("urllib", "rfc3986", "yarl", "furl", *REFERENCES)
@@ -19,6 +26,7 @@ PLUGIN_GROUP = "urlrift.parsers"
 _PANELS = ("default", "python", "all")
 _RELEASE = re.compile(r"([\w.-]+)==(.*)")
 _NPM_RELEASE = re.compile(r"npm:(@?[^@]+)(?:@(.*))?")
+_AGAINST = re.compile(r"(?P<subject>.+)@(?:npm:(?P<npm>.*)|(?P<dist>[^@/]*)==(?P<version>.*))")
 
 
 def builtin(name: str) -> InProcess:
@@ -43,13 +51,60 @@ def missing(name: str) -> str | None:
     return f"needs the library {distribution}: pip install {distribution}"
 
 
-def _users(name: str, folder: Path) -> ParserSpec:
-    file = name if name.endswith(".py") else name.rpartition(":")[0]
-    if not file.endswith(".py"):
-        return InProcess(name, name, own=True)
+def _file(name: str, file: str, folder: Path) -> str:
     if not (folder / file).is_file():
         raise UsageError(f"parser {name}: no such file: {file}")
-    return InProcess(name, str((folder / file).absolute()) + name[len(file) :], own=True)
+    return str((folder / file).absolute())
+
+
+def _users(name: str, folder: Path) -> ParserSpec:
+    if match := scripts.FILE.fullmatch(name):
+        recipe = ScriptRecipe(_file(name, match["place"], folder), match["function"] or "")
+        return scripts.spec(name, recipe)
+    file = name if name.endswith(".py") else name.rpartition(":")[0]
+    target = _file(name, file, folder) + name[len(file) :] if file.endswith(".py") else name
+    return InProcess(name, target, own=True, library=target)
+
+
+def _from_npm(name: str, folder: Path, release: str = "") -> Child:
+    """A built-in adapter's package, or else a function of any. `release` may be another's."""
+    module, adapted = scripts.MODULE.fullmatch(name), _NPM_RELEASE.fullmatch(name)
+    if adapted and adapted[1] in foreign.NPM_PACKAGES and not (module and module["function"]):
+        if release:
+            raise UsageError(f"pin {adapted[1]} as npm:{adapted[1]}@VERSION")
+        package, version = adapted.groups()
+        spec = foreign.npm_release(package, version) if version else foreign.spec(package)
+        return replace(spec, name=name)
+    if not module:
+        raise UsageError(f"parser {name}: write npm:PACKAGE, with any @VERSION and any :FUNCTION")
+    package = module["package"]
+    if module["version"] is not None:
+        if release:
+            raise UsageError(f"parser {name} is pinned already; pin one package at a time")
+        release = f"{package}@{module['version']}"
+    if release.rpartition("@")[0] != package and not scripts.is_installed(package, folder):
+        hint = config.suggestion(package, foreign.NPM_PACKAGES)
+        raise UsageError(
+            f"unknown npm package {package!r}: install it here, or pin npm:{package}@VERSION{hint}"
+        )
+    script, function = f"npm:{module['place']}", module["function"] or ""
+    return scripts.spec(name, ScriptRecipe(script, function, str(folder.absolute()), release))
+
+
+def _against(name: str, pin: re.Match[str], folder: Path, within: tuple[str, ...]) -> Child:
+    """SPEC@DIST==VERSION or SPEC@npm:PACKAGE@VERSION."""
+    subject = pin["subject"]
+    if pin["npm"] is not None and subject.startswith("npm:"):  # it need not be installed here
+        return replace(_from_npm(subject, folder, pin["npm"]), name=name)
+    spec = replace(resolve(subject, folder, within), name=name)
+    if pin["npm"] is None and isinstance(spec, InProcess):
+        return pinned.against(spec, pin["dist"], pin["version"])
+    if pin["npm"] and isinstance(spec.recipe, ScriptRecipe) and not spec.recipe.release:
+        return scripts.spec(name, replace(spec.recipe, release=pin["npm"]))
+    raise UsageError(
+        f"parser {name}: @DIST==VERSION pins a Python subject, and @npm:PACKAGE@VERSION "
+        "a JavaScript one of your own; each takes one pin"
+    )
 
 
 def _known(name: str, names: Sequence[str], what: str) -> str:
@@ -64,7 +119,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     settings = config.current()
     if name in settings.commands:
         recipe = CommandRecipe(settings.commands[name], directory=str(settings.folder))
-        return Child(name, recipe.command, recipe, own=True, directory=recipe.directory)
+        return Child(name, recipe.command, recipe, True, "", recipe.directory, is_offline=True)
     if name in settings.aliases and name not in within:
         return replace(resolve(settings.aliases[name], settings.folder, (*within, name)), name=name)
     if name in foreign.LANGUAGES:
@@ -76,9 +131,10 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     if ">" in name and ">=" not in name:
         stages = (resolve(stage.strip(), folder, within) for stage in name.split(">"))
         return Piped(name, tuple(stages))
-    if match := _NPM_RELEASE.fullmatch(name):
-        spec = foreign.npm_release(match[1], match[2]) if match[2] else foreign.spec(_npm(match[1]))
-        return replace(spec, name=name)
+    if match := _AGAINST.fullmatch(name):
+        return _against(name, match, folder, within)
+    if name.startswith("npm:"):
+        return _from_npm(name, folder)
     if match := _RELEASE.fullmatch(name):
         adapters = {
             distribution: one for one, distribution in reversed(pinned.DISTRIBUTIONS.items())
@@ -88,7 +144,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     adapter, at, interpreter = name.partition("@")
     if at and adapter in pinned.DISTRIBUTIONS:
         return pinned.under_interpreter(adapter, interpreter, name)
-    if ":" in name or name.endswith(".py"):
+    if ":" in name or name.endswith(".py") or scripts.FILE.fullmatch(name):
         return _users(name, folder)
     installed = plugins()
     own_names = (*settings.aliases, *settings.commands, *settings.panels)
@@ -97,21 +153,43 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     return InProcess(name, installed[name], own=True)
 
 
-def _npm(package: str) -> str:
-    return _known(package, [*foreign.NPM_PACKAGES], "npm package")
+def with_shape(spec: ParserSpec, shape: str | None) -> ParserSpec:
+    """Taken for that shape, whatever it returns. A parser's `href` makes it a rewriter."""
+    if shape is None:
+        return spec
+    if shape not in SHAPES:
+        raise UsageError(f"unknown shape {shape!r}; choose from {', '.join(SHAPES)}")
+    if isinstance(spec, Piped):
+        return replace(spec, stages=(*spec.stages[:-1], with_shape(spec.stages[-1], shape)))
+    if isinstance(spec, InProcess):
+        return replace(spec, shape=shape)
+    assert not isinstance(spec.recipe, PipeRecipe)
+    return replace(spec, shape=shape, recipe=replace(spec.recipe, shape=shape))
+
+
+def _from_recipe(name: str, recipe: Recipe) -> ParserSpec | None:
+    match recipe:
+        case PipeRecipe(stages):
+            names = (
+                [one.strip() for one in name.split(">")] if ">" in name else [name] * len(stages)
+            )
+            return Piped(name, tuple(map(restore, names, stages)))
+        case AdapterRecipe(target, True, release):
+            return replace(resolve(f"{target}@{release}" if release else target), name=name)
+        case ScriptRecipe():
+            return scripts.spec(name, recipe)
+    return None
 
 
 def restore(name: str, recipe: Recipe) -> ParserSpec:
     """A parser of an earlier run. A user's file is looked for where it was then, if not here."""
     try:
-        return resolve(name)
+        spec = resolve(name)
     except UsageError:
-        match recipe:
-            case PipeRecipe(stages):
-                return Piped(name, tuple(map(restore, map(str.strip, name.split(">")), stages)))
-            case AdapterRecipe(target, own=True):
-                return replace(resolve(target), name=name)
-        raise
+        if not (found := _from_recipe(name, recipe)):
+            raise
+        spec = found
+    return with_shape(spec, shape_in(recipe))
 
 
 def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:

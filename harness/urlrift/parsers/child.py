@@ -11,14 +11,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from urlrift.errors import UsageError
-from urlrift.model import OUTCOMES, Case, Json, ParserInfo, Reading
-from urlrift.parsers import lifetime
+from urlrift.model import OUTCOMES, SHAPES, Case, Json, ParserInfo, Reading
+from urlrift.parsers import lifetime, offline
 from urlrift.parsers.pace import LONG_INPUT, Pace
-from urlrift.parsers.serve import EXAMPLE, EXAMPLE_VARIABLE, PROTOCOL
+from urlrift.parsers.recipes import CommandRecipe
+from urlrift.parsers.serve import EXAMPLE, EXAMPLE_VARIABLE, HOME_VARIABLE, PROTOCOL, SHAPE_VARIABLE
 from urlrift.parsers.spec import Child
 
 START_SECONDS = 60
 _SECONDS_PER_CASE = 0.002  # on top of the deadline, for a batch
+_SECONDS_PER_TRACE = 0.02
 _HASTE = 8  # divides the deadline, once a parser is known to hang
 _MOST_FAULTS = 1000
 _LONGEST_REPLY = 1 << 28
@@ -48,9 +50,15 @@ def _checked(record: Any) -> Reading:
 
 class ChildParser:
     def __init__(
-        self, spec: Child, deadline: float, pace: Pace | None = None, example: str = EXAMPLE
+        self,
+        spec: Child,
+        deadline: float,
+        pace: Pace | None = None,
+        example: str = EXAMPLE,
+        home: str = "",
     ) -> None:
-        self._environment = os.environ | {EXAMPLE_VARIABLE: example}
+        told = {EXAMPLE_VARIABLE: example, HOME_VARIABLE: home, SHAPE_VARIABLE: spec.shape or ""}
+        self._environment = os.environ | told
         self._spec, self._deadline, self._pace = spec, deadline, pace or Pace()
         self._faults: dict[Case, Reading] = {}  # triage asks again, and each costs a restart
         self._suspects: set[Case] = set()  # hangs that were not given the whole deadline
@@ -63,6 +71,7 @@ class ChildParser:
         self._capabilities = frozenset(self.hello.get("capabilities") or ())
         traits = frozenset(self.hello.get("traits") or ())
         self.info = ParserInfo(spec.name, str(self.hello.get("version", "")), traits, spec.library)
+        self.told_shape = str(self.hello.get("shape") or "parser")
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
         if self._suspects and not self._pace.hasty:
@@ -76,6 +85,27 @@ class ChildParser:
         sendable = [case for case, reading in zip(cases, known, strict=True) if not reading]
         readings = iter(self._isolate(sendable) if sendable else ())
         return [reading or next(readings) for reading in known]
+
+    def trace(self, cases: Sequence[Case]) -> list[frozenset[str]] | None:
+        """A case that cannot be sent, or that hangs or kills the child, has no lines."""
+        if "trace" not in self._capabilities:
+            return None
+        sendable = [case for case in cases if not (self._excuse(case) or case in self._faults)]
+        try:
+            lines = dict(zip(sendable, self._ask(sendable, "trace")["lines"], strict=True))
+        except _Lost:
+            self._stop()
+            alone = cases if len(cases) > 1 else ()
+            return [one for case in alone for one in self.trace([case]) or ()] or [frozenset()]
+        return [frozenset(lines.get(case, ())) for case in cases]
+
+    def sources(self) -> Json | None:
+        """What a Python child has loaded; see `insides.py`."""
+        try:
+            return self._ask([], "sources") if "sources" in self._capabilities else None
+        except _Lost:
+            self._stop()
+            raise UsageError(f"parser {self._spec.name} does not say what it loaded") from None
 
     def stderr(self) -> str:
         """The end of what the child has written there."""
@@ -137,17 +167,25 @@ class ChildParser:
         hurry = self._pace.hasty and self._has_hung and cases[0].length < LONG_INPUT
         return hasty if hurry else self._deadline
 
-    def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
+    def _ask(self, cases: Sequence[Case], want: str = "") -> Json:
+        """For readings, unless something else is wanted."""
         self._pace.check()
         if self._process and self._process.poll() is not None:
             self._stop()  # it died while idle, which is no case's fault
         if not self._process:
             self._start()
         self._sequence += 1
-        request = json.dumps({"seq": self._sequence, "cases": [case.to_json() for case in cases]})
+        request = {"seq": self._sequence, "cases": [case.to_json() for case in cases]}
+        line = json.dumps(request | {"want": want} if want else request).encode() + b"\n"
+        if want:
+            return self._converse(line, "seq", 2 * self._deadline + _SECONDS_PER_TRACE * len(cases))
         started = time.monotonic()
-        reply = self._converse(request.encode() + b"\n", "seq", self._patience(cases))
+        reply = self._converse(line, "seq", self._patience(cases))
         self._slowest = max(self._slowest, (time.monotonic() - started) / len(cases))
+        return reply
+
+    def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
+        reply = self._ask(cases)
         try:
             readings = [_checked(record) for record in reply["readings"]]
             if reply["seq"] == self._sequence and len(readings) == len(cases):
@@ -202,11 +240,12 @@ class ChildParser:
         return None
 
     def _start(self) -> Json:
-        name = self._spec.name
+        name, has_barrier = self._spec.name, not isinstance(self._spec.recipe, CommandRecipe)
         self._stderr.truncate(0)
         try:
             self._process = lifetime.start(
                 self._spec.command,
+                is_offline=self._spec.is_offline and offline.leaves_network(has_barrier),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
@@ -226,6 +265,9 @@ class ChildParser:
         if hello["protocol"] != PROTOCOL:
             self._stop()
             raise UsageError(f"parser {name} speaks protocol {hello['protocol']}, not {PROTOCOL}")
+        if hello.get("shape") not in (None, "unknown", *SHAPES):
+            self._stop()
+            raise UsageError(f"parser {name} claims a shape that is none of {', '.join(SHAPES)}")
         return hello
 
     def _stop(self, grace: float = 0) -> str:

@@ -94,19 +94,23 @@ def _check_package(package: str) -> None:
         raise UsageError(f"no adapter for npm's {package!r}; choose from {', '.join(NPM_PACKAGES)}")
 
 
+def is_exact(version: str) -> bool:
+    """npm would also take a range, a tag, a path or a URL for a version."""
+    is_archive = version.lower().endswith((".tgz", ".tar", ".tar.gz"))
+    return bool(_RELEASE.fullmatch(version)) and not is_archive
+
+
 def npm_release(package: str, version: str) -> Child:
     _check_package(package)
-    # npm would also take a range, a tag, a path or a URL here.
-    if not _RELEASE.fullmatch(version) or version.lower().endswith((".tgz", ".tar", ".tar.gz")):
+    if not is_exact(version):
         raise UsageError(f"npm:{package} needs an exact version such as 1.5.1, not {version!r}")
     return _prepare(package, version)
 
 
 def npm_versions(package: str) -> list[str]:
     """Oldest first, without pre-releases."""
-    _check_package(package)
-    _require(package)
     command = ["npm", "view", package, "versions", "--json"]
     listed = json.loads(cache.run_tool(f"list the releases of {package}", command))
+    listed = [listed] if isinstance(listed, str) else listed  # npm unwraps a list of one
     final = [one for one in listed if re.fullmatch(r"\d+\.\d+\.\d+", one)]
     return sorted(final, key=lambda one: [*map(int, one.split("."))])

@@ -6,8 +6,10 @@ import re
 import shutil
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
@@ -28,14 +30,32 @@ _UV_VARIABLES = {
 _PLAIN_OUTPUT = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_QUIET": "0"}
 
 
-def install(requirements: Sequence[str], python: str, target: Path) -> None:
-    command = [find_uv_bin(), "pip", "install", "--quiet", "--color=never", "--python", python]
+def _uv_pip(purpose: str, arguments: Sequence[str], python: str, folder: Path) -> str:
+    """From inside `folder`, so that the overrides of the user's project do not apply."""
+    command = [find_uv_bin(), "pip", *arguments, "--quiet", "--color=never", "--python", python]
     settings = _pip_settings()
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         command.append("--no-index")
-    # From inside the target, so that the overrides of the user's project do not apply.
-    command += ["--target", ".", *requirements]
-    run_tool(f"install {requirements[0]}", command, target, _uv_environment(settings))
+    return run_tool(purpose, command, folder, _uv_environment(settings))
+
+
+def install(requirements: Sequence[str], python: str, target: Path, before: str = "") -> None:
+    """`before` is a day: nothing that was published later is installed."""
+    dated = ["--exclude-newer", before] if before else []
+    arguments = ["install", "--target", ".", *dated, *requirements]
+    _uv_pip(f"install {requirements[0]}", arguments, python, target)
+
+
+def day_after(requirement: str, python: str) -> str | None:
+    """The day after a release's last file was published, if the index tells."""
+    with tempfile.TemporaryDirectory() as name, suppress(BuildError, ValueError):
+        folder = Path(name)
+        (folder / "wanted.txt").write_text(requirement)
+        arguments = ["compile", "--no-deps", "wanted.txt", "--output-file", "pylock.toml"]
+        _uv_pip(f"look up {requirement}", arguments, python, folder)
+        days = re.findall(r"upload-time = ([0-9-]{10})", (folder / "pylock.toml").read_text())
+        return str(date.fromisoformat(max(days)) + timedelta(1))
+    return None
 
 
 def versions(distribution: str) -> list[str]:

@@ -1,25 +1,24 @@
-"""Looks inside a user's own Python parser, which may hide a bug behind one particular string."""
+"""Looks inside a user's own subject, which may hide a bug behind one particular string."""
 
 import ast
-import inspect
 import os
 import re
-import sys
 import sysconfig
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from types import CodeType
-from typing import Any
 from urllib.parse import quote, unquote
 
-from urlrift.model import Case, Hint
-from urlrift.parsers import serve
-from urlrift.parsers.panel import LocalParser, Panel
-from urlrift.parsers.spec import InProcess
+from urlrift.model import Hint, Json
+from urlrift.parsers import cache, script_sources
+from urlrift.parsers.child import ChildParser
+from urlrift.parsers.components import ALIASES
+from urlrift.parsers.importing import files_of, module_strings
+from urlrift.parsers.panel import LocalParser, Panel, PipedParser, unshaped
+from urlrift.parsers.recipes import AdapterRecipe, ScriptRecipe
+from urlrift.parsers.spec import Hosted, InProcess, Parser, Piped, SubjectSpec
 from urlrift.parsers.toolchains import ADAPTERS
 
 SHORTEST_SECRET = 4
@@ -27,32 +26,38 @@ _USUAL = {"http", "https", "file", "localhost", "example", "test", "none", "erro
 _MOST_WORDS = 150
 _MOST_FILES = 20
 _LONGEST_WORD = 40
-_FIELD_NAMES = {name for names in serve.ALIASES.values() for name in names} | {"params", "__main__"}
+_FIELD_NAMES = {name for names in ALIASES.values() for name in names} | {"params", "__main__"}
 # What is literal in a regular expression, or in any other string.
 _LITERAL_RUN = re.compile(r"\\[A-Za-z]|\[[^\]]*\]|\(\?P<\w+>|((?:[\w%/:@;=&~-]|\\\.)+)")
 _ORIGIN = re.compile(r"([a-z][a-z0-9+]*)://(?:[^/]*@)?([\w.-]+)(?::[0-9]+)?(/[\w/-]+)?")
 
 
-def _own(panel: Panel) -> Iterator[tuple[str, LocalParser]]:
-    for spec, parser in zip(panel.specs, panel.parsers, strict=True):
-        if spec.own and isinstance(spec, InProcess) and isinstance(parser, LocalParser):
-            yield spec.target, parser
+def _loaded(spec: SubjectSpec, parser: Parser) -> Iterator[Json]:
+    """For each own subject: its `files`, and the `strings` of all that its process has loaded."""
+    parser = unshaped(parser)
+    if isinstance(spec, Piped) and isinstance(parser, PipedParser):
+        for stage in zip(spec.stages, parser.stages, strict=True):
+            yield from _loaded(*stage)
+    elif spec.own and isinstance(spec, InProcess) and isinstance(parser, LocalParser):
+        yield {"files": files_of(spec.target), "strings": module_strings()}
+    elif spec.own and isinstance(parser, ChildParser) and not isinstance(spec, Hosted):
+        if isinstance(recipe := spec.recipe, ScriptRecipe):
+            files = script_sources.files_of(recipe.script)
+            yield {"files": files, "strings": dict.fromkeys(files, ())}
+        elif isinstance(recipe, AdapterRecipe) and (told := parser.sources()):
+            yield told
+
+
+def _all_loaded(panel: Panel) -> list[Json]:
+    return [one for pair in zip(panel.specs, panel.parsers, strict=True) for one in _loaded(*pair)]
 
 
 def own_files(panel: Panel) -> dict[str, bool]:
     """The source of each own parser (True), and of what it imports from its own folder."""
     files: dict[str, bool] = {}
-    for target, _ in _own(panel):
-        found = inspect.unwrap(serve.import_target(target))
-        names = vars(found) if inspect.ismodule(found) else getattr(found, "__globals__", {})
-        if not (file := names.get("__file__")):
-            continue
-        files[file] = True
-        folder = Path(file).parent
-        for module in () if folder.name.endswith("-packages") else list(sys.modules.values()):
-            other = getattr(module, "__file__", None) or ""
-            if other.endswith(".py") and folder in Path(other).parents[:2]:
-                files.setdefault(other, False)
+    for loaded in _all_loaded(panel):
+        for file, is_own in loaded["files"].items():
+            files[file] = is_own or files.get(file, False)
     return dict(islice(files.items(), _MOST_FILES))
 
 
@@ -75,6 +80,16 @@ def _name_of(statement: ast.stmt) -> str:
     return getattr(statement, "name", None) or next(names, "_")
 
 
+def _named_constants(file: str) -> Iterator[tuple[str, str]]:
+    """Each constant of a source file, after the name of the statement that holds it."""
+    if script_sources.is_script(file):
+        yield from script_sources.named_constants(file)
+    elif file.endswith(".py"):
+        for statement in ast.parse(Path(file).read_bytes()).body:
+            name = _name_of(statement)
+            yield from ((name, text) for text in _constants(statement))
+
+
 def _words_in(text: str) -> Iterator[str]:
     runs = [run.replace("\\.", ".") for run in _LITERAL_RUN.findall(text)]
     origin = _ORIGIN.search(text.replace("\\.", "."))  # a whole URL is too long to be a word
@@ -86,13 +101,10 @@ def _words_in(text: str) -> Iterator[str]:
 
 def harvest(files: Mapping[str, bool]) -> tuple[Hint, ...]:
     hints: dict[str, Hint] = {}
-    for file in sorted(
-        (one for one in files if one.endswith(".py")), key=lambda one: not files[one]
-    ):
+    for file in sorted(files, key=lambda one: not files[one]):
         seen: Counter[str] = Counter()
-        for statement in ast.parse(Path(file).read_bytes()).body:
-            name = _name_of(statement)
-            for word in (word for text in _constants(statement) for word in _words_in(text)):
+        for name, text in _named_constants(file):
+            for word in _words_in(text):
                 seen[name] += 1
                 label = f"{{{Path(file).name}:{name}.{seen[name]}}}"
                 hints.setdefault(word, Hint(word, label, files[file]))
@@ -100,9 +112,9 @@ def harvest(files: Mapping[str, bool]) -> tuple[Hint, ...]:
 
 
 def _is_the_users(file: str) -> bool:
-    is_ours = file.startswith((str(Path(__file__).parents[1]), str(ADAPTERS)))
+    is_ours = file.startswith((str(Path(__file__).parents[1]), str(ADAPTERS), str(cache.root())))
     is_installed = "-packages" in file or file.startswith(sysconfig.get_path("stdlib"))
-    return file.endswith(".py") and os.path.isfile(file) and not (is_ours or is_installed)
+    return os.path.isfile(file) and not (is_ours or is_installed)
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -121,65 +133,12 @@ def secrets(panel: Panel, is_harmless: Callable[[str], bool]) -> frozenset[str]:
     if not (own := [file for file, is_own in own_files(panel).items() if is_own]):
         return frozenset()
     texts: set[str] = set()
-    for module in list(sys.modules.values()):
-        if _is_the_users(file := getattr(module, "__file__", None) or ""):
+    for loaded in _all_loaded(panel):
+        for file in filter(_is_the_users, loaded["strings"]):
             with suppress(SyntaxError):  # edited since it was imported
-                texts.update(_constants(ast.parse(Path(file).read_bytes())))
-            # Such as a key from the environment
-            texts.update(v for k, v in vars(module).items() if type(v) is str and k[:2] != "__")
+                texts.update(text for _, text in _named_constants(file))
+            texts.update(loaded["strings"][file])  # such as a key from the environment
     texts = {text for text in texts if not is_harmless(text)}
     spelled = "\n".join(Path(file).read_text("utf-8", "replace") for file in own).lower()
     pieces = {piece.lower() for text in texts for piece in _pieces(text)} - _FIELD_NAMES - _USUAL
     return frozenset(one for one in pieces if len(one) >= SHORTEST_SECRET and one not in spelled)
-
-
-class Coverage:
-    """The inputs that first reach each line. Needs Python 3.12: `sys.settrace` costs too much."""
-
-    def __init__(self, panel: Panel) -> None:
-        self._panel = panel
-        self._monitoring: Any = getattr(sys, "monitoring", None)
-        self._files: set[str] | None = None  # None until the first recording
-        self._recording = False
-        self._case = Case("")
-        self._found: list[tuple[int, Case]] = []
-
-    def _start(self) -> None:
-        monitoring = self._monitoring
-        self._files = set(own_files(self._panel)) if monitoring else set()
-        if not self._files or monitoring.get_tool(monitoring.OPTIMIZER_ID):
-            return
-        for _, parser in _own(self._panel):
-            parser.read_one = self._noting(parser.read_one)
-        monitoring.use_tool_id(monitoring.OPTIMIZER_ID, "urlrift")
-        monitoring.register_callback(monitoring.OPTIMIZER_ID, monitoring.events.LINE, self._reached)
-        monitoring.set_events(monitoring.OPTIMIZER_ID, monitoring.events.LINE)
-
-    def _noting(self, read: Any) -> Any:
-        def noted(*case: Any) -> Any:
-            self._case = Case(*case)
-            return read(*case)
-
-        return noted
-
-    def _reached(self, code: CodeType, line: int) -> Any:
-        if self._files and code.co_filename in self._files:
-            if not self._recording:
-                return None  # triage's trials depend on a worker's caches, so they must not count
-            place = f"{code.co_filename}:{line}".encode(errors="replace")
-            self._found.append((zlib.crc32(place), self._case))
-        return self._monitoring.DISABLE
-
-    @contextmanager
-    def recording(self, wanted: bool) -> Iterator[None]:
-        if wanted and self._files is None:
-            self._start()
-        self._recording = wanted
-        try:
-            yield
-        finally:
-            self._recording = False
-
-    def take(self) -> list[tuple[int, Case]]:
-        found, self._found = self._found, []
-        return found

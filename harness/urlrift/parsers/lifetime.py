@@ -10,13 +10,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from urlrift.parsers.offline import leave_network
+
 _PR_SET_PDEATHSIG = 1
 _TICKS = os.sysconf("SC_CLK_TCK")
 _prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 
 
 def start(
-    command: Sequence[str], orphan_signal: int = signal.SIGKILL, **options: Any
+    command: Sequence[str],
+    orphan_signal: int = signal.SIGKILL,
+    *,
+    is_offline: bool = False,
+    **options: Any,
 ) -> "subprocess.Popen[bytes]":
     """Start a child in its own process group, so that Ctrl-C reaches urlrift alone.
 
@@ -26,6 +32,8 @@ def start(
     parent = os.getpid()
 
     def follow_parent() -> None:
+        if is_offline:  # first, since a new user namespace forgets the signal
+            leave_network()
         if _prctl:
             _prctl(_PR_SET_PDEATHSIG, int(orphan_signal), 0, 0, 0)
         if os.getppid() != parent:

@@ -1,21 +1,32 @@
 """The subjects of a run, open and ready to read."""
 
+import linecache
+import os
 import sys
-from collections.abc import Collection, MutableSequence, Sequence
+from collections.abc import Collection, Iterable, MutableSequence, Sequence
 from functools import partial
 from itertools import count
 
 from urlrift.errors import UsageError
-from urlrift.model import Case, ParserInfo, Reading, Subjects
-from urlrift.parsers import serve
+from urlrift.model import URL_COMPONENTS, Case, ParserInfo, Reading, Subjects
 from urlrift.parsers.child import ChildParser
+from urlrift.parsers.loading import load, version_of
 from urlrift.parsers.pace import Pace
+from urlrift.parsers.pinned import served
 from urlrift.parsers.pipe import through
+from urlrift.parsers.probing import EXAMPLE
+from urlrift.parsers.reader import describe, reader, traits_of
 from urlrift.parsers.seal import seal
+from urlrift.parsers.shapes import read_as
 from urlrift.parsers.spec import Child, Hosted, InProcess, Parser, Piped, SubjectSpec
+from urlrift.parsers.tracing import Tracer
 
 # While an in-process parser runs, a shared word holds `call number * SEATS + its seat`.
 SEATS = 1024
+_TRAITS_OF_SHAPE = {
+    "rewriter": frozenset[str](),  # its components are as written
+    "validator": frozenset(f"no-{name}" for name in URL_COMPONENTS),
+}
 
 
 class LocalParser:
@@ -26,20 +37,19 @@ class LocalParser:
         spec: InProcess,
         seat: int = 0,
         pulse: MutableSequence[int] | None = None,
-        example: str = serve.EXAMPLE,
+        example: str = EXAMPLE,
+        home: str = "",
     ) -> None:
         try:
-            if spec.is_validator:
-                seal()
-                self.adapter = serve.load_validator(spec.target)
-            else:
-                self.adapter = serve.load(spec.target, example)
-            version = serve.version_of(self.adapter)
+            self.adapter = load(spec.target, example, home, spec.shape)
+            version = version_of(self.adapter)
         except BaseException as error:
-            raise UsageError(f"parser {spec.name} does not load: {serve.describe(error)}") from None
-        traits = frozenset(serve.traits_of(self.adapter) or ())
+            raise UsageError(f"parser {spec.name} does not load: {describe(error)}") from None
+        traits = frozenset(traits_of(self.adapter) or ())
         self.info = ParserInfo(spec.name, version, traits, spec.library)
-        self.read_one = serve.reader(self.adapter, Reading._make)
+        self.told_shape: str = getattr(self.adapter, "TOLD_SHAPE", "parser")
+        self.read_one = reader(self.adapter, Reading._make)
+        self._tracer = Tracer(self.read_one)
         self._pulse = [0] if pulse is None else pulse
         self._beats = count(SEATS + seat, SEATS)
 
@@ -51,31 +61,63 @@ class LocalParser:
         pulse[0] = 0
         return readings
 
+    def trace(self, cases: Sequence[Case]) -> list[frozenset[str]]:
+        traces = []
+        for case, beat in zip(cases, self._beats):  # noqa: B905 - endless
+            self._pulse[0] = beat
+            traces.append(self._tracer.lines(*case))
+        self._pulse[0] = 0
+        return traces
+
     def close(self) -> None:
         pass
+
+
+class ShapedParser:
+    """A rewriter, a validator, or a function that has not shown its shape yet."""
+
+    def __init__(self, inner: LocalParser | ChildParser, shape: str) -> None:
+        self.inner, self.info, self._shape = inner, inner.info, shape
+        if shape in _TRAITS_OF_SHAPE:
+            self.info = inner.info._replace(shape=shape, traits=_TRAITS_OF_SHAPE[shape])
+
+    def read(self, cases: Sequence[Case]) -> list[Reading]:
+        return read_as(self._shape, self.inner.read, cases)
+
+    def close(self) -> None:
+        self.inner.close()
+
+
+def unshaped(parser: Parser) -> Parser:
+    return parser.inner if isinstance(parser, ShapedParser) else parser
 
 
 class PipedParser:
     """Each stage reads what the one before wrote, as when one layer hands a URL to the next."""
 
     def __init__(self, name: str, stages: Sequence[Parser]) -> None:
-        self._stages = stages
+        self.stages = stages
         version = ">".join(stage.info.version for stage in stages)
-        self.info = ParserInfo(name, version, stages[-1].info.traits)
+        self.info = stages[-1].info._replace(name=name, version=version, library="")
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
-        return through([stage.read for stage in self._stages], cases)
+        return through([stage.read for stage in self.stages], cases)
 
     def close(self) -> None:
-        for stage in self._stages:
+        for stage in self.stages:
             stage.close()
 
 
-def served(spec: InProcess) -> Child:
-    """The same Python adapter, in a child of its own."""
-    program = ("-m", "urlrift.parsers.sealed_validator") if spec.is_validator else (serve.__file__,)
-    command = (sys.executable, "-P", *program, spec.target)
-    return Child(spec.name, command, spec.recipe, spec.own, spec.library)
+def _runs_own_code(spec: SubjectSpec) -> bool:
+    if isinstance(spec, Piped):
+        return any(map(_runs_own_code, spec.stages))
+    return isinstance(spec, InProcess) and spec.own
+
+
+def seal_for(specs: Iterable[SubjectSpec]) -> None:
+    """For a process that exists to run these subjects, before it opens them."""
+    if any(map(_runs_own_code, specs)):
+        seal()
 
 
 class Panel:
@@ -90,7 +132,8 @@ class Panel:
         deadline: float,
         quarantined: Collection[int] = (),
         pulse: MutableSequence[int] | None = None,
-        example: str = serve.EXAMPLE,
+        example: str = EXAMPLE,
+        home: str = "",
     ) -> None:
         def opened(spec: SubjectSpec, seat: int) -> Parser:
             match spec:
@@ -98,15 +141,21 @@ class Panel:
                     return spec.open(spec.name, self.notices.append)
                 case Piped():
                     return PipedParser(spec.name, [opened(stage, seat) for stage in spec.stages])
-                case InProcess() if seat not in quarantined:
-                    return LocalParser(spec, seat, pulse, example)
-                case InProcess():
-                    return ChildParser(served(spec), deadline, self.pace, example)
-                case Child():
-                    return ChildParser(spec, deadline, self.pace, example)
+            parser: LocalParser | ChildParser
+            if isinstance(spec, InProcess) and seat not in quarantined:
+                parser = LocalParser(spec, seat, pulse, example, home)
+            else:
+                child = spec if isinstance(spec, Child) else served(spec)
+                parser = ChildParser(child, deadline, self.pace, example, home)
+            shape = spec.shape or parser.told_shape
+            if shape == "parser" and parser.told_shape in _TRAITS_OF_SHAPE:
+                parser.close()
+                raise UsageError(f"{spec.name} is a {parser.told_shape}, and gives no components")
+            return parser if shape == "parser" else ShapedParser(parser, shape)
 
         self.notices: list[str] = []  # a worker has no terminal, so these travel with its replies
         self.pace = Pace()
+        self._import_paths: dict[int, list[str]] = {}
         self.specs = tuple(specs)
         self.parsers = [opened(spec, seat) for seat, spec in enumerate(specs)]
         self.info = [parser.info for parser in self.parsers]
@@ -138,6 +187,21 @@ class Panel:
                     if again.meaning != readings[n].meaning:
                         readings[n] = readings[n]._replace(reread=again)
         return readings
+
+    def trace(self, seat: int, cases: Sequence[Case]) -> list[frozenset[str]] | None:
+        """The lines that each case runs, as `relative/path.py:LINE`. None if it is not Python."""
+        parser = unshaped(self.parsers[seat])
+        return parser.trace(cases) if isinstance(parser, LocalParser | ChildParser) else None
+
+    def source_line(self, seat: int, line: str) -> str | None:
+        """The text of a line that `trace` gave."""
+        parser, (name, _, number) = unshaped(self.parsers[seat]), line.rpartition(":")
+        if seat not in self._import_paths:
+            told = parser.sources() if isinstance(parser, ChildParser) else None
+            self._import_paths[seat] = told["path"] if told else sys.path
+        files = (os.path.join(folder, name) for folder in (".", *self._import_paths[seat]))
+        file = next(filter(os.path.isfile, files), None)
+        return (file and linecache.getline(os.path.abspath(file), int(number)).strip()) or None
 
     def close(self) -> None:
         for parser in self.parsers:

@@ -1,14 +1,15 @@
-"""A Python adapter on one release of its library, or under another interpreter."""
+"""A Python adapter on one release of a library, or under another interpreter."""
 
 import json
-import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers.recipes import PinnedRecipe
-from urlrift.parsers.spec import Child
+from urlrift.parsers import releases
+from urlrift.parsers.recipes import AdapterRecipe, PinnedRecipe
+from urlrift.parsers.spec import Child, InProcess
 
 DISTRIBUTIONS = {
     "urllib": "python",
@@ -28,18 +29,35 @@ DISTRIBUTIONS = {
 }
 # Optional dependencies, without which an entry point refuses what it is meant for.
 _COMPANIONS = {"rfc3986-iri": ("idna",)}
-_VERSION = re.compile(r"[0-9][0-9A-Za-z.!+_-]{0,63}")
 _PLAIN_CASE = {"input": "http://u:p@a.example:81/x?k=v#f"}
 
 
 def release(adapter: str, version: str, name: str) -> Child:
     """Installs it on first use. A release of the standard library is an installed interpreter."""
     distribution = _distribution(adapter)
-    if not _VERSION.fullmatch(version):
-        raise UsageError(f"parser {name}: {version!r} is not a version, such as 1.26.4")
+    releases.check_version(version, name)
     if distribution == "python":
         return under_interpreter(adapter, f"python{version}", name)
     return _spec(adapter, name, sys.executable, _installed(adapter, version, sys.executable))
+
+
+def served(spec: InProcess, *arguments: str) -> Child:
+    """The same Python subject, in a child of its own."""
+    program = Path(__file__).with_name("serve_sealed.py" if spec.own else "serve.py")
+    command = (sys.executable, "-P", str(program), spec.target, *arguments)
+    return Child(
+        spec.name, command, spec.recipe, spec.own, spec.library, None, spec.shape, spec.own
+    )
+
+
+def against(spec: InProcess, distribution: str, version: str) -> Child:
+    """Any Python subject, with one release ahead of whatever is installed here."""
+    releases.check_distribution(distribution)
+    releases.check_version(version, spec.name)
+    packages = releases.installed(distribution, version)
+    release, requirements = f"{distribution}=={version}", releases.contents(packages)
+    recipe = AdapterRecipe(spec.target, spec.own, release, requirements, spec.shape)
+    return replace(served(spec, str(packages), version), recipe=recipe)
 
 
 def under_interpreter(adapter: str, interpreter: str, name: str) -> Child:
@@ -85,31 +103,29 @@ def _spec(adapter: str, name: str, python: str, packages: Path | None = None) ->
         python,
         "-I",
         "-S",
-        str(Path(__file__).with_name("serve.py")),
+        str(Path(__file__).with_name("serve_bare.py")),
         str(file),
     )
     if packages:
         command += (str(packages),)
-    installed = (
-        (one.stem.replace("-", "==") for one in packages.glob("*.dist-info")) if packages else ()
-    )
-    recipe = PinnedRecipe(
-        adapter, "" if python == sys.executable else python, (*sorted(installed),)
-    )
+    installed = releases.contents(packages) if packages else ()
+    recipe = PinnedRecipe(adapter, "" if python == sys.executable else python, installed)
     return Child(name, command, recipe, library=adapter)
 
 
 def _installed(adapter: str, version: str, python: str, tag: str = "") -> Path:
     import sysconfig
 
-    from urlrift.parsers import cache, index
+    from urlrift.parsers import cache
 
     requirement = f"{DISTRIBUTIONS[adapter]}=={version}"
 
+    def fault_in(packages: Path) -> str | None:
+        return _fault(_spec(adapter, requirement, python, packages))
+
     def fill(draft: Path) -> None:
-        print(f"Installing {requirement} into {cache.root()}", file=sys.stderr)
-        index.install([requirement, *_COMPANIONS.get(adapter, ())], python, draft)
-        if fault := _fault(_spec(adapter, requirement, python, draft)):
+        wanted = [requirement, *_COMPANIONS.get(adapter, ())]
+        if fault := releases.install(wanted, python, fault_in, draft):
             raise cache.BuildError(f"{requirement} installs, but {fault}")
 
     tag = tag or str(sysconfig.get_config_var("SOABI"))
@@ -131,8 +147,7 @@ def _fault(spec: Child) -> str | None:
     except subprocess.TimeoutExpired:
         return "hangs on a plain URL"
     if done.returncode:
-        last_words = done.stderr.strip().rpartition("\n")[2].partition(" (/")[0]
-        return f"does not import: {last_words or f'exit status {done.returncode}'}"
+        return f"does not import: {releases.last_words(done)}"
     [reading] = json.loads(done.stdout.splitlines()[-1])["readings"]
     if reading["outcome"] != "ok":
         return f"the {spec.library} adapter cannot read a plain URL with it: {reading['error']}"

@@ -1,4 +1,7 @@
-"""How run.json records a parser: what `replay` and repro scripts need beyond its name."""
+"""How run.json records a parser: what `replay` and repro scripts need beyond its name.
+
+In each, `shape` is the one that the user gave, if any.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,19 @@ from dataclasses import dataclass, field
 class AdapterRecipe:
     adapter: str  # FILE.py or MODULE, with any :FUNCTION
     own: bool = False
+    release: str = ""  # DIST==VERSION, which it runs against
+    requirements: tuple[str, ...] = ()  # that release, and what was installed with it
+    shape: str | None = None
+
+
+@dataclass(frozen=True)
+class ScriptRecipe:
+    script: str  # a JavaScript file, or npm:MODULE
+    function: str = ""
+    directory: str | None = None  # where that module is looked for
+    release: str = ""  # PACKAGE@VERSION, which it runs against
+    own: bool = True
+    shape: str | None = None
 
 
 @dataclass(frozen=True)
@@ -17,12 +33,14 @@ class CommandRecipe:
     own: bool = True
     directory: str | None = None
     environment: dict[str, str] = field(default_factory=dict, hash=False)
+    shape: str | None = None
 
 
 @dataclass(frozen=True)
 class ProgramRecipe:
     program: str  # an entry of adapters/toolchains.toml
     release: str = ""  # of that entry's package
+    shape: str | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +48,7 @@ class PinnedRecipe:
     pinned: str  # a built-in Python parser
     python: str = ""  # the interpreter, unless it is urlrift's own
     requirements: tuple[str, ...] = ()
+    shape: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,8 +56,12 @@ class PipeRecipe:
     stages: tuple[Recipe, ...]
 
 
-Recipe = AdapterRecipe | CommandRecipe | ProgramRecipe | PinnedRecipe | PipeRecipe
+Recipe = AdapterRecipe | ScriptRecipe | CommandRecipe | ProgramRecipe | PinnedRecipe | PipeRecipe
 
 
 def stages_of(recipe: Recipe) -> tuple[Recipe, ...]:
     return recipe.stages if isinstance(recipe, PipeRecipe) else (recipe,)
+
+
+def shape_in(recipe: Recipe) -> str | None:
+    return shape_in(recipe.stages[-1]) if isinstance(recipe, PipeRecipe) else recipe.shape

@@ -1,6 +1,7 @@
 """How to start a parser: everything a worker needs, settled before any worker starts.
 
 In each kind, `own` marks the user's code, and parsers with one `library` are releases of it.
+`shape` overrides the one that the subject shows; `catalogue.with_shape` sets it.
 """
 
 from __future__ import annotations
@@ -29,11 +30,11 @@ class InProcess:
     target: str  # FILE.py or MODULE, with any :FUNCTION
     own: bool = False
     library: str = ""
-    is_validator: bool = False  # a function that only accepts or refuses
+    shape: str | None = None
 
     @property
     def recipe(self) -> Recipe:
-        return AdapterRecipe(self.target, self.own)
+        return AdapterRecipe(self.target, self.own, shape=self.shape)
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Child:
     own: bool = False
     library: str = ""
     directory: str | None = None
+    shape: str | None = None
+    is_offline: bool = False  # whether it runs in an empty network namespace
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 ADAPTERS = Path(import_module("urlrift_adapters").__path__[0])
 # Go, Java and PHP want these lines first, and once.
 _PREAMBLE = re.compile(r"^(?:<\?php|package |import ).*\n+", re.MULTILINE)
+LOOP = re.compile(r"^\S+ The protocol loop\.", re.MULTILINE)  # where that starts in a source
 
 
 class Program(NamedTuple):
@@ -44,9 +45,13 @@ class Program(NamedTuple):
         """The commands that make the files ready to run."""
         if not self.package:
             return [list(self.build)] if self.build else []
-        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
         # For `*`, npm takes the newest release that supports this Node.
-        return [["npm", "install", *options, f"{self.package}@{release or '*'}"]]
+        return [npm_install(f"{self.package}@{release or '*'}")]
+
+
+def npm_install(release: str) -> list[str]:
+    options = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+    return ["npm", "install", *options, release]
 
 
 def hoisted(code: str) -> str:

@@ -5,26 +5,34 @@ the adapters' own code, so it makes exactly the calls that the run made. Otherwi
 """
 
 import json
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from textwrap import indent
 from typing import Any
 
 from urlrift.compare.claims import claim_of
+from urlrift.engine.bench import example_at
 from urlrift.engine.discretion import LABEL
 from urlrift.engine.question import Question
 from urlrift.engine.redaction import WITHHELD
+from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import REFERENCES, Case, Finding, Json
-from urlrift.parsers import serve
+from urlrift.parsers import scripts as javascript
+from urlrift.parsers.loading import load
 from urlrift.parsers.recipes import (
     AdapterRecipe,
     CommandRecipe,
     PinnedRecipe,
     ProgramRecipe,
     Recipe,
+    ScriptRecipe,
+    shape_in,
     stages_of,
 )
-from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS
+from urlrift.parsers.seal import seal
+from urlrift.parsers.serve import serve_built_in
+from urlrift.parsers.serve_sealed import serve_sealed
+from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS, npm_install
 from urlrift.report import repro_runtime
 from urlrift.report.excerpt import bundle, excerpt, source_of
 from urlrift.report.rendering import environment
@@ -32,15 +40,28 @@ from urlrift.report.repro_native import block
 from urlrift.store.run import Run
 
 _LONGEST_LINE = 130
-# What a parser's code may call, and where each comes from.
+# What a parser's code may call, and where each comes from if not from repro_runtime.
 _TOOLS = {
     "as_first_adapted": claim_of.__module__,
-    "adapted": repro_runtime.__name__,
-    "start_child": repro_runtime.__name__,
-    "load": serve.__name__,
-    "load_validator": serve.__name__,
-    "seal": "urlrift.parsers.seal",
+    "load": load.__module__,
+    "seal": seal.__module__,
 }
+
+
+def _server(function: Callable[..., None]) -> str:
+    """A program that calls one of urlrift's functions with its arguments, and needs no urlrift."""
+    code = bundle((function.__module__, function.__name__))
+    start = f"{function.__name__}(*sys.argv[1:])"
+    return f"from __future__ import annotations\n\nimport sys\n{code}\n\n\n{start}\n"
+
+
+def _installing(requirements: Sequence[str]) -> list[str]:
+    install = ["uv", "pip", "install", "--python", "{python}", "--target", "packages"]
+    return [*install, "--", *requirements]
+
+
+def _unformatted(words: Iterable[str]) -> list[str]:
+    return [word.replace("{", "{{").replace("}", "}}") for word in words]
 
 
 def _pinned(recipe: PinnedRecipe, version: str) -> Json:
@@ -49,13 +70,31 @@ def _pinned(recipe: PinnedRecipe, version: str) -> Json:
     pythons, steps = [recipe.python] if recipe.python else [], []
     if recipe.requirements:
         command.append("{dir}/packages")
-        install = ["uv", "pip", "install", "--python", "{python}", "--target", "packages"]
-        steps.append([*install, "--", *recipe.requirements])
+        steps.append(_installing(recipe.requirements))
     elif pythons and version:  # the standard library, whose version is the interpreter's
         pythons.append("python" + ".".join(version.split(".")[:2]))
-    files = {"adapter.py": adapter, "serve.py": Path(serve.__file__)}
-    texts = {name: path.read_text("utf-8") for name, path in files.items()}
-    return {"command": command, "steps": steps, "pythons": pythons, "files": texts}
+    files = {"adapter.py": adapter.read_text("utf-8"), "serve.py": _server(serve_built_in)}
+    return {"command": command, "steps": steps, "pythons": pythons, "files": files}
+
+
+def _against(recipe: AdapterRecipe) -> Json:
+    files, [target] = {"serve.py": _server(serve_sealed)}, _unformatted([recipe.adapter])
+    if not recipe.own:
+        files["adapter.py"], target = source_of(target).read_text("utf-8"), "{dir}/adapter.py"
+    command = ["{python}", "-P", "{dir}/serve.py", target, "{dir}/packages"]
+    steps = [_installing(recipe.requirements)]
+    return {"command": command, "steps": steps, "files": files, "offline": "if possible"}
+
+
+def _script(recipe: ScriptRecipe) -> Json:
+    *named, folder = javascript.arguments(recipe, "{dir}")
+    return {
+        "command": ["node", "--no-deprecation", "{dir}/main.cjs", *_unformatted(named), folder],
+        "steps": [npm_install(recipe.release)] if recipe.release else [],
+        "files": {"main.cjs": javascript.program(), "package.json": "{}"},
+        "directory": recipe.directory,
+        "offline": "if possible",
+    }
 
 
 def _child(arguments: Json) -> str:
@@ -64,27 +103,37 @@ def _child(arguments: Json) -> str:
     return "\n        ".join(["return start_child(", *lines, f"files={{{files}}},"]) + "\n    )"
 
 
-def _opening(recipe: Recipe, case: Case, version: str, is_validator: bool) -> tuple[str, list[str]]:
+def _opening(
+    recipe: Recipe, case: Case, version: str, home: Home, shape: str | None
+) -> tuple[str, list[str]]:
     """The body of a function that gives a parser, and the tools that it calls."""
+    told = (example_at(home), str(home), shape)  # as in the run, so that it shows the same shape
     match recipe:
-        case AdapterRecipe(target) if is_validator:
-            code = f"seal()\n    return adapted(load_validator({target!a}))"
-            return code, ["seal", "adapted", "load_validator"]
-        case AdapterRecipe(target, own=True):
-            return f"return adapted(load({target!a}))", ["adapted", "load"]
-        case AdapterRecipe(module):
+        case AdapterRecipe(target, own=True, release=""):
+            code = f"seal()\n    return adapted(load{(target, *told)!a}, {shape!a})"
+            return code, ["seal", "adapted", "load"]
+        case AdapterRecipe(module, release=""):
             operation = "build" if case.build else "parse" if case.base is None else "join"
-            names = ["parse", "REFUSALS", "LEAKS", operation, *["SETTERS"] * bool(case.build)]
-            code = excerpt(source_of(module), names)
-            return f"{indent(code, '    ').strip()}\n\n    return adapted(locals())", ["adapted"]
+            wanted = ["parse", "REFUSALS", "LEAKS", "SETTERS", operation]
+            code = indent(excerpt(source_of(module), wanted), "    ").strip()
+            return f"{code}\n\n    return adapted(locals(){f', {shape!a}' * bool(shape)})", [
+                "adapted"
+            ]
+        case AdapterRecipe():
+            arguments = _against(recipe)
+        case ScriptRecipe():
+            arguments = _script(recipe)
         case CommandRecipe(command, _, directory):
-            return _child({"command": command, "directory": directory}), ["start_child"]
+            arguments = {"command": command, "directory": directory, "offline": "always"}
         case ProgramRecipe(name, release):
             program = PROGRAMS[name]
             arguments = {"command": [*program.run, name, ""], "steps": program.steps(release)}
-            return _child(arguments | {"files": program.files()}), ["start_child"]
-    assert isinstance(recipe, PinnedRecipe)
-    return _child(_pinned(recipe, version)), ["start_child"]
+            arguments["files"] = program.files()
+        case PinnedRecipe():
+            arguments = _pinned(recipe, version)
+    if "offline" in arguments:
+        arguments |= {"example": told[0], "home": told[1]}
+    return _child(arguments | {"shape": shape}), ["start_child"]
 
 
 def _source(value: Any, margin: str) -> str:
@@ -105,12 +154,13 @@ def _source(value: Any, margin: str) -> str:
 def _standalone(run: Run, question: Question, finding: Finding) -> Json:
     test, tools = question.standalone_test, {"conclude"}
     assert test
+    home = Home.of(run.home) if run.home else PLAIN_HOME
     subjects: dict[str, list[str]] = {name: [] for name in finding.concerned}
     # A reference's reading stands in for the reference, unless nothing else would run.
     for name in [one for one in subjects if one not in REFERENCES] or subjects:
         for recipe in stages_of(run.recipes[name]):
-            is_validator = name == question.validator_function
-            code, called = _opening(recipe, finding.case, run.parsers[name], is_validator)
+            shape = "validator" if name == question.validator_function else shape_in(recipe)
+            code, called = _opening(recipe, finding.case, run.parsers[name], home, shape)
             subjects[name].append(code)
             tools.update(called, ["piped"] * (len(subjects[name]) > 1))
     tools.update(["as_first_adapted"] * bool(run.settings.merged))  # it may hold an old finding

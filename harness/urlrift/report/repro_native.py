@@ -11,12 +11,11 @@ from typing import Any
 
 from urlrift.model import URL_COMPONENTS, Finding, Reading
 from urlrift.parsers.recipes import ProgramRecipe
-from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS, Program, hoisted
+from urlrift.parsers.toolchains import ADAPTERS, LOOP, PROGRAMS, Program, hoisted
 from urlrift.report.excerpt import excerpt
 from urlrift.report.rendering import environment
 from urlrift.store.run import Run
 
-_LOOP = re.compile(r"^\S+ The protocol loop\.", re.MULTILINE)
 _UTF16 = ("js", "java")  # the others hold bytes
 _INTERPOLATES = {"php": "$", "pl": "$@", "rb": "#", "c": "?"}  # in C, `??` starts a trigraph
 
@@ -75,7 +74,7 @@ def _expected(reading: Reading, finding: Finding, language: str) -> list[str]:
 
 def _script(program: Program, release: str, name: str, finding: Finding, reading: Reading) -> str:
     language = Path(program.main).suffix[1:]
-    shared = [_LOOP.split(program.text(one))[0] for one in program.sources if one != "{source}"]
+    shared = [LOOP.split(program.text(one))[0] for one in program.sources if one != "{source}"]
     usage = program.by_hand.replace("FILE", name)
     if program.package:
         usage = f"npm install {program.package}{'@' * bool(release)}{release} && {usage}"

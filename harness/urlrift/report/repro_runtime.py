@@ -19,8 +19,11 @@ from typing import Any
 
 from urlrift.compare.claims import Claim, StandaloneTest
 from urlrift.model import Case, Reading
+from urlrift.parsers.offline import leave_network, leaves_network
 from urlrift.parsers.pipe import ReadAll, through
-from urlrift.parsers.serve import reader
+from urlrift.parsers.reader import reader
+from urlrift.parsers.serve import EXAMPLE_VARIABLE, HOME_VARIABLE, SHAPE_VARIABLE
+from urlrift.parsers.shapes import read_as
 
 Read = Callable[[Case], Reading]
 
@@ -63,14 +66,22 @@ def start_child(
     steps: Sequence[Sequence[str]] = (),
     pythons: Sequence[str] = (),
     directory: str | None = None,
+    offline: str = "",
+    example: str = "",
+    home: str = "",
+    shape: str = "",
 ) -> Read:
     """A function from a case to its reading, by a parser in another process."""
+    is_offline = offline and leaves_network(has_barrier=offline == "if possible")
+    told = {EXAMPLE_VARIABLE: example, HOME_VARIABLE: home, SHAPE_VARIABLE: shape}
     process = subprocess.Popen(
         build_child(command, files, steps, pythons) if files else command,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         cwd=directory if directory and os.path.isdir(directory) else None,
+        env=os.environ | told,
         start_new_session=True,
+        preexec_fn=leave_network if is_offline else None,
     )
     requests, replies = process.stdin, process.stdout
     assert requests and replies
@@ -105,21 +116,25 @@ def start_child(
     if not (hello := receive("protocol")):
         raise RuntimeError("a parser did not start")
     can = hello.get("capabilities") or ()
-    return ask
+    return shaped(ask, shape or hello.get("shape") or "parser")
 
 
-def adapted(adapter: Any) -> Read:
+def in_bulk(read: Read) -> ReadAll:
+    return lambda cases: list(map(read, cases))
+
+
+def shaped(read: Read, shape: str) -> Read:
+    return lambda case: read_as(shape, in_bulk(read), [case])[0]
+
+
+def adapted(adapter: Any, shape: str | None = None) -> Read:
     """From an adapter's module, or from its names."""
-    read = reader(
-        SimpleNamespace(**adapter) if isinstance(adapter, dict) else adapter, Reading._make
-    )
-    return lambda case: Reading(*read(*case))
+    adapter = SimpleNamespace(**adapter) if isinstance(adapter, dict) else adapter
+    read, told = reader(adapter, Reading._make), getattr(adapter, "TOLD_SHAPE", "parser")
+    return shaped(lambda case: Reading(*read(*case)), shape or told)
 
 
 def piped(*parsers: Read) -> Read:
-    def in_bulk(read: Read) -> ReadAll:
-        return lambda cases: list(map(read, cases))
-
     stages = list(map(in_bulk, parsers))
     return lambda case: through(stages, [case])[0]
 

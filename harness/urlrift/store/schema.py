@@ -15,12 +15,13 @@ from urlrift.model import (
     BUILD_COMPONENTS,
     OUTCOMES,
     SEVERITIES,
+    SHAPES,
     URL_COMPONENTS,
     Finding,
     Json,
     Judgement,
 )
-from urlrift.parsers import recipes
+from urlrift.parsers import recipes, releases, scripts
 from urlrift.parsers.pinned import DISTRIBUTIONS
 from urlrift.parsers.toolchains import PROGRAMS
 from urlrift.store.run import Count, Run, Settings
@@ -115,6 +116,7 @@ class _Run(Run):
 _LINES: dict[str, Any] = {"disagreements.jsonl": _LogLine, "corpus.jsonl": _Case}
 _RECIPES: dict[str, type[recipes.Recipe]] = {
     "adapter": recipes.AdapterRecipe,
+    "script": recipes.ScriptRecipe,
     "command": recipes.CommandRecipe,
     "program": recipes.ProgramRecipe,
     "pinned": recipes.PinnedRecipe,
@@ -153,15 +155,20 @@ def _recipe_from(record: object) -> recipes.Recipe:
     if stages := record.get("stages"):
         return recipes.PipeRecipe(tuple(map(_recipe_from, checked(stages, list[Json]))))
     match recipe := next((checked(record, _RECIPES[k]) for k in _RECIPES if k in record), None):
-        case recipes.AdapterRecipe(adapter, own):
+        case recipes.AdapterRecipe(adapter, own, release, requirements):
             is_known = own or bool(re.fullmatch(r"urlrift_adapters\.python\.\w+", adapter))
+            is_known &= all(map(releases.is_requirement, filter(None, (release, *requirements))))
+        case recipes.ScriptRecipe(script, function, _, release, own):
+            is_known = own and bool(re.fullmatch(r"[\w$.]*", function))
+            is_known &= bool(scripts.FILE.fullmatch(script) or scripts.MODULE.fullmatch(script))
+            is_known &= not release or scripts.is_release(release)
         case recipes.ProgramRecipe(program, release):
             is_known = program in PROGRAMS and bool(re.fullmatch(r"[\w.-]*", release))
         case recipes.PinnedRecipe(pinned):
             is_known = pinned in DISTRIBUTIONS
         case _:
             is_known = True
-    if not (recipe and is_known):
+    if not (recipe and is_known and recipes.shape_in(recipe) in (None, *SHAPES)):
         raise ValueError("a recipe names no known parser")
     return recipe
 

@@ -127,7 +127,11 @@ class Server:
     def _spawn(self, command: Sequence[str], **options: Any) -> None:
         if owner := account():
             os.chown(self.folder, owner["user"], owner["group"])
-        streams = {"stdin": subprocess.DEVNULL, "stdout": self._log, "stderr": self._log}
+        streams: dict[str, Any] = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": self._log,
+            "stderr": self._log,
+        }
         try:
             self.process = lifetime.start(command, signal.SIGTERM, **streams, **options)
         except OSError as error:

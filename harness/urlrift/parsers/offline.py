@@ -1,0 +1,58 @@
+"""Puts a child in a network namespace of its own, which is empty. Repro scripts carry a copy."""
+
+import contextlib
+import ctypes
+import fcntl
+import os
+import socket
+import struct
+import sys
+from functools import cache
+
+UNSEALED_VARIABLE = "URLRIFT_UNSEALED"
+_NEW_NETWORK, _NEW_USERS = 0x40000000, 0x10000000
+_SET_INTERFACE_FLAGS, _UP = 0x8914, 1
+_unshare = ctypes.CDLL(None).unshare if sys.platform == "linux" else None
+
+
+def leave_network() -> None:
+    """For a process that has just been forked. Raises OSError if the system does not allow it."""
+    user, group = os.geteuid(), os.getegid()
+    if not _unshare:
+        raise OSError("only Linux has network namespaces")
+    if _unshare(_NEW_NETWORK):  # only root may; anyone else needs a user namespace as well
+        if _unshare(_NEW_USERS | _NEW_NETWORK):
+            raise OSError("no network namespace can be made")
+        maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
+        for name, text in maps.items():
+            with open(f"/proc/self/{name}", "w") as file:
+                file.write(text)
+    # A program may talk to its own helpers. This loopback is not the machine's.
+    with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as control:
+        fcntl.ioctl(control, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
+
+
+@cache
+def has_namespaces() -> bool:
+    if not (child := os.fork()):
+        try:
+            leave_network()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
+
+
+def leaves_network(has_barrier: bool) -> bool:
+    """Whether to call `leave_network` for the user's program. Raises OSError if it must not run.
+
+    urlrift's own Python and JavaScript children have a barrier inside, and can do without.
+    """
+    if not has_barrier and os.environ.get(UNSEALED_VARIABLE) == "1":
+        return False
+    if not (has_barrier or has_namespaces()):
+        raise OSError(
+            "this system allows no network namespace, so nothing would stop the program from "
+            f"fetching the URLs that it is given; if it never does, set {UNSEALED_VARIABLE}=1"
+        )
+    return has_namespaces()

@@ -1,0 +1,48 @@
+"""A subject's readings in the form that its shape gives them. Repro scripts carry a copy.
+
+A rewriter gives only `href`, whose components are taken as written. A validator gives none.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from urlrift.compare.literal import components_as_written
+from urlrift.model import URL_COMPONENTS, Case, Reading
+
+_NO_COMPONENTS = (None,) * len(URL_COMPONENTS)
+
+
+def _rewritten(reading: Reading) -> Reading:
+    if reading.href is None:
+        return Reading("abstain", error="it writes no URL")
+    parts: tuple[Any, ...] = ("ok", *components_as_written(reading.href), None, reading.href)
+    return Reading(*parts)
+
+
+def _in_shape(reading: Reading, shape: str) -> Reading:
+    if reading.outcome != "ok":
+        return reading
+    if shape == "rewriter":
+        return _rewritten(reading)
+    if shape == "validator":
+        refusal = f"Refusal: it refuses the {', '.join(sorted(reading.refused))}"
+        return Reading("reject", error=refusal) if reading.refused else Reading("ok")
+    if reading[1:8] != _NO_COMPONENTS:
+        return reading
+    # The shape is unknown, so the reading speaks for itself.
+    return _rewritten(reading) if reading.href else Reading("ok", lacks=frozenset(URL_COMPONENTS))
+
+
+def read_as(
+    shape: str, read: Callable[[Sequence[Case]], list[Reading]], cases: Sequence[Case]
+) -> list[Reading]:
+    if shape == "parser":
+        return read(cases)
+    if shape == "unknown":
+        return [_in_shape(reading, shape) for reading in read(cases)]
+    abstention = Reading("abstain", error=f"a {shape} takes one URL, with no base and no setter")
+    readings = iter(read([case for case in cases if case.base is None and not case.build]))
+    return [
+        _in_shape(next(readings), shape) if case.base is None and not case.build else abstention
+        for case in cases
+    ]
