@@ -1,7 +1,9 @@
 /* libcurl's URL API, for any scheme. No transfer is ever set up. */
 #include <curl/curl.h>
 
-static const char *traits(void) { return "\"empty-is-absent\""; }
+static const char *abilities(void) {
+    return "\"capabilities\":[\"join\",\"build\"],\"traits\":[\"empty-is-absent\"]";
+}
 
 /* NULL if the part is absent. */
 static char *get(CURLU *url, CURLUPart which) {
@@ -30,10 +32,7 @@ static void authority(CURLU *url) {
     curl_free(user), curl_free(password), curl_free(host), curl_free(zone);
 }
 
-static void parse(const char *input, const char *base) {
-    CURLU *url = curl_url();
-    CURLUcode code = base ? curl_url_set(url, CURLUPART_URL, base, CURLU_NON_SUPPORT_SCHEME) : 0;
-    if (!code) code = curl_url_set(url, CURLUPART_URL, input, CURLU_NON_SUPPORT_SCHEME);
+static void describe(CURLU *url, CURLUcode code) {
     outcome(code ? "reject" : "ok");
     if (code) {
         char error[200];
@@ -48,5 +47,62 @@ static void parse(const char *input, const char *base) {
         part(url, "fragment", CURLUPART_FRAGMENT);
         part(url, "href", CURLUPART_URL);
     }
+}
+
+static void parse(const char *input, const char *base) {
+    CURLU *url = curl_url();
+    CURLUcode code = base ? curl_url_set(url, CURLUPART_URL, base, CURLU_NON_SUPPORT_SCHEME) : 0;
+    if (!code) code = curl_url_set(url, CURLUPART_URL, input, CURLU_NON_SUPPORT_SCHEME);
+    describe(url, code);
+    curl_url_cleanup(url);
+}
+
+static const struct setter {
+    const char *component;
+    CURLUPart part;
+    unsigned flags;
+} SETTERS[] = {
+    {"scheme", CURLUPART_SCHEME, CURLU_NON_SUPPORT_SCHEME},
+    {"user", CURLUPART_USER, CURLU_URLENCODE},
+    {"password", CURLUPART_PASSWORD, CURLU_URLENCODE},
+    {"host", CURLUPART_HOST, 0},
+    {"port", CURLUPART_PORT, 0},
+    {"path", CURLUPART_PATH, CURLU_URLENCODE},
+    {"query", CURLUPART_QUERY, CURLU_URLENCODE | CURLU_APPENDQUERY},
+    {"fragment", CURLUPART_FRAGMENT, CURLU_URLENCODE},
+    {NULL, 0, 0},
+};
+
+static CURLUcode set(CURLU *url, const struct setter *setter, const char *value) {
+    if (setter->part != CURLUPART_QUERY) return curl_url_set(url, setter->part, value, setter->flags);
+    /* Only in appending does it take a name and a value, and leave the "=" between them. */
+    char *pair = NULL;
+    if (asprintf(&pair, "k=%s", value) < 0) abort();
+    curl_url_set(url, CURLUPART_QUERY, NULL, 0);
+    CURLUcode code = curl_url_set(url, CURLUPART_QUERY, pair, setter->flags);
+    free(pair);
+    return code;
+}
+
+static void build(const char *input, const char *component, const char *value) {
+    const struct setter *setter = SETTERS;
+    while (setter->component && strcmp(setter->component, component)) setter++;
+    if (!setter->component) {
+        outcome("abstain");
+        field("error", "its API has no such operation");
+        return;
+    }
+    CURLU *url = curl_url();
+    char *href = NULL;
+    CURLUcode code = curl_url_set(url, CURLUPART_URL, input, CURLU_NON_SUPPORT_SCHEME);
+    if (!code) code = set(url, setter, value);
+    if (!code) code = curl_url_get(url, CURLUPART_URL, &href, 0);
+    if (!code) {
+        parse(href, NULL);
+        fputs(",\"built\":{", out);
+    }
+    describe(url, code);
+    if (!code) fputc('}', out);
+    curl_free(href);
     curl_url_cleanup(url);
 }

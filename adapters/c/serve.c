@@ -8,6 +8,9 @@ static FILE *out;
 /* Writes the fields of a reading to `out`. The base may be NULL. */
 static void parse(const char *input, const char *base);
 
+/* The same after a setter, with those of the changed object under "built". */
+static void build(const char *input, const char *component, const char *value);
+
 static void quote(const char *text) {
     if (!text) {
         fputs("null", out);
@@ -30,7 +33,7 @@ static void field(const char *name, const char *text) {
 }
 
 /* The protocol loop. */
-static const char *traits(void);
+static const char *abilities(void);
 
 static unsigned hex4(char **at) {
     char digits[5] = {0};
@@ -68,7 +71,7 @@ static char *next(char **at, const char *key) {
 int main(int count, char **args) {
     if (count != 3) return 2;
     out = stdout;
-    printf("{\"protocol\":1,\"capabilities\":[\"join\"],\"traits\":[%s]", traits());
+    printf("{\"protocol\":1,%s", abilities());
     field("name", args[1]);
     field("version", args[2]);
     puts("}");
@@ -79,7 +82,13 @@ int main(int count, char **args) {
         for (int n = 0; strstr(at, "\"input\""); n++) {
             char *input = next(&at, "\"input\"");
             fputs(n ? ",{" : "{", out);
-            parse(input, next(&at, "\"base\""));
+            char *base = next(&at, "\"base\"");
+            if (*(at += strcspn(at, "\"}")) == '"') { /* the key "build" follows */
+                char *component = next(&at, "\"component\"");
+                build(input, component, next(&at, "\"value\""));
+            } else {
+                parse(input, base);
+            }
             fputc('}', out);
         }
     }

@@ -1,7 +1,7 @@
 /* uriparser, a strict parser of RFC 3986, with its own query decoder. */
 #include <uriparser/Uri.h>
 
-static const char *traits(void) { return ""; }
+static const char *abilities(void) { return "\"capabilities\":[\"join\"]"; }
 
 static void range(const char *name, const char *format, UriTextRangeA text) {
     char *copy = NULL;
@@ -58,4 +58,10 @@ static void parse(const char *input, const char *base) {
         href(uri);
     }
     uriFreeUriMembersA(&joined), uriFreeUriMembersA(&parent), uriFreeUriMembersA(&given);
+}
+
+/* Never asked for, as it is not among the capabilities. */
+static void build(const char *input, const char *component, const char *value) {
+    (void)input, (void)component, (void)value;
+    outcome("abstain");
 }

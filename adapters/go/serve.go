@@ -43,7 +43,10 @@ func params(query string) string {
 	return `,"params":[` + strings.Join(pairs, ",") + "]"
 }
 
-func read(input string, base *string) (reading string) {
+// A setting is a component and the value to give it.
+type setting struct{ Component, Value string }
+
+func read(input string, base *string, build *setting) (reading string) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			reading = `{"outcome":"crash"` + field("error", fmt.Sprint("panic: ", fault)) + "}"
@@ -53,6 +56,16 @@ func read(input string, base *string) (reading string) {
 	if err != nil {
 		return `{"outcome":"reject"` + field("error", fmt.Sprintf("%T: %v", err, err)) + "}"
 	}
+	if build == nil {
+		return describe(u)
+	}
+	if u = set(u, build.Component, build.Value); u == nil {
+		return `{"outcome":"abstain"` + field("error", "its API has no such operation") + "}"
+	}
+	return strings.TrimSuffix(read(u.String(), nil, nil), "}") + `,"built":` + describe(u) + "}"
+}
+
+func describe(u *url.URL) string {
 	host := u.Hostname()
 	if strings.Contains(host, ":") && ipv6.MatchString(host) {
 		host = "[" + host + "]"
@@ -72,6 +85,7 @@ func main() {
 			Cases []struct {
 				Input string
 				Base  *string
+				Build *setting
 			}
 		}
 		if requests.Decode(&request) != nil {
@@ -79,7 +93,7 @@ func main() {
 		}
 		var readings []string
 		for _, one := range request.Cases {
-			readings = append(readings, read(one.Input, one.Base))
+			readings = append(readings, read(one.Input, one.Base, one.Build))
 		}
 		fmt.Printf("{\"seq\":%d,\"readings\":[%s]}\n", request.Seq, strings.Join(readings, ","))
 	}

@@ -19,12 +19,20 @@ class Reading {
         return out.append('"').toString();
     }
 
-    static String of(String input, String base) {
+    static String ok(Object[] values) {
+        StringJoiner out = new StringJoiner(",", "{\"outcome\":\"ok\",", "}");
+        for (int n = 0; n < FIELDS.length; n++) out.add('"' + FIELDS[n] + "\":" + quote(values[n]));
+        return out.toString();
+    }
+
+    /** `build` is empty, or a component and the value to give it. */
+    static String of(String input, String base, String... build) {
         try {
-            Object[] values = Adapter.parse(input, base);
-            StringJoiner out = new StringJoiner(",", "{\"outcome\":\"ok\",", "}");
-            for (int n = 0; n < FIELDS.length; n++) out.add('"' + FIELDS[n] + "\":" + quote(values[n]));
-            return out.toString();
+            if (build.length == 0) return ok(Adapter.parse(input, base));
+            Object[] built = Adapter.build(input, build[0], build[1]);
+            if (built == null) return "{\"outcome\":\"abstain\",\"error\":\"its API has no such operation\"}";
+            String again = of((String) built[FIELDS.length - 1], null);
+            return again.substring(0, again.length() - 1) + ",\"built\":" + ok(built) + "}";
         } catch (Throwable error) {
             String outcome = Adapter.REFUSAL.isInstance(error) ? "reject" : "crash";
             String message = error.getClass().getSimpleName() + ": " + error.getMessage();
@@ -53,15 +61,22 @@ class Main {
         return text.toString();
     }
 
+    static String readCase() {
+        String input = next("\"input\""), base = next("\"base\"");
+        while (line.charAt(at) != '"' && line.charAt(at) != '}') at++; // to the key "build", if it follows
+        if (line.charAt(at) == '}') return Reading.of(input, base);
+        return Reading.of(input, null, next("\"component\""), next("\"value\""));
+    }
+
     public static void main(String[] args) throws Exception {
         System.out.println("{\"protocol\":1,\"name\":" + Reading.quote(args[0])
             + ",\"version\":" + Reading.quote(args[1])
-            + ",\"capabilities\":[\"join\",\"nul\",\"surrogates\"]}");
+            + ",\"capabilities\":[\"join\",\"build\",\"nul\",\"surrogates\"]}");
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         while ((line = requests.readLine()) != null) {
             String head = line.substring(0, at = line.indexOf(',')); // up to the end of "seq"
             StringJoiner reply = new StringJoiner(",", head + ",\"readings\":[", "]}");
-            while (line.indexOf("\"input\"", at) >= 0) reply.add(Reading.of(next("\"input\""), next("\"base\"")));
+            while (line.indexOf("\"input\"", at) >= 0) reply.add(readCase());
             System.out.println(reply);
         }
     }

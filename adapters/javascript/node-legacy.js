@@ -8,10 +8,12 @@ const pairs = (query) => query.split("&").flatMap((one) => Object.entries(querys
 // url.format writes whatever record it is given, so its caller must give valid text.
 const SYNTAX = {
   scheme: /^[a-z][a-z0-9+.-]*$/i,
-  user: /^[^:]*$/, // `auth` is one plain value
+  // `auth` is one decoded value, in which a colon or an escape could not be told from the plain text.
+  user: /^[^:%]*$/,
+  password: /^[^%]*$/,
   host: /^([\p{L}\d_.-]+|\[[0-9a-f:.]+\])$/iu,
   port: /^\d{1,5}$/,
-  fragment: /^(?!#)[^%\0- ]*$/,
+  fragment: /^(?!#)[^%\s\p{Cc}\p{Cs}]*$/u,
 };
 
 function fields(url, component, value) {

@@ -2,7 +2,12 @@
 const URI = require("@PACKAGE@");
 
 // `serialize` takes URL text. That is the plain value, unless it holds one of these.
-const NOT_PLAIN = { user: /[%:]/, password: /%/, query: /[%&+]/, fragment: /%/ };
+const NOT_PLAIN = {
+  user: /[%:\p{Cs}]/u,
+  password: /[%\p{Cs}]/u,
+  query: /[%&+\p{Cs}]/u,
+  fragment: /[%\p{Cs}]/u,
+};
 
 function build(input, component, value) {
   if (component === "segment" || NOT_PLAIN[component]?.test(value)) return null;

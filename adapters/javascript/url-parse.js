@@ -26,7 +26,7 @@ const PARTS = { user: "username", host: "hostname", path: "pathname", fragment: 
 
 function build(input, component, value) {
   // The hash is URL text, and it has no setter for a segment.
-  if (component === "segment" || (component === "fragment" && /^#|[%\t\n\r]/.test(value))) return null;
+  if (component === "segment" || (component === "fragment" && /^#|[%\t\n\r\p{Cs}]/u.test(value))) return null;
   const url = new Url(input);
   if (component === "scheme") {
     url.set("protocol", `${value}:`, !url.slashes); // unless told, it adds the slashes

@@ -40,7 +40,7 @@ def join(base: str, url: str) -> dict[str, object]:
 
 def build(url: str, component: str, value: str) -> dict[str, object] | None:
     argument: object = value
-    if component == "segment" or (component == "fragment" and "%" in value):
+    if component == "segment" or (component == "fragment" and re.search(r"[%\0-\x1f\x7f]", value)):
         return None  # its path and fragment arguments take URL text, not a plain value
     if component == "query":
         if not hasattr(URL, "copy_set_param"):  # before 0.18

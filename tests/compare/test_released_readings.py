@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from urlrift.compare.released import is_same_reading
-from urlrift.model import Case, Reading
+from urlrift.compare.released import had_other_builder, is_same_reading
+from urlrift.model import Build, Case, Reading
 from urlrift.parsers.catalogue import missing, resolve_panel
 from urlrift.parsers.panel import Panel
 
@@ -52,3 +52,10 @@ def test_a_real_change_is_not_excused(read, name):
     for change in ({"host": "b.example"}, {"path": "/"}, {"href": "x"}, {"outcome": "reject"}):
         assert not is_same_reading(name, case, new._replace(**change), new), change
         assert not is_same_reading(name, case, new, new._replace(**change)), change
+
+
+def test_a_builder_that_an_adapter_has_gained_is_no_change(read):
+    case = Case("http://a.example/p", None, Build("user", "x"))
+    assert had_other_builder(case, Reading("abstain"))
+    assert not had_other_builder(case, read("yarl", case))
+    assert not had_other_builder(Case(case.input), Reading("abstain"))

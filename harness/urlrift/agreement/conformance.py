@@ -15,6 +15,19 @@ from urlrift.text import clipped
 _TRAITS = {"empty-is-absent", "fills-port", *(f"no-{name}" for name in (*URL_COMPONENTS, "params"))}
 _FULL = Case("https://user:pass@a.example:8443/p/q?k=v&j=w#f")
 _BARE = Case("http://a.example/p")
+_SETTABLE = Case("http://user@a.example:8443/p")
+_SETTINGS = (
+    ("scheme", "https"),
+    ("user", "name"),
+    ("password", "word"),
+    ("host", "b.example"),
+    ("host", "[2001:db8::1]"),
+    ("port", "81"),
+    ("path", "/x/y"),
+    ("segment", "x"),
+    ("fragment", "x"),
+)
+_LANDS_IN = {"user": "userinfo", "password": "userinfo", "segment": "path"}
 # Each would break a line reader, a JSON codec or a C string, if mishandled.
 _AWKWARD = ('"', "\\", "\n", "\r", "\0", "\x7f", "\x85", "ü", "\u2028", "😀", "\ud800", "%FF")
 
@@ -37,6 +50,27 @@ def _misread(parser: Parser, case: Case, may_abstain: bool = False) -> str | Non
     wrong = [COMPONENT_NAMES[1 << bit] for bit in members(difference(got, wanted))]
     faults = [f"{name} {getattr(reading, name)!r}" for name in wrong]
     return f"{case.input} gives {', '.join(faults)}" if faults else None
+
+
+def _not_set(parser: Parser, build: Build) -> str | None:
+    """Only the component itself is looked at: what else a setter changes is the library's doing."""
+    case = _SETTABLE._replace(build=build)
+    [reading] = parser.read([case])
+    call = f"setting the {build.component} to {build.value}"
+    if reading.outcome == "abstain":
+        return None
+    if reading.built and reading.built.href is None:
+        return f"{call} gives a built reading with no href"
+    if reading.outcome != "ok":
+        return f"{reading.outcome} on {call}: {reading.error}"
+    name = _LANDS_IN.get(build.component, build.component)
+    if f"no-{name}" in parser.info.traits or name in reading.lacks:
+        return None
+    got = getattr(reading, name) or ""
+    wanted = getattr(as_written(case), name)
+    # A library that sets both credentials at once may drop the other one.
+    is_set = build.value in got.split(":") if name == "userinfo" else got == wanted
+    return None if is_set else f"{call} gives the {name} {got!r}"
 
 
 def _garbled(parser: Parser) -> str | None:
@@ -76,6 +110,8 @@ def checks(parser: Parser) -> Iterator[Check]:
     yield Check("resolves or abstains", _misread(parser, Case("../r", _BARE.input + "/q/s"), True))
     built = _BARE._replace(build=Build("query", BUILD_KEY))
     yield Check("builds or abstains", _misread(parser, built, True))
+    problems = (_not_set(parser, Build(*setting)) for setting in _SETTINGS)
+    yield Check("sets each component or abstains", next(filter(None, problems), None))
     yield Check("awkward text arrives intact", _garbled(parser))
     [long] = parser.read([Case(_BARE.input + "x" * 60_000)])
     cut = long.outcome == "hang" or (long.path and len(long.path) != 60_002)

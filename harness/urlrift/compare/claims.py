@@ -68,7 +68,8 @@ def _meaning(reading: Reading, component: str, case: Case) -> object:
     text = normalisers.get(component, normal_text)(text)
     if case.build and component in _SEPARATORS:  # a builder may escape more than it must
         decode = unquote_plus if component == "query" else unquote
-        return [decode(piece) for piece in text.split(_SEPARATORS[component])]
+        most = 1 if component == "userinfo" else -1  # a password may hold a bare colon
+        return [decode(piece) for piece in text.split(_SEPARATORS[component], most)]
     return text
 
 

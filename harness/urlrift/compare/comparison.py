@@ -8,6 +8,7 @@ from itertools import combinations, starmap
 from typing import NamedTuple
 
 from urlrift.compare import forms
+from urlrift.compare.building import other_right_results
 from urlrift.compare.destination import diverge
 from urlrift.compare.forms import ACCEPT, FRAGMENT, HOST, PORT, SCHEME, ApiShape, Form, difference
 from urlrift.compare.literal import as_written
@@ -134,6 +135,11 @@ def literal_forms(
     return written, forms.decoded_form(written) if case.build else normalise(written)
 
 
+def _is_also_right(form: Form, case: Case) -> bool:
+    others = (forms.written_form(one, _EXACT, case) for one in other_right_results(case))
+    return not all(difference(form, forms.decoded_form(one)) for one in others)
+
+
 class Comparison:
     """The panel's readings of one case."""
 
@@ -181,7 +187,8 @@ class Comparison:
             # A builder that changes the value is wrong even when all the others do so too.
             intended = literal_forms(self.case)[1]
             for form, mask in groups.items():
-                if form[0] == "ok" and (bits := difference(form, intended)):
+                bits = difference(form, intended) if form[0] == "ok" else 0
+                if bits and not _is_also_right(form, self.case):
                     self.splits.append(Split(mask, 0, bits, grade(form, intended, bits)))
 
     def cosmetic_splits(self) -> list[Split]:

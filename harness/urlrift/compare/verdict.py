@@ -26,7 +26,7 @@ _OF_HOPS = (
     " params are those that it forwards. An app's path is the one that it routes on, and its"
     " params are what an ordinary lookup gives."
 )
-_OF_BUILDERS = "No standard defines a builder; the value should come back as it went in."
+_OF_BUILDERS = "The value should come back as it went in, or as the URL Standard's setter gives it."
 
 Standards = tuple[str, ...]
 

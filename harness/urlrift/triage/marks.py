@@ -9,6 +9,7 @@ plainest instances.
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from urlrift.compare.literal import as_written
@@ -41,6 +42,21 @@ _FINDERS = {
     "query": constructs.in_query,
     "fragment": constructs.in_fragment,
 }
+# These values have no escapes, so each is one mark as a whole. An "overrun" holds a delimiter.
+_WHOLE_VALUES = {
+    "build-scheme:present": ("https",),
+    "build-scheme:overrun": ("https:", "http://b.example/#"),
+    "build-scheme:value": ("foo", "ftp", "1a"),
+    "build-host:present": ("b.example",),
+    "build-host:overrun": ("b.example/x", "b.example:81", "u@b.example"),
+    "build-host:value": ("[2001:db8::1]", "\u00fc.example", "a b"),
+    "build-port:present": ("81",),
+    "build-port:overrun": ("81/x", "81@b.example"),
+    "build-port:value": ("0", "65536", "x"),
+}
+_PATH_VALUES = {"build-path:present": ("/x",), "build-path:rootless": ("x",)}
+_PLAIN_VALUES = {"present": ("x",), "dots": ("..", "."), "empty": ("",)}
+_OVERRUN = re.compile(r"[/?#@\\]|^[^\[]*:|\]:")
 _PLAIN_OPENING = PLAIN[:3]
 _MOST_PER_KIND = 4  # of tokens outside ASCII, so that a page of Chinese costs four probes
 
@@ -87,6 +103,7 @@ def with_plain_host(case: Case) -> Case | None:
 def _token_probe(slot: str, token: str, first: bool = False, last: bool = False) -> Case:
     if slot.startswith("build-"):
         value = ("" if first else "x") + token + ("" if last else "y")
+        value = "/" * (slot == "build-path" and not first) + value
         return Case(BUILD_INPUT, None, Build(slot.removeprefix("build-"), value))
     before, after, whole = _SURROUNDINGS[slot]
     if first:
@@ -126,6 +143,7 @@ def _token_marks(slot: str, text: str, taken: Collection[int], whole: bool) -> I
             if kind == "uppercase" or len(others) > _MOST_PER_KIND:
                 token = tokens.SAMPLE_TOKENS[kind][0]
         first = start == 0 or (slot == "path" and text[start - 1] == "/")
+        first &= slot != "build-path"  # its probe keeps the leading slash
         probe = _token_probe(slot, token, first, end == len(text))
         yield Mark(f"{slot}:{kind}", probe, token, start, end, "" if kind == "tab" else "x")
 
@@ -198,19 +216,54 @@ def shape_marks(shape: Shape, base: Shape | None = None) -> list[Mark]:
     return found
 
 
+def _path_value_marks(build: Build) -> Iterator[Mark]:
+    """In a whole path, slashes are no tokens."""
+    alone, value = Case(BUILD_INPUT, None, build), build.value
+    if not value:
+        yield Mark("build-path:empty", alone, filler="/x")
+    elif not value.startswith("/"):
+        yield samples("build-path:rootless")[0]._replace(filler="/")
+    for mark in _token_marks("build-path", value, (), whole=False):
+        if mark.token != "/":
+            yield mark
+
+
 def build_marks(build: Build) -> list[Mark]:
     slot = f"build-{build.component}"
     found = [samples(f"{slot}:present")[0]]
+    if found[0].key in _WHOLE_VALUES:
+        kind = "overrun" if _OVERRUN.search(build.value) else "value" if build.value else "empty"
+        alone, plain = Case(BUILD_INPUT, None, build), found[0].token
+        odd = Mark(f"{slot}:{kind}", alone, "", 0, len(build.value), plain)
+        return found if build.value == plain else [*found, odd]
+    if build.component == "path":
+        return found + list(_path_value_marks(build))
     if build.value in (".", "..", ""):
         key = f"{slot}:{'dots' if build.value else 'empty'}"
         found.append(Mark(key, Case(BUILD_INPUT, None, build), "", 0, len(build.value), "x"))
     return found + list(_token_marks(slot, build.value, (), whole=False))
 
 
+def _ladder(build: Build) -> list[Build]:
+    """The sample values of a component that no filler fits, for the kinds that this one has."""
+    keys = (mark.key for mark in build_marks(build))
+    values = (_WHOLE_VALUES.get(key) or _PATH_VALUES.get(key, ()) for key in keys)
+    return [build._replace(value=value) for some in values for value in some]
+
+
+def plainer_builds(build: Build) -> Iterator[Build]:
+    return takewhile(build.__ne__, _ladder(build))
+
+
+def is_sample(build: Build) -> bool:
+    return build in _ladder(build)
+
+
 def marks_of(case: Case) -> tuple[list[Mark], list[Mark]]:
-    """The marks of the input, and those of its base."""
+    """The marks of the input, and those of its base. A built value's come first."""
     if case.build:
-        return build_marks(case.build), []
+        of_input = [] if case.input == BUILD_INPUT else shape_marks(dissect(case.input))
+        return build_marks(case.build) + of_input, []
     if case.base is None:
         return shape_marks(dissect(case.input)), []
     base = dissect(case.base)
@@ -235,8 +288,7 @@ def samples(key: str) -> tuple[Mark, ...]:
         return tuple(Mark(key, case, case.input) for case in frames.SAMPLE_CASES[key])
     if key in SAMPLE_TEXTS:
         return tuple(Mark(key, _in_plain_url(slot, text), text) for text in SAMPLE_TEXTS[key])
-    if kind in ("present", "dots", "empty"):
-        values = {"present": ("x",), "dots": ("..", "."), "empty": ("",)}[kind]
+    if values := _WHOLE_VALUES.get(key) or _PATH_VALUES.get(key) or _PLAIN_VALUES.get(kind):
         return tuple(Mark(key, _token_probe(slot, value, True, True), value) for value in values)
     listed = [Mark(key, _token_probe(slot, token), token) for token in tokens.SAMPLE_TOKENS[kind]]
     # A delimiter that would end the slot is no token of it.
@@ -279,7 +331,10 @@ def _peeled(url: str, marks: Collection[Mark]) -> str:
 def peel(case: Case, in_input: Collection[Mark], in_base: Collection[Mark]) -> Case:
     """The case without these marks of its own."""
     if case.build:
-        return case._replace(build=case.build._replace(value=_filled(case.build.value, in_input)))
+        of_value = [mark for mark in in_input if mark.slot.startswith("build-")]
+        build = case.build._replace(value=_filled(case.build.value, of_value))
+        url = case.input if len(of_value) == len(in_input) else _peeled(case.input, in_input)
+        return Case(url, None, build)
     return Case(_peeled(case.input, in_input), case.base and _peeled(case.base, in_base))
 
 

@@ -80,7 +80,10 @@ def rules_of(case: Case) -> list[Rule]:
     """A rule for each thing left in the case, the most important first."""
     in_input, in_base = marks.marks_of(case)
     if case.build:
-        rules = [rulebook.rule_for(mark.key, mark.token) for mark in in_input[1:] or in_input]
+        of_value = marks.build_marks(case.build)
+        rules = [rulebook.rule_for(mark.key, mark.token) for mark in of_value[1:] or of_value]
+        if case.input != marks.BUILD_INPUT:
+            rules += _rules_in(dissect(case.input), in_input[len(of_value) :], PLAIN)
     else:
         shape, plain = dissect(case.input), PLAIN
         if case.base is not None:

@@ -78,6 +78,12 @@ def toward_home(case: Case) -> Iterator[Case]:
     if case.build:
         build = case.build
         yield case._replace(input=marks.BUILD_INPUT)
+        if case.input != marks.BUILD_INPUT:
+            yield Case(case.input)  # the setter may have nothing to do with it
+            yield from (one._replace(build=build) for one in toward_home(Case(case.input)))
+        yield from (case._replace(build=one) for one in marks.plainer_builds(build))
+        if marks.is_sample(build):
+            return
         for value in simpler_text(build.value, marks.build_marks(build)):
             yield case._replace(build=build._replace(value=value))
         return

@@ -1,7 +1,7 @@
 """The part of a finding's sentence that is derived from its readings."""
 
 from collections.abc import Mapping, Sequence
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from urlrift.compare.comparison import COMPONENT_NAMES, FAULTS, exception_type
 from urlrift.compare.forms import ACCEPT, FIELDS, ApiShape, difference, normal_form, written_form
@@ -118,10 +118,30 @@ def _value_clauses(
     return clauses
 
 
+def _built_clause(names: Sequence[str], readings: Mapping[str, Reading]) -> str:
+    """Parsers that agree on one component may still write different URLs."""
+    by_url: dict[tuple[str | None, bool], dict[str, str | None]] = {}
+    for name in names:
+        reading = readings[name]
+        href = (reading.built or reading).href
+        by_url.setdefault((href and unquote_plus(href), reading.outcome == "ok"), {})[name] = href
+    clauses = []
+    for (url, reads_back), hrefs in by_url.items():
+        if url is None and not reads_back:
+            clauses.append(f"{_verb([*hrefs], 'refuse')} it")
+            continue
+        first, *others = dict.fromkeys(hrefs.values())
+        aside = " or the like" * bool(others) + " and cannot read that" * (not reads_back)
+        clauses.append(f"{_verb([*hrefs], 'write')} {quoted(first)}{aside}")
+    return "; ".join(clauses)
+
+
 def _other_clause(
     names: Sequence[str], component: str, readings: Mapping[str, Reading], is_build: bool
 ) -> str:
     reading = readings[names[0]]
+    if is_build and any(readings[name].built for name in names):
+        return _built_clause(names, readings)
     if reading.outcome != "ok":
         how = f" with {visible(exception_type(reading))}" if component == "error" else ""
         verb = "refuse" if reading.outcome == "reject" else "fail"
