@@ -46,7 +46,7 @@ class Config:
 
     def intended_by(self, subject: str) -> tuple[str, ...]:
         """What is declared for a subject also holds for each of its releases."""
-        names = {subject, re.split("==|@(?=[^/]*$)|@npm:", subject)[0]}
+        names = {subject, without_release(subject)}
         found = (
             one for key, one in self.intended.items() if any(fnmatchcase(n, key) for n in names)
         )
@@ -55,6 +55,10 @@ class Config:
     def path(self, name: str) -> Path:
         """From the working folder, as messages should show it."""
         return Path(os.path.relpath(self.folder / name))
+
+
+def without_release(spec: str) -> str:
+    return re.sub(r"(@npm:.+|(@[\w.-]+)?==[^=]+|(?<=\w)@[0-9][\w.-]*)$", "", spec)
 
 
 def suggestion(word: str, known: Collection[str], otherwise: str = "") -> str:

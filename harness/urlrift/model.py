@@ -14,6 +14,7 @@ URL_COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragme
 # These take a plain value, which a builder must escape. Every adapter with a builder knows them.
 VALUE_COMPONENTS = ("segment", "query", "user", "fragment")
 BUILD_COMPONENTS = (*VALUE_COMPONENTS, "scheme", "password", "host", "port", "path")
+STATUSES = ("regressed", "fixed", "changed")
 SHAPES = ("parser", "rewriter", "validator")
 OUTCOMES = ("ok", "reject", "crash", "hang", "abstain")
 REFERENCES = {"ref-rfc": "rfc3986", "ref-whatwg": "whatwg"}  # parser → its standard
@@ -251,11 +252,12 @@ class Judgement:
     aspect: str  # where it shows: "accept", "href", "again", "params", or a component's accessor
     right: tuple[str | None, ...] = ()  # values of that aspect, any of which would do
     suspects: tuple[str, ...] = ()  # lines of the subject, each as FILE:NUMBER
+    status: str | None = None  # in `diff`, one of STATUSES
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Judgement:
-        values: Json = {one.name: record[one.name] for one in fields(cls)}
-        values |= {name: tuple(record[name]) for name in ("right", "suspects")}
+        values: Json = {one.name: record[one.name] for one in fields(cls) if one.name in record}
+        values |= {name: tuple(record.get(name, ())) for name in ("right", "suspects")}
         return cls(**values)
 
 
@@ -302,7 +304,8 @@ class Finding:
             if field.name == "case":
                 record |= value.to_json()
             elif field.name == "judgement":
-                record |= asdict(value) if value else {}
+                given = asdict(value) if value else {}
+                record |= {name: one for name, one in given.items() if one is not None}
             elif field.name == "clutter":
                 record["clutter"] = value.to_json()
             elif field.name == "readings":

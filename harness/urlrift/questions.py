@@ -22,6 +22,7 @@ _BUILT_IN = {
     "fetch": ("urlrift.audit.fetcher", "FetcherAudit"),
     "access-rule": ("urlrift.chain.question", "AccessRule"),
     "laws": ("urlrift.laws.question", "Laws"),
+    "releases": ("urlrift.laws.question", "Releases"),
     "change": ("urlrift.gate.question", "Change"),
 }
 

@@ -10,7 +10,7 @@ import click
 from urlrift.errors import UsageError, internal_error
 from urlrift.text import visible
 
-COMMANDS = """test fuzz scan explain compare parse parsers replay report merge
+COMMANDS = """test diff fuzz scan explain compare parse parsers replay report merge
 check bisect corpus audit chain ask""".split()
 
 

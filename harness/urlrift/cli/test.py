@@ -6,17 +6,20 @@ from urlrift.cli.running import asks, budget
 from urlrift.engine.search import Budget
 from urlrift.laws.question import Laws
 from urlrift.laws.standards import STANDARDS
-from urlrift.parsers.catalogue import resolve
+from urlrift.model import SHAPES
+from urlrift.parsers.catalogue import resolve, with_shape
 from urlrift.runs.ask import Request
 
 DEFAULT_BUDGET = Budget(30, is_default=True)
+standard_option = click.option(
+    "--standard", type=click.Choice([*STANDARDS]), help="The standard that it claims to follow."
+)
 
 
 @click.command()
 @click.argument("spec", metavar="SPEC")
-@click.option(
-    "--standard", type=click.Choice([*STANDARDS]), help="The one that it claims to follow."
-)
+@standard_option
+@click.option("--shape", type=click.Choice(SHAPES), help="[default: told from what it returns]")
 @options.budget("[default: 30, or as long as the essential cases take]")
 @options.deadline
 @options.cluster
@@ -24,6 +27,7 @@ DEFAULT_BUDGET = Budget(30, is_default=True)
 def command(
     spec: str,
     standard: str | None,
+    shape: str | None,
     seconds: float | None,
     runs: int | None,
     seed: int | None,
@@ -32,4 +36,6 @@ def command(
     """List the bugs of one function or library that handles URLs. Exits 1 if it has any."""
     question = Laws(standard, config.current().intended_by(spec))
     limit = budget(seconds, runs, DEFAULT_BUDGET)
-    return Request("test", question, [resolve(spec)], limit, seed, None, deadline)
+    return Request(
+        "test", question, [with_shape(resolve(spec), shape)], limit, seed, None, deadline
+    )

@@ -95,12 +95,18 @@ def _withheld(finding: Finding, needed: list[Hint], runs: dict[Hint, set[str]]) 
         "withheld" if part in words and part not in (*URL_COMPONENTS, "and") else part
         for part in finding.id.split("-")
     ]
+    if judgement := finding.judgement:
+        judgement = replace(judgement, right=edited(judgement.right, edit), family="withheld")
     return replace(
         finding,
+        judgement=judgement,
         id=re.sub("(-withheld)+", "-withheld", "-".join(parts)),
         case=edited(finding.case, edit),
         readings={name: edited(one, edit) for name, one in finding.readings.items()},
-        behaviours=tuple(one._replace(case=edited(one.case, edit)) for one in finding.behaviours),
+        behaviours=tuple(
+            one._replace(case=edited(one.case, edit), effect=edit(one.effect))
+            for one in finding.behaviours
+        ),
         title=edit(finding.title),
         cause=f"{edit(finding.cause)} It needs the string at {needed[0].label}, which is withheld.",
         verdict=edit(finding.verdict),

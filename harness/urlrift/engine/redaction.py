@@ -80,4 +80,7 @@ class Redaction:
             return self.text(_AROUND_A_CUT.sub("…", text), finding.case)
 
         words = {name: sentence(getattr(finding, name)) for name in ("title", "cause", "verdict")}
+        if judgement := finding.judgement:  # a right value may be built on what the subject wrote
+            right = edited(judgement.right, lambda text: self.text(text, finding.case))
+            finding = replace(finding, judgement=replace(judgement, right=right))
         return replace(finding, readings=readings, **words)  # type: ignore[arg-type]

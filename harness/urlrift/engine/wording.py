@@ -15,6 +15,9 @@ class Wording:
     subject_heading: ClassVar[str] = "Parser"
     reading_word: ClassVar[str] = "ok"  # what an accepting reading is called
     has_test_files: ClassVar[bool] = False  # whether each script also comes as a pytest file
+    minor_heading: ClassVar[str] = "Cosmetic differences"  # for findings of the mildest grade
+    has_own_headline: ClassVar[bool] = False  # the terminal shows it, verdict or not
+    most_shown: ClassVar[int] = 10  # findings on the terminal
 
     @property
     def reads_urls(self) -> bool:
@@ -42,6 +45,10 @@ class Wording:
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         found = counted(len(findings), "finding") if findings else "No findings"
         return f"{found}: {run.disagreeing:,} of {counted(run.inputs, 'input')} fail."
+
+    def remarks(self, finding: Finding) -> Iterable[str]:
+        """Lines for the terminal, under the finding's sentence."""
+        return ()
 
     def facts(self) -> Iterable[tuple[str, str]]:
         """What was asked, as labels with their texts."""

@@ -58,6 +58,7 @@ SYMPTOMS = {
     "lenient": Symptom(CHOICE, "accepts it"),
     "follows-whatwg": Symptom(CHOICE, "reads the {} as the URL Standard does"),
     "follows-rfc3986": Symptom(CHOICE, "reads the {} as it is written, as RFC 3986 does"),
+    "changed": Symptom(CHOICE, "gives another {}"),
     "adds-scheme": Symptom(CHOICE, "guesses a scheme"),
     "navigates": Symptom(CHOICE, "drops the {} along with the path, as a link would"),
 }
@@ -72,14 +73,15 @@ class Breach(NamedTuple):
     aspect: str = "accept"  # where it shows: that, "href", "again", or a component's accessor
     right: tuple[str | None, ...] = ()  # values of that aspect, any of which would do
     detail: str = ""  # the gist of a crash, or "elsewhere" for a host that someone could own
+    status: str = ""  # between two releases
 
     @property
     def nature(self) -> str:
         return SYMPTOMS[self.symptom].nature
 
     @property
-    def identity(self) -> tuple[str, str, str]:
-        return self.component, self.symptom, self.detail
+    def identity(self) -> tuple[str, ...]:
+        return self.component, self.symptom, self.detail, self.status
 
     @property
     def is_total(self) -> bool:
@@ -90,6 +92,8 @@ class Breach(NamedTuple):
         """Whether `other`, on a case that has more features than this one's, is the same bug."""
         if self.identity == other.identity:
             return True
+        if self.status != other.status or other.status == "changed":
+            return other.status == "changed"
         if other.symptom in _SLASHES:
             return self.symptom in _SLASHES or self.identity[:2] == ("host", "empty-lost")
         if (self.symptom, other.symptom) == ("decoded", "delimiter-unescaped"):

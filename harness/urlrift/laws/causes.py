@@ -124,7 +124,7 @@ def _harm(root: Root) -> int:
 
 
 def _effect(root: Root, is_coarse: bool) -> str:
-    case, (_, component, symptom, _, _, detail) = root
+    case, (_, component, symptom, _, _, detail, _) = root
     operation = f"set-{case.build.component}" if case.build else "join" * (case.base is not None)
     if symptom in REWRITES:
         return symptom

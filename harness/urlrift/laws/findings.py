@@ -1,8 +1,10 @@
 """Writes a root up as a finding: the call, what it gave, what is right, and why."""
 
+import json
 import re
 from collections.abc import Sequence
 
+from urlrift.config import without_release
 from urlrift.laws.breach import SYMPTOMS, Breach
 from urlrift.laws.causes import Cause
 from urlrift.laws.rewrites import REWRITES
@@ -14,14 +16,14 @@ from urlrift.text import clipped, listed, quoted
 _LAWS = {
     "no-crash": "No input may crash or hang it: it should answer, or refuse in its usual way.",
     "linear-time": "Time should grow in step with length, or one long URL can stall a server.",
-    "accepts-valid": "The URL is valid by {standards}.",
-    "consistent": "It accepts the same URL with a plainer {slot}, and {standards} accept both.",
-    "keeps-meaning": "That is what the URL means by {standards}.",
-    "join": "That is how {standards} resolve the reference.",
+    "accepts-valid": "The URL is valid by {}.",
+    "consistent": "The URL is sound by {}, and it accepts the same one in a plainer form.",
+    "keeps-meaning": "That is what the URL means by {}.",
+    "join": "That is how the reference resolves by {}.",
     "round-trip": "A parser must read its own output as it read the input.",
     "idempotent": "A second pass must change nothing, or equal URLs do not compare equal.",
     "setter": "A setter changes only its own component, and the value comes back as it went in.",
-    "standard": "That is what {standards} give.",
+    "standard": "That is the result by {}.",
 }
 _IMPACTS = {
     "high": "A request can go to another place than the URL names, or carry credentials there.",
@@ -74,33 +76,21 @@ def outcome_in_words(breach: Breach, reading: Reading, again: Reading | None) ->
 
 
 def _why(cause: Cause, case: Case, standard: str | None) -> str:
-    ruling = ruling_on(case.input, case.base)
-    accepting = [
-        STANDARDS[one] for one in ([standard] if standard else STANDARDS) if ruling.by(one)
-    ]
+    ruling, asked = ruling_on(case.input, case.base), [standard] if standard else STANDARDS
+    accepting = listed([STANDARDS[one] for one in asked if ruling.by(one)])
+    if cause.law == "intended":
+        return "The configuration declares it as intended."
     if not cause.is_bug:
-        taken = (
-            f"{listed(accepting)} accept{'s' * (len(accepting) == 1)}"
-            if accepting
-            else "neither standard accepts"
-        )
-        return f"This is a choice, not a bug: {taken} this URL."
-    if not accepting and cause.law in ("keeps-meaning", "join", "standard"):
-        if standard:
-            return f"It is invalid by {STANDARDS[standard]}."
-        return (
-            "Neither standard accepts it. To refuse it is right too, but not to change its meaning."
-        )
-    words = _LAWS[cause.law].format(standards=listed(accepting), slot="form of that component")
-    return (
-        re.sub(r" (accept|resolve|give)\b", r" \1s", words)
-        if len(accepting) == 1 and "{" in _LAWS[cause.law]
-        else words
-    )
+        return f"This is a choice. The URL is accepted by {accepting or 'neither standard'}."
+    if accepting or "{}" not in _LAWS[cause.law]:
+        return _LAWS[cause.law].format(accepting)
+    if standard == "whatwg":
+        return "The URL Standard refuses it."
+    return "It is no valid URL. To refuse it would be right too, but not to change its meaning."
 
 
 def _remedy(subject: str, cause: Cause, breach: Breach, suspects: Sequence[str]) -> str:
-    line = f'"{re.split("==|@", subject)[0] or subject}" = ["{cause.id}"]'
+    line = f'{json.dumps(without_release(subject))} = ["{cause.id}"]'
     if not cause.is_bug:
         return "Nothing needs mending."
     if breach.symptom in REWRITES:

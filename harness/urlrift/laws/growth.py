@@ -58,6 +58,11 @@ def _seconds(subject: Subject, case: Case, scale: float) -> float:
     return first if first > 25 * _FELT else min(first, timed(2), timed(3))
 
 
+def is_quick(case: Case, subject: Subject) -> bool:
+    """By a wide margin."""
+    return _seconds(subject, case, 1) < _FELT / 2
+
+
 def breaches(case: Case, subject: Subject) -> Iterator[Breach]:
     started = time.perf_counter()
     [reading] = subject.read_all([case])

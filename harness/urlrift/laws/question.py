@@ -1,4 +1,4 @@
-"""The question of `test`: does one subject keep the laws of its shape, and the standards?"""
+"""`test` asks whether a subject keeps the laws, and `diff` what a release has changed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,26 +9,37 @@ from urlrift.engine.bench import Bench
 from urlrift.engine.pool import LocalPool
 from urlrift.engine.question import Question
 from urlrift.engine.work import Ground, Inspector
+from urlrift.errors import UsageError
 from urlrift.generate import sweep
 from urlrift.generate.home import Home
 from urlrift.laws import cases
-from urlrift.laws.inspector import LawInspector
+from urlrift.laws.changes import ChangeTrial
+from urlrift.laws.inspector import Trial, TrialInspector
 from urlrift.laws.judge import Judge
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.standards import STANDARDS
-from urlrift.laws.subject import Abilities, Subject, abilities_of
-from urlrift.model import Case, Finding
+from urlrift.laws.subject import Abilities, Subject, abilities_of, habits_of
+from urlrift.laws.trial import LawTrial
+from urlrift.model import STATUSES, Case, Finding
 from urlrift.store.run import Run
 from urlrift.text import counted, listed
 
 
-def _subject(bench: Bench, habits: Sequence[str] = ()) -> Subject:
+def _subject(bench: Bench, seat: int, habits: Sequence[str] = ()) -> Subject:
     panel = bench.panel
-    return Subject(partial(panel.read_with, 0, round_trip=False), panel.info[0], habits)
+    return Subject(partial(panel.read_with, seat, round_trip=False), panel.info[seat], habits)
 
 
-def _abilities(bench: Bench, home: Home) -> Abilities:
-    return abilities_of(_subject(bench), home)
+def _probed(bench: Bench, home: Home) -> tuple[Abilities, tuple[tuple[str, ...], ...]]:
+    """What all the subjects can do, and the habits of each."""
+    subjects = [_subject(bench, seat) for seat in range(len(bench.panel.specs))]
+    first, *others = (abilities_of(subject, home) for subject in subjects)
+    for other in others:
+        if other.shape != first.shape:
+            raise UsageError(f"a {first.shape} cannot be compared with a {other.shape}")
+        setters = tuple(one for one in first.setters if one in other.setters)
+        first = Abilities(first.shape, first.joins and other.joins, setters)
+    return first, tuple(habits_of(subject, home) for subject in subjects)
 
 
 @dataclass(frozen=True)
@@ -36,12 +47,16 @@ class Laws(Question):
     kind: ClassVar[str] = "laws"
     is_verified: ClassVar[bool] = True
     subject_heading: ClassVar[str] = "Subject"
+    minor_heading: ClassVar[str] = "Choices"
+    most_shown: ClassVar[int] = 20
     standard: str | None = None
     intended: tuple[str, ...] = ()  # rewrites, and patterns of ids
     abilities: Abilities = field(default_factory=Abilities)
+    habits: tuple[tuple[str, ...], ...] = ()  # of each subject
 
     def prepared(self, pool: LocalPool, ground: Ground) -> Self:
-        return replace(self, abilities=pool.call(_abilities, ground.home))
+        abilities, habits = pool.call(_probed, ground.home)
+        return replace(self, abilities=abilities, habits=habits)
 
     def sweep(self, ground: Ground) -> Sequence[Case]:
         found = (*cases.swept_cases(self.abilities), *sweep.of_words(ground.words))
@@ -58,21 +73,36 @@ class Laws(Question):
         found = cases.invented(seed, size, lifted, self.abilities, ground.words)
         return [ground.home.place(case) for case in found]
 
-    def judge(self, bench: Bench) -> Judge:
-        meant = (*self.abilities.habits, *self.intended)
-        return Judge(_subject(bench, [one for one in REWRITES if one in meant]), self.standard)
+    @property
+    def traces_built_in(self) -> bool:
+        return True
+
+    def _law_trial(self, bench: Bench, seat: int) -> LawTrial:
+        meant = [one for one in REWRITES if one in (*self.habits[seat], *self.intended)]
+        judge = Judge(_subject(bench, seat, meant), self.standard)
+        name = bench.panel.specs[seat].name
+        return LawTrial(name, judge, self.intended, partial(bench.panel.trace, seat))
+
+    def trial(self, bench: Bench) -> Trial:
+        return self._law_trial(bench, 0)
 
     def inspector(self, bench: Bench, ground: Ground) -> Inspector[Any]:
-        name = bench.panel.specs[0].name
-        return LawInspector(name, self.judge(bench), ground.home, self.intended, lambda *_: ())
+        return TrialInspector(self.trial(bench), ground.home)
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
         assert finding.judgement
         wanted = finding.component, finding.judgement.symptom
-        return any(one.identity[:2] == wanted for one in self.judge(bench).breaches(finding.case))
+        return any(one.identity[:2] == wanted for one in self.trial(bench).breaches(finding.case))
 
     def fails(self, finding: Finding) -> bool:
         return bool(finding.judgement and finding.judgement.standing == "bug")
+
+    def remarks(self, finding: Finding) -> Iterator[str]:
+        yield f"Why: {finding.verdict}"
+        if finding.tokens:
+            yield f"Also with: {' '.join(finding.tokens[:16])}"
+        if finding.judgement and (finding.judgement.suspects or finding.id in REWRITES):
+            yield finding.defence
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         bugs = sum(map(self.fails, findings))
@@ -80,15 +110,50 @@ class Laws(Question):
         if not bugs and (run.gaps or not run.complete):
             found = "Inconclusive"
         choices = counted(len(findings) - bugs, "choice")
-        return f"{found}, {choices}: {counted(run.inputs, 'case')} tried in {run.seconds:g} s."
+        return f"{found}, and {choices} in the report: {self._effort(run)}"
+
+    def _effort(self, run: Run) -> str:
+        return f"{counted(run.inputs, 'case')} tried on {self._tested} in {run.seconds:g} s."
+
+    @property
+    def _tested(self) -> str:
+        setters = [counted(len(self.abilities.setters), "setter")] * bool(self.abilities.setters)
+        return listed([f"a {self.abilities.shape}", *["its join"] * self.abilities.joins, *setters])
 
     def facts(self) -> Iterator[tuple[str, str]]:
-        shape, joins, setters, _ = vars(self.abilities).values()
-        operations = ["its join"] * joins + [f"the setters for {listed(setters, 9)}"] * bool(
-            setters
-        )
-        yield "Tested", f"a {shape}" + "".join(f", {one}" for one in operations)
+        if self.abilities.setters:
+            yield "Setters", ", ".join(self.abilities.setters)
         if self.standard:
             yield "Standard", STANDARDS[self.standard]
         if self.intended:
             yield "Intended", ", ".join(self.intended)
+
+    @property
+    def reads_urls(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Releases(Laws):
+    """The first subject is the old one."""
+
+    kind: ClassVar[str] = "releases"
+    has_own_headline: ClassVar[bool] = True
+
+    def trial(self, bench: Bench) -> Trial:
+        return ChangeTrial(self._law_trial(bench, 0), self._law_trial(bench, 1))
+
+    def fails(self, finding: Finding) -> bool:
+        return bool(finding.judgement and finding.judgement.status == "regressed")
+
+    @property
+    def gives_verdict(self) -> bool:
+        return False
+
+    def remarks(self, finding: Finding) -> Iterator[str]:
+        return super().remarks(finding) if self.fails(finding) else iter(())
+
+    def headline(self, run: Run, findings: Sequence[Finding]) -> str:
+        statuses = [one.judgement.status for one in findings if one.judgement]
+        found = ", ".join(f"{statuses.count(one)} {one}" for one in STATUSES)
+        return f"{found if findings else 'No change'}: {self._effort(run)}"

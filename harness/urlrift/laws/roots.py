@@ -6,7 +6,7 @@ case is already broken in a way that explains it: if `[::1]` loses its brackets,
 `[::1]:81` is the same bug.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -27,7 +27,6 @@ from urlrift.laws.features import (
     with_slots,
     written,
 )
-from urlrift.laws.judge import Judge
 from urlrift.laws.standards import UNESCAPED, validity_of
 from urlrift.model import Build, Case
 from urlrift.reference.rfc3986 import Reference
@@ -177,12 +176,12 @@ def simpler_cases(case: Case) -> Iterator[Case]:
 
 
 class Roots:
-    def __init__(self, judge: Judge, home: Home) -> None:
-        self._judge, self._home = judge, home
+    def __init__(self, judge: Callable[[Case], tuple[Breach, ...]], home: Home) -> None:
+        self._judge, self.home = judge, home
         self._step = lru_cache(maxsize=30_000)(self._one_step)
 
     def breaches(self, case: Case) -> tuple[Breach, ...]:
-        return self._judge.breaches(self._home.place(case))
+        return self._judge(self.home.place(case))
 
     def root_of(self, case: Case, breach: Breach) -> Root:
         """One step at a time, as most cases soon reach one whose next step is remembered."""

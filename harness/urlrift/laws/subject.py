@@ -22,7 +22,6 @@ class Abilities:
     shape: str = "parser"
     joins: bool = False
     setters: tuple[str, ...] = ()
-    habits: tuple[str, ...] = ()
 
 
 def parts_in(reading: Reading) -> Reference:
@@ -92,9 +91,12 @@ def _has_habit(subject: Subject, name: str, home: Home) -> bool:
     return True
 
 
+def habits_of(subject: Subject, home: Home) -> tuple[str, ...]:
+    return tuple(name for name in rewrites.REWRITES if _has_habit(subject, name, home))
+
+
 def abilities_of(subject: Subject, home: Home) -> Abilities:
-    habits = tuple(name for name in rewrites.REWRITES if _has_habit(subject, name, home))
     if subject.shape != "parser":
-        return Abilities(subject.shape, habits=habits)
+        return Abilities(subject.shape)
     joins = subject.read(Case("x", str(home))).outcome != "abstain"
-    return Abilities(subject.shape, joins, _setters(subject, str(home)), habits)
+    return Abilities(subject.shape, joins, _setters(subject, str(home)))

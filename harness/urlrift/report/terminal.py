@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from urlrift.engine.results import Results
 
 SEVERITY_STYLES = {"high": "bold red", "medium": "yellow", "low": "cyan", "cosmetic": "dim"}
-TOP = 10
 
 
 def console(stderr: bool = False) -> Console:
@@ -39,7 +38,8 @@ def indented(out: Console, text: Text | str, depth: int = 9) -> None:
 def show_finding(out: Console, finding: Finding) -> None:
     count = Text(f"  {counted(finding.count, 'input')}", "dim")
     out.print(severity_label(finding.severity), Text(finding.id, "bold") + count)
-    indented(out, Text(case_text(finding.case), "green"))
+    if not finding.judgement:  # whose sentence starts with the call
+        indented(out, Text(case_text(finding.case), "green"))
     indented(out, visible(finding.cause))
     if finding.kind == "bypass":
         indented(out, f"Fix: {visible(finding.defence)}")
@@ -60,12 +60,14 @@ def show_run(results: "Results") -> None:
     for _, table in question.tables(run, findings):
         _show_table(out, table)
     ranked = [finding for finding in findings if finding.severity != "cosmetic"]
-    for finding in ranked[:TOP]:
+    for finding in ranked[: question.most_shown]:
         show_finding(out, finding)
+        for remark in question.remarks(finding):
+            indented(out, Text(visible(remark), "dim"))
         for pair, line in question.requests(finding):
             indented(out, f"{visible(pair)}: {line}")
-    if len(ranked) > TOP:
-        out.print(f"… and {len(ranked) - TOP} more in the report")
+    if len(ranked) > question.most_shown:
+        out.print(f"… and {len(ranked) - question.most_shown} more in the report")
     for name in run.expected.passes:
         out.print(f"{visible(name)}: {run.expected.met(name)} as expected")
     if ranked or run.expected:
@@ -76,7 +78,7 @@ def show_run(results: "Results") -> None:
     inputs = f"{counted(run.inputs, 'input')} in {run.seconds:g} s, {run.disagreeing:,} disagreeing"
     lines = [("Findings", tally if findings else "none")]
     lines += [("Inputs", inputs + f" ({graded})" * bool(graded))]
-    if question.gives_verdict:
+    if question.gives_verdict or question.has_own_headline:
         out.print(visible(question.headline(run, findings)))
         lines = []
     lines += [("Home", run.home or "")] * notes.has_own_home(run)

@@ -1,0 +1,96 @@
+"""One subject on trial: its breaches, and for each bug the tokens and the lines that go with it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import islice
+
+from urlrift.laws.breach import CHOICE, Breach
+from urlrift.laws.causes import Cause, cause_of
+from urlrift.laws.features import pieces_of
+from urlrift.laws.findings import finding_of
+from urlrift.laws.judge import Judge
+from urlrift.laws.roots import Root, Roots, commoner_tokens, simpler_cases, with_text
+from urlrift.model import Case, Finding
+
+# For each case, the lines of the subject that it runs. None if the subject cannot be traced.
+Trace = Callable[[Sequence[Case]], list[frozenset[str]] | None]
+_MOST_NEIGHBOURS = 24
+_MOST_SUSPECTS = 6
+
+
+class LawTrial:
+    def __init__(self, name: str, judge: Judge, intended: Sequence[str], trace: Trace) -> None:
+        self.name, self.judge, self._intended, self._trace = name, judge, intended, trace
+
+    def read_ahead(self, cases: Sequence[Case]) -> None:
+        self.judge.subject.read_ahead(cases)
+
+    def breaches(self, case: Case) -> tuple[Breach, ...]:
+        return self.judge.breaches(case)
+
+    def cause(self, root: Root, roots: Roots) -> Cause:
+        cause = cause_of(root, roots, self.judge.subject.shape, self.judge.standard)
+        if cause.is_bug and any(fnmatchcase(cause.id, one) for one in self._intended):
+            return cause._replace(is_bug=False, harm=0, law="intended")
+        return cause
+
+    def finding(self, root: Root, roots: Roots, cause: Cause) -> Finding:
+        case, subject = roots.home.place(root.case), self.judge.subject
+        reading = subject.read(case)
+        again = subject.read(Case(reading.href or "")) if root.breach.aspect == "again" else None
+        is_studied = cause.is_bug and root.breach.symptom not in ("slow", "hang")
+        return finding_of(
+            self.name,
+            case,
+            root.breach,
+            cause,
+            (reading, again),
+            self.judge.standard,
+            _tokens_alike(root, roots) if is_studied else (),
+            self._suspect_lines(root, roots) if is_studied else (),
+        )
+
+    def _suspect_lines(self, root: Root, roots: Roots) -> list[str]:
+        """Those that the case runs, and its nearest passing neighbour does not."""
+        passing = (
+            placed
+            for case in dict.fromkeys(_neighbours(root.case))
+            if all(one.nature == CHOICE for one in roots.breaches(case))
+            if self.judge.subject.read(placed := roots.home.place(case)).outcome == "ok"
+        )
+        traces = self._trace([roots.home.place(root.case), *islice(passing, _MOST_NEIGHBOURS)])
+        if not traces or len(traces) == 1:
+            return []
+        failing, *others = traces
+        differences = [failing - other for other in others]
+        nearest = min(filter(None, differences), key=len, default=())
+        places = (line.rpartition(":") for line in nearest)
+        ordered = sorted(places, key=lambda place: (place[0], int(place[2])))
+        return ["".join(place) for place in ordered[:_MOST_SUSPECTS]]
+
+
+def _token_trades(case: Case) -> Iterator[tuple[str, Case]]:
+    for piece in pieces_of(case):
+        for token, text in commoner_tokens(piece):
+            yield from ((token, traded) for traded in with_text(case, piece, text))
+
+
+def _neighbours(case: Case) -> Iterator[Case]:
+    """Of the same operation, since another one would run other code altogether."""
+    component = case.build and case.build.component
+    for other in islice(simpler_cases(case), 200):
+        if (other.base is None, other.build and other.build.component) == (
+            case.base is None,
+            component,
+        ):
+            yield other
+    yield from (traded for _, traded in _token_trades(case))
+
+
+def _tokens_alike(root: Root, roots: Roots) -> list[str]:
+    found = dict.fromkeys(
+        token
+        for token, case in _token_trades(root.case)
+        if any(one.identity == root.breach.identity for one in roots.breaches(case))
+    )
+    return [*found] if len(found) > 1 else []
