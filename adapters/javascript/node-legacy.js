@@ -13,6 +13,7 @@ const SYNTAX = {
   password: /^[^%]*$/,
   host: /^([\p{L}\d_.-]+|\[[0-9a-f:.]+\])$/iu,
   port: /^\d{1,5}$/,
+  path: /^[^\s\p{Cc}]*$/u,
   fragment: /^(?!#)[^%\s\p{Cc}\p{Cs}]*$/u,
 };
 

@@ -27,7 +27,7 @@ sub build {
     } elsif ($component eq "segment") {
         utf8::encode($value); # as the other segments are bytes
         my @segments = $uri->path_segments;
-        pop @segments while @segments && $segments[-1] eq "";
+        pop @segments while @segments && !ref $segments[-1] && $segments[-1] eq ""; # one with ";" is an object
         @arguments = (@segments || $uri->path !~ m{\A/} ? @segments : "", $value);
     } elsif ($method eq "userinfo") { # one piece of URL text
         my ($user, @password) = split /:/, $uri->userinfo // "", 2;

@@ -60,10 +60,7 @@ def _set_plain(url: Any, component: str, value: str) -> Any:
     if component == "path":
         rooted = value.startswith("/")
         return url.replace(path=value[rooted:].split("/") if value else (), rooted=rooted)
-    try:
-        user, *password = url.userinfo  # it sets both at once
-    except UnicodeError:  # it decodes strictly, so the other cannot be handed back
-        return None
+    user, *password = url.userinfo  # it sets both at once
     return url.replace(userinfo=(value, *password) if component == "user" else (user, value))
 
 
@@ -81,5 +78,8 @@ def build(url: str, component: str, value: str) -> dict[str, object] | None:
         return None
     if component == "segment" and given.fragment:
         return None  # `child` drops it, by design
-    built = _set_plain(hyperlink.DecodedURL(given, lazy=True), component, value)
-    return None if built is None else _components(built.encoded_url)
+    try:
+        built = _set_plain(hyperlink.DecodedURL(given), component, value)
+    except UnicodeDecodeError:  # it decodes the URL strictly, which is no fault of the setter
+        return None
+    return _components(built.encoded_url)

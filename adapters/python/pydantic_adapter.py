@@ -69,7 +69,9 @@ def build(url: str, component: str, value: str) -> dict[str, object] | str | Non
         if int(value) > 0xFFFF:  # its port is a 16-bit number
             return None
         fields["port"] = int(value)
-    elif f":{parts.port}" not in str(parts):  # a default that its accessor filled in
+    elif not re.match(
+        r"[^/]*//[^/?#]*:\d+([/?#]|$)", str(parts)
+    ):  # a default that its accessor filled in
         fields["port"] = None
     # It writes the slash before the path itself.
     fields["path"] = re.sub("^/", "", fields["path"]) if fields["path"] else None

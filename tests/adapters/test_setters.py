@@ -135,3 +135,8 @@ def test_a_scan_names_the_value_the_url_or_both(urlrift, require, tmp_path, find
     assert subprocess.run([sys.executable, script], capture_output=True).returncode == 1
     native = (tmp_path / "run/repro/build-path-delimiter.js").read_text()
     assert 'const BUILD = { component: "path"' in native and "read(INPUT, BASE, BUILD)" in native
+
+
+def test_perl_keeps_a_last_segment_that_is_only_a_parameter(compare):
+    [comparison] = compare("perl", setting("http://a.example/;x", "segment", "v"))
+    assert comparison.readings[0].path == "/;x/v"

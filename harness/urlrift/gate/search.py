@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urlrift.agreement.question import Agreement
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.forms import ACCEPT, difference
+from urlrift.compare.released import ADAPTER_REVISION
 from urlrift.engine.discretion import revealed
 from urlrift.engine.events import Listener
 from urlrift.engine.redaction import Redaction
@@ -48,10 +49,23 @@ def dated(findings: Sequence[Finding], baseline: Baseline, stage: Stage, moved: 
     new = list(_unexplained(survey(stage, in_full=in_full), baseline, stage))
     if not in_full:  # and it may have filed them otherwise, so it can blame only a changed parser
         new = [entry for entry in new if entry.parser in moved]
+    if baseline.adapters < ADAPTER_REVISION:
+        new = [entry for entry in new if _could_be_asked(entry, baseline)]
     is_new = {(entry.id, entry.parser) for entry in new}
     return Fuzzed(
         new, [e._replace(status="found") for e in found if (e.id, e.parser) not in is_new]
     )
+
+
+def _could_be_asked(entry: Entry, baseline: Baseline) -> bool:
+    """Not if it needs a builder that the parser's adapter did not yet have."""
+    seat = list(baseline.parsers).index(entry.parser)
+    built = {
+        case.build.component
+        for case, row in baseline.readings.items()
+        if case.build and row[seat].outcome != "abstain"
+    }
+    return any(not move.case.build or move.case.build.component in built for move in entry.moves)
 
 
 def _accepted(baseline: Baseline, parser: str, name: str, case: Case) -> bool:
