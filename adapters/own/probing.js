@@ -43,7 +43,8 @@ function undefinedAccepts(call, ordinary, junk) {
   if (!/\breturn\b[^;}\n]|=>\s*[^\s{]/.test(call.source)) {
     return /\bthrow\b/.test(call.source) || kinds.includes("raises");
   }
-  return !/\breturn true\b/.test(call.source) && junk.has("raises") && !junk.has("none");
+  // It hands on another function's result, so the plainest junk must show how it refuses.
+  return !/\breturn true\b/.test(call.source) && [...junk][0] === "raises";
 }
 
 // `given` is the user's own word for the shape, if any.

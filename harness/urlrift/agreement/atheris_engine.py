@@ -26,7 +26,7 @@ from urlrift.generate.atheris_inputs import LONGEST, decode, dictionary, encode
 from urlrift.model import REFERENCES, Case
 from urlrift.parsers import lifetime
 from urlrift.parsers.catalogue import builtin
-from urlrift.parsers.panel import SEATS
+from urlrift.parsers.panel import SEATS, may_go_offline
 from urlrift.parsers.spec import InProcess, Piped, SubjectSpec
 
 _LONGEST_WAIT = 0.25
@@ -66,6 +66,7 @@ class _Fuzzer:
             passed = (theirs, shared.fileno())
             self._process = lifetime.start(
                 [sys.executable, "-P", "-m", "urlrift.agreement.atheris_child", *map(str, passed)],
+                is_offline=may_go_offline(orders.specs),
                 pass_fds=passed,
                 stdin=written,
                 stdout=subprocess.DEVNULL,

@@ -99,9 +99,7 @@ def _malformed(readings: Sequence[Reading]) -> str | None:
     return None
 
 
-def checks(parser: Parser) -> Iterator[Check]:
-    unknown = parser.info.traits - _TRAITS
-    yield Check("known traits", f"unknown: {', '.join(sorted(unknown))}" if unknown else None)
+def _of_a_parser(parser: Parser) -> Iterator[Check]:
     yield Check("components without delimiters", _misread(parser, _FULL))
     yield Check("absent components", _misread(parser, _BARE))
     [ipv6] = parser.read([Case("http://[2001:db8::1]:81/")])
@@ -112,9 +110,26 @@ def checks(parser: Parser) -> Iterator[Check]:
     yield Check("builds or abstains", _misread(parser, built, True))
     problems = (_not_set(parser, Build(*setting)) for setting in _SETTINGS)
     yield Check("sets each component or abstains", next(filter(None, problems), None))
+
+
+def _takes_none(parser: Parser) -> str | None:
+    """A rewriter may change anything, and a validator refuse anything, but not every URL."""
+    readings = parser.read([_FULL, _BARE, Case("https://www.example.com/")])
+    if any(reading.outcome == "ok" for reading in readings):
+        return None
+    return f"{readings[1].outcome} on {_BARE.input}: {readings[1].error}"
+
+
+def checks(parser: Parser) -> Iterator[Check]:
+    unknown, is_parser = parser.info.traits - _TRAITS, parser.info.shape == "parser"
+    yield Check("known traits", f"unknown: {', '.join(sorted(unknown))}" if unknown else None)
+    if is_parser:
+        yield from _of_a_parser(parser)
+    else:
+        yield Check("accepts an ordinary URL", _takes_none(parser))
     yield Check("awkward text arrives intact", _garbled(parser))
     [long] = parser.read([Case(_BARE.input + "x" * 60_000)])
-    cut = long.outcome == "hang" or (long.path and len(long.path) != 60_002)
+    cut = long.outcome == "hang" or (is_parser and long.path and len(long.path) != 60_002)
     yield Check("a long input", f"{long.outcome}, path of {len(long.path or '')}" if cut else None)
     cases = own_cases()
     together = parser.read(cases)

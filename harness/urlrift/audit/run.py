@@ -12,12 +12,22 @@ from urlrift.engine.events import Listener
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
 from urlrift.parsers import catalogue
-from urlrift.parsers.recipes import AdapterRecipe, ScriptRecipe
+from urlrift.parsers.recipes import AdapterRecipe, Recipe, ScriptRecipe, file_in
 from urlrift.runs.ask import Launch, Request, ask
 from urlrift.store.run_folder import RunFolder
 
 DEFAULT_BUDGET = Budget(10, is_default=True)
 _CLIENTS = {"requests": "requests", "httpx": "httpx", "urllib3": "urllib3", "aiohttp": "yarl"}
+
+
+def _names_a_function(recipe: Recipe) -> bool:
+    if isinstance(recipe, ScriptRecipe):
+        return bool(recipe.function) or not file_in(recipe)
+    return (
+        isinstance(recipe, AdapterRecipe)
+        and recipe.adapter != file_in(recipe)
+        and ":" in recipe.adapter
+    )
 
 
 class Audit(NamedTuple):
@@ -33,15 +43,8 @@ class Audit(NamedTuple):
 
     def request(self) -> Request:
         spec = catalogue.resolve(self.validator)
-        recipe, is_function = spec.recipe, False
-        if isinstance(recipe, AdapterRecipe) and recipe.own:
-            is_file, is_function = recipe.adapter.endswith(".py"), ":" in recipe.adapter
-        elif isinstance(recipe, ScriptRecipe):
-            is_function = bool(recipe.function) or recipe.script.startswith("npm:")
-            is_file = not is_function
-        else:
-            is_file = False
-        if is_file:
+        is_function = _names_a_function(spec.recipe)
+        if file_in(spec.recipe) and not is_function:
             raise UsageError(f"name the validator's function: {self.validator}:FUNCTION")
         installed = (parser for client, parser in _CLIENTS.items() if find_spec(client))
         consumers = catalogue.resolve_panel(self.consumers or ("ref-whatwg", *installed))

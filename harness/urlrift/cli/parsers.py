@@ -1,9 +1,10 @@
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 
 import click
 
 from urlrift.cli import options
+from urlrift.errors import UsageError
 from urlrift.model import DEFAULT_DEADLINE
 from urlrift.parsers import catalogue
 from urlrift.parsers.spec import ParserSpec
@@ -18,7 +19,8 @@ def _check(spec: ParserSpec) -> bool:
     # In a child even if it is Python, for the deadline and for its stderr.
     with closing(Panel([spec], DEFAULT_DEADLINE, quarantined=[0])) as panel:
         [parser] = panel.parsers
-        click.echo(visible(f"{spec.name} {parser.info.version}"))
+        shape = "" if parser.info.shape == "parser" else f", a {parser.info.shape}"
+        click.echo(visible(f"{spec.name} {parser.info.version}".rstrip() + shape))
         results = list(checks(parser))
         for name, problem in results:
             click.echo(visible(f"  FAIL  {name}: {problem}" if problem else f"  ok    {name}"))
@@ -26,6 +28,15 @@ def _check(spec: ParserSpec) -> bool:
             for line in child.stderr().splitlines():
                 click.echo(f"  stderr: {visible(line)}")
     return not any(problem for _, problem in results)
+
+
+def _shape(name: str) -> str | None:
+    """Only running one of the user's own tells. None if it does not start."""
+    from urlrift.engine.pool import LocalPool
+
+    with suppress(UsageError), LocalPool(options.setup([name])) as pool:
+        return pool.parsers[0].shape
+    return None
 
 
 @click.command()
@@ -42,10 +53,12 @@ def command(as_json: bool, check: tuple[str, ...]) -> int:
 
     found = entries()
     if as_json:
-        click.echo(json.dumps([entry._asdict() for entry in found]))
+        shapes = [one.shape or (_shape(one.name) if one.available else None) for one in found]
+        pairs = zip(found, shapes, strict=True)
+        click.echo(json.dumps([entry._asdict() | {"shape": shape} for entry, shape in pairs]))
         return 0
     width = max(len(entry.name) for entry in found) + 2
-    for name, language, version, available, note in found:
+    for name, language, version, available, note, _ in found:
         state = "  ".join(filter(None, (version if available else "MISSING", note)))
         click.echo(visible(f"{name:<{width}}{language or '':<12}{state}"))
     return 0

@@ -19,7 +19,7 @@ from urlrift.engine.events import Listener, Notice
 from urlrift.errors import UsageError
 from urlrift.model import ParserInfo
 from urlrift.parsers import lifetime
-from urlrift.parsers.panel import SEATS
+from urlrift.parsers.panel import SEATS, may_go_offline
 from urlrift.parsers.spec import Hosted, InProcess
 
 Task = TypeVar("Task")
@@ -64,6 +64,7 @@ class _Worker:
             # What a parser prints goes nowhere: it may echo an input, unmasked.
             self.process = lifetime.start(
                 [sys.executable, "-P", "-m", "urlrift.engine.worker", *map(str, passed)],
+                is_offline=may_go_offline(setup.specs),
                 pass_fds=passed,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

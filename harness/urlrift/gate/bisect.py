@@ -1,6 +1,8 @@
-"""Finds the first release of a library that reads one case differently."""
+"""Finds the releases of a library at which the reading of one case changes."""
 
 from collections.abc import Callable, Sequence
+from importlib.metadata import packages_distributions
+from itertools import pairwise
 from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
@@ -11,7 +13,7 @@ from urlrift.engine.bench import setup_of
 from urlrift.engine.pool import LocalPool
 from urlrift.errors import UsageError
 from urlrift.model import Case, Reading
-from urlrift.parsers import foreign, pinned
+from urlrift.parsers import catalogue, foreign, index, pinned, releases, scripts
 from urlrift.parsers.spec import ParserSpec
 from urlrift.text import listed
 
@@ -46,18 +48,53 @@ class Outcome(NamedTuple):
     readings: dict[str, Reading]  # of each release that was tried
 
 
-def library(name: str) -> Library:
+def _built_in(name: str) -> Library | None:
     if name in pinned.DISTRIBUTIONS:
         return Library(
             name, pinned.versions(name), lambda one: pinned.release(name, one, f"{name}=={one}")
         )
-    package = name.removeprefix("npm:")
-    if package not in foreign.NPM_PACKAGES:
+    if (package := name.removeprefix("npm:")) in foreign.NPM_PACKAGES:
+        return Library(
+            package, foreign.npm_versions(package), lambda one: foreign.npm_release(package, one)
+        )
+    return None
+
+
+def _package_behind(subject: str) -> str:
+    """The package of a module's function. A file could import any."""
+    if module := scripts.MODULE.fullmatch(subject):
+        return module["package"]
+    place = subject.rpartition(":")[0] or subject
+    if place.endswith(".py") or scripts.FILE.fullmatch(subject):
+        raise UsageError(f"name the package whose releases {subject} runs against: --package NAME")
+    if ":" not in subject:
         known = ", ".join([*pinned.DISTRIBUTIONS, *foreign.NPM_PACKAGES])
-        raise UsageError(f"unknown library {name!r}; these can be bisected: {known}")
-    return Library(
-        package, foreign.npm_versions(package), lambda one: foreign.npm_release(package, one)
-    )
+        raise UsageError(
+            f"unknown library {subject!r}; name a function with MODULE:FUNCTION, or one of {known}"
+        )
+    top = place.partition(".")[0]
+    # The name of a module need not be its package's, and a stranger's package may have that name.
+    if len(owners := set(packages_distributions().get(top, ()))) != 1:
+        raise UsageError(f"no one package here provides {top}; name it with --package NAME")
+    return owners.pop()
+
+
+def library(name: str, package: str | None = None) -> Library:
+    """`name` is a built-in library or a SPEC. A pin in it only names the package."""
+    subject, pinned_package = catalogue.unpinned(name)
+    package = package or pinned_package
+    is_its_own = package in (None, pinned.DISTRIBUTIONS.get(subject), subject.removeprefix("npm:"))
+    if is_its_own and (found := _built_in(subject)):
+        return found
+    package = (package or _package_behind(subject)).removeprefix("npm:")
+    if subject.startswith("npm:") or scripts.FILE.fullmatch(subject):
+        if not scripts.PACKAGE.fullmatch(package):
+            raise UsageError(f"{package!r} is not the name of an npm package")
+        versions, pin = foreign.npm_versions(package), f"npm:{package}@"
+    else:
+        releases.check_distribution(package)
+        versions, pin = index.versions(package), f"{package}=="
+    return Library(package, versions, lambda one: catalogue.resolve(f"{subject}@{pin}{one}"))
 
 
 def read_with(spec: ParserSpec, case: Case, deadline: float | None) -> Reading:
@@ -85,3 +122,22 @@ def search(versions: Sequence[str], read: Callable[[str], Reading]) -> Outcome:
         left = left[: middle + 1] if release_difference(original, reading) else left[middle:]
     skipped = {version: faults[version] for version in versions if version in faults}
     return Outcome(left[0], left[1], skipped, readings)
+
+
+def changes(readings: dict[str, Reading]) -> list[tuple[str, str]]:
+    """Each pair of neighbours that differ, among the readings of releases in their order."""
+    pairs = pairwise(readings)
+    return [(old, new) for old, new in pairs if release_difference(readings[old], readings[new])]
+
+
+def survey(versions: Sequence[str], read: Callable[[str], Reading]) -> Outcome:
+    """As `search`, but it reads every release, and so also sees a change that was taken back."""
+    ends = {version: read(version) for version in (versions[0], versions[-1])}
+    readings, skipped = {}, {}
+    for version in versions:
+        try:
+            readings[version] = ends.get(version) or read(version)
+        except UsageError as error:
+            skipped[version] = str(error)
+    last_same, first_changed = next(iter(changes(readings)), (versions[-1], None))
+    return Outcome(last_same, first_changed, skipped, readings)

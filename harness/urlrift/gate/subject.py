@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +13,10 @@ from pathlib import Path
 
 from urlrift import config
 from urlrift.errors import UsageError
-from urlrift.parsers import catalogue, serve, sources
-from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped, SubjectSpec
+from urlrift.parsers import catalogue, script_sources, sources
+from urlrift.parsers.recipes import AdapterRecipe, CommandRecipe, ScriptRecipe, file_in
+from urlrift.parsers.releases import installed
+from urlrift.parsers.spec import Hosted, InProcess, ParserSpec, Piped, SubjectSpec
 from urlrift.runs.stage import Stage
 from urlrift.store.baseline import Baseline, Release
 
@@ -22,10 +25,13 @@ def _portable(spec: ParserSpec, folder: Path) -> ParserSpec:
     """A file is named from the baseline's folder, which holds on every machine."""
     if isinstance(spec, Piped) and ">" in spec.name:
         return replace(spec, name=">".join(_portable(one, folder).name for one in spec.stages))
-    file, suffix, function = (spec.target if isinstance(spec, InProcess) else "").rpartition(".py")
-    if not (os.path.isabs(file) and spec.name.endswith(suffix + function)):
+    file = file_in(spec.recipe)
+    typed = file and re.fullmatch(
+        rf"(?:.*/)?{re.escape(os.path.basename(file))}([:@].*)?", spec.name
+    )
+    if not typed:  # a module, or a configured name
         return spec
-    return replace(spec, name=os.path.relpath(file + suffix, folder) + function)
+    return replace(spec, name=os.path.relpath(file, folder) + (typed[1] or ""))
 
 
 def panel(names: Sequence[str], baseline: Baseline | None, folder: Path) -> list[ParserSpec]:
@@ -47,11 +53,16 @@ def require_same(specs: Sequence[SubjectSpec], baseline: Baseline) -> None:
 def _own_files(spec: SubjectSpec) -> Iterator[Path]:
     if isinstance(spec, Piped):
         yield from (file for stage in spec.stages for file in _own_files(stage))
-    elif spec.own and isinstance(spec, Child):
+    elif isinstance(spec, Hosted) or not spec.own:
+        return
+    elif isinstance(recipe := spec.recipe, CommandRecipe):
         # The program itself is an interpreter or a build product, and differs between machines.
-        yield from (Path(spec.directory or "", word) for word in spec.command[1:])
-    elif spec.own and isinstance(spec, InProcess):
-        command = [sys.executable, "-P", "-m", sources.__name__, spec.target, serve.EXAMPLE]
+        yield from (Path(recipe.directory or "", word) for word in recipe.command[1:])
+    elif isinstance(recipe, ScriptRecipe):
+        yield from map(Path, script_sources.files_of(recipe.script))
+    elif isinstance(recipe, AdapterRecipe):
+        packages = str(installed(*recipe.release.split("=="))) if recipe.release else ""
+        command = [sys.executable, "-P", "-m", sources.__name__, recipe.adapter, packages]
         with suppress(subprocess.SubprocessError, ValueError):  # its readings will tell why
             listed = subprocess.run(command, input=b"", capture_output=True, timeout=60).stdout
             yield from map(Path, json.loads(listed))

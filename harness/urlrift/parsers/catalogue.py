@@ -153,6 +153,19 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     return InProcess(name, installed[name], own=True)
 
 
+def unpinned(name: str) -> tuple[str, str | None]:
+    """A SPEC, or what a configured name stands for, less its pin; and the pin's package."""
+    settings = config.current()
+    if (alias := settings.aliases.get(name)) is not None:
+        is_file = re.match(r".+\.(py|[cm]?js)\b", alias)
+        name = str(settings.path(alias)) if is_file and not alias.startswith("npm:") else alias
+    if pin := _AGAINST.fullmatch(name):
+        return pin["subject"], pin["dist"] or (pin["npm"] or "").rpartition("@")[0]
+    if (module := scripts.MODULE.fullmatch(name)) and module["version"]:
+        return name[: module.end("place")] + name[module.end("version") :], module["package"]
+    return (release[1] if (release := _RELEASE.fullmatch(name)) else name), None
+
+
 def with_shape(spec: ParserSpec, shape: str | None) -> ParserSpec:
     """Taken for that shape, whatever it returns. A parser's `href` makes it a rewriter."""
     if shape is None:

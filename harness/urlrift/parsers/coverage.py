@@ -13,7 +13,7 @@ from urlrift.model import Case
 from urlrift.parsers.pace import LONG_INPUT
 from urlrift.parsers.panel import Panel
 
-_LINES_PER_CASE = 25  # the traced lines that each case of a batch pays for
+_LINES_PER_CASE = 15  # the traced lines that each case of a batch pays for
 
 
 class Coverage:

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
     version: str | None
     available: bool
     note: str | None = None  # how to get it, or where it comes from
+    shape: str | None = "parser"  # None for one of the user's that has not shown its shape
 
 
 def _built_in(name: str) -> Entry:
@@ -40,9 +41,12 @@ def entries() -> list[Entry]:
     settings = config.current()
     with ThreadPoolExecutor() as pool:
         found = list(pool.map(_built_in, (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES)))
-    found += [Entry(name, "python", None, True, "plugin") for name in catalogue.plugins()]
-    found += [Entry(name, None, None, True, target) for name, target in settings.aliases.items()]
+    found += [Entry(name, "python", None, True, "plugin", None) for name in catalogue.plugins()]
+    found += [
+        Entry(name, None, None, True, target, None) for name, target in settings.aliases.items()
+    ]
     for name, (program, *_) in settings.commands.items():
         present = bool(shutil.which(settings.folder / program if "/" in program else program))
-        found.append(Entry(name, None, None, present, "command" if present else f"needs {program}"))
+        note = "command" if present else f"needs {program}"
+        found.append(Entry(name, None, None, present, note, None))
     return list({entry.name: entry for entry in found}.values())

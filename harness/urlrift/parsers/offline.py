@@ -6,6 +6,7 @@ import fcntl
 import os
 import socket
 import struct
+import subprocess
 import sys
 from functools import cache
 
@@ -25,7 +26,8 @@ def leave_network() -> None:
             raise OSError("no network namespace can be made")
         maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
         for name, text in maps.items():
-            with open(f"/proc/self/{name}", "w") as file:
+            # Ubuntu forbids this step. The process then keeps its rights, but is shown as nobody.
+            with contextlib.suppress(OSError), open(f"/proc/self/{name}", "w") as file:
                 file.write(text)
     # A program may talk to its own helpers. This loopback is not the machine's.
     with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as control:
@@ -34,13 +36,11 @@ def leave_network() -> None:
 
 @cache
 def has_namespaces() -> bool:
-    if not (child := os.fork()):
-        try:
-            leave_network()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
+    try:
+        subprocess.run([sys.executable, "-I", "-S", "-c", ""], preexec_fn=leave_network)
+    except subprocess.SubprocessError:
+        return False
+    return True
 
 
 def leaves_network(has_barrier: bool) -> bool:
@@ -48,7 +48,7 @@ def leaves_network(has_barrier: bool) -> bool:
 
     urlrift's own Python and JavaScript children have a barrier inside, and can do without.
     """
-    if not has_barrier and os.environ.get(UNSEALED_VARIABLE) == "1":
+    if os.environ.get(UNSEALED_VARIABLE) == "1":
         return False
     if not (has_barrier or has_namespaces()):
         raise OSError(

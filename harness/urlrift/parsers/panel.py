@@ -11,6 +11,7 @@ from urlrift.errors import UsageError
 from urlrift.model import URL_COMPONENTS, Case, ParserInfo, Reading, Subjects
 from urlrift.parsers.child import ChildParser
 from urlrift.parsers.loading import load, version_of
+from urlrift.parsers.offline import leaves_network
 from urlrift.parsers.pace import Pace
 from urlrift.parsers.pinned import served
 from urlrift.parsers.pipe import through
@@ -112,6 +113,12 @@ def _runs_own_code(spec: SubjectSpec) -> bool:
     if isinstance(spec, Piped):
         return any(map(_runs_own_code, spec.stages))
     return isinstance(spec, InProcess) and spec.own
+
+
+def may_go_offline(specs: Sequence[SubjectSpec]) -> bool:
+    """For a process that will run these: the seal cannot see native code or subprocesses."""
+    has_servers = any(isinstance(spec, Hosted) for spec in specs)
+    return any(map(_runs_own_code, specs)) and not has_servers and leaves_network(has_barrier=True)
 
 
 def seal_for(specs: Iterable[SubjectSpec]) -> None:

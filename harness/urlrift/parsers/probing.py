@@ -30,6 +30,7 @@ _SHAPE_OF_KIND = {
     "true": "validator",
     "false": "validator",
 }
+_MATCHING = frozenset(["match", "fullmatch", "search"])  # these refuse by returning None
 _SECONDS_COMPUTING, _SECONDS_IN_ALL = 2, 6
 
 
@@ -133,18 +134,18 @@ def _endings(function: Any) -> set[str]:
             source = step if step.opname == "RETURN_CONST" else before
             is_none = source.opname.endswith("_CONST") and source.argval is None
             endings.add("none" if is_none else "call" if "CALL" in source.opname else "value")
-    return endings
+    return {"value"} if "call" in endings and _MATCHING.intersection(code.co_names) else endings
 
 
-def _none_accepts(function: Any, ordinary: set[str], junk: set[str]) -> bool:
+def _none_accepts(function: Any, ordinary: set[str], junk: list[str]) -> bool:
     """Only for a function that returns nothing else, and raises to refuse."""
-    if not ordinary | junk <= {"none", "raises", "crash"}:
+    if not ordinary.union(junk) <= {"none", "raises", "crash"}:
         return False
     endings = _endings(function)
     if endings - {"raise"} == {"none"}:
-        return "raise" in endings or "raises" in ordinary | junk
-    # It hands on another function's result, so junk must show that `None` is no refusal.
-    return "value" not in endings and "raises" in junk and "none" not in junk
+        return "raise" in endings or "raises" in ordinary.union(junk)
+    # It hands on another function's result, so the plainest junk must show how it refuses.
+    return "value" not in endings and junk[:1] == ["raises"]
 
 
 def probe(function: Any, example: str, home: str, shape: str | None) -> Probe:
@@ -152,13 +153,13 @@ def probe(function: Any, example: str, home: str, shape: str | None) -> Probe:
     seen = _in_a_fork(_observations(function, example, home, shape))
     trials = [one for one in seen if "junk" not in one] or [{"kind": "crash"}]
     ordinary, last = {one["kind"] for one in trials}, trials[-1]
-    junk = {one["kind"] for one in seen if "junk" in one}
+    junk = [one["kind"] for one in seen if "junk" in one]
     accepted = last["kind"] if last["kind"] in ("components", "url", "true") else ""
     none_accepts = _none_accepts(function, ordinary, junk)
     if none_accepts and "none" in ordinary:
         accepted = "none"
     # Told to be a validator, it may return any true thing for a URL that it accepts.
-    verdicts = junk | (ordinary & {"tuple"} if shape else set() if accepted else ordinary)
+    verdicts = {*junk, *(ordinary & {"tuple"} if shape else () if accepted else ordinary)}
     is_validator = accepted == "none" or "false" in ordinary
     shape = shape or _SHAPE_OF_KIND.get(accepted, "validator" if is_validator else "unknown")
     unclear = "tuple" if verdicts & {"tuple", "values"} else "message" * ("message" in verdicts)

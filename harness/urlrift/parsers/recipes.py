@@ -65,3 +65,11 @@ def stages_of(recipe: Recipe) -> tuple[Recipe, ...]:
 
 def shape_in(recipe: Recipe) -> str | None:
     return shape_in(recipe.stages[-1]) if isinstance(recipe, PipeRecipe) else recipe.shape
+
+
+def file_in(recipe: Recipe) -> str:
+    """The user's file that it names, if any."""
+    if isinstance(recipe, ScriptRecipe):
+        return "" if recipe.script.startswith("npm:") else recipe.script
+    target = recipe.adapter if isinstance(recipe, AdapterRecipe) else ""
+    return next((one for one in (target, target.rpartition(":")[0]) if one.endswith(".py")), "")

@@ -17,7 +17,8 @@ _TOKEN = re.compile(
     | ^(?:export\s+)?(?:const|let|var|class|(?:async\s+)?function)\s+(?P<declared>[\w$]+)
     | ^(?:module\.)?exports\.(?P<exported>[\w$]+)
     | (?P<quote>["'`]) (?P<string>(?:\\. | (?!(?P=quote)).)*) (?P=quote)
-    | (?<=[=(,:!&|?])\s* / (?![/*]) (?P<pattern>(?:\\. | \[(?:\\.|[^\]\\\n])*\] | [^/\\\[\n])+) /
+    | (?:[=(,:!&|?>\[] | \breturn) \s*
+      / (?![/*]) (?P<pattern>(?:\\. | \[(?:\\.|[^\]\\\n])*\] | [^/\\\[\n])+) /
     """,
     re.VERBOSE | re.MULTILINE,
 )

@@ -14,14 +14,14 @@ def _is_standard(file: str) -> bool:
     return file.startswith(sysconfig.get_path("stdlib")) and "-packages" not in file
 
 
-def main(target: str, example: str) -> None:
+def main(target: str, packages: str) -> None:
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     seal()
     ours = set(sys.modules)
-    adapter = serve.load(target, example)
+    adapter = serve.load_as_told(target, packages)
     with contextlib.suppress(Exception):  # a first call may import more
-        adapter.parse(example)
+        adapter.parse(serve.EXAMPLE)
     files = (
         getattr(sys.modules[name], "__file__", None) or ""
         for name in sorted(sys.modules.keys() - ours)

@@ -46,7 +46,8 @@ def _is_worth_clearing(cache: Any) -> bool:
     wrapped = getattr(cache, "__wrapped__", None)
     code = getattr(wrapped, "__code__", None)
     if code is None:  # a cache around a class, or around compiled code
-        return not isinstance(wrapped, type(len))
+        package = str(getattr(wrapped, "__module__", None) or "builtins").partition(".")[0]
+        return package not in ("builtins", "functools", "urlrift")
     takes_input = code.co_argcount or code.co_kwonlyargcount or code.co_flags & 0x0C
     return bool(takes_input and code.co_filename != __file__ and _shown_name(code.co_filename))
 

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from urlrift.model import Finding
-from urlrift.parsers.recipes import AdapterRecipe, stages_of
+from urlrift.parsers.recipes import AdapterRecipe, ScriptRecipe, file_in, stages_of
+from urlrift.parsers.scripts import FILE
 from urlrift.store.run import Run
 from urlrift.store.run_folder import RunFolder
+
+# What stands before a name where Python or JavaScript defines it.
+_DEFINES = r"(?:(?:export|async|def|class|function|const|let|var) |(?:module\.)?exports\.)*"
 
 
 class Location(NamedTuple):
@@ -20,7 +24,13 @@ class Location(NamedTuple):
 def own_targets(run: Run, names: Iterable[str]) -> list[str]:
     """Where the user's own code for these parsers is."""
     stages = (one for name in names if name in run.recipes for one in stages_of(run.recipes[name]))
-    return [*dict.fromkeys(r.adapter for r in stages if isinstance(r, AdapterRecipe) and r.own)]
+    targets = []
+    for recipe in stages:
+        if isinstance(recipe, AdapterRecipe) and recipe.own:
+            targets.append(recipe.adapter)
+        elif isinstance(recipe, ScriptRecipe) and file_in(recipe):
+            targets.append(f"{recipe.script}:{recipe.function or 'parse'}")
+    return [*dict.fromkeys(targets)]
 
 
 class Locator:
@@ -47,12 +57,12 @@ class Locator:
         name, _, function = (f"{target}:parse" if target.endswith(".py") else target).rpartition(
             ":"
         )
-        if not name.endswith(".py"):
+        if not (name.endswith(".py") or FILE.fullmatch(name)):
             name = name.replace(".", "/") + ".py"
         if not (path := self._inside(name)):
             return None
         text = (self._root / path).read_text("utf-8", errors="replace")
-        found = re.search(rf"^(async def |def |class )?{re.escape(function)}\b", text, re.M)
+        found = re.search(rf"^{_DEFINES}{re.escape(function)}\b", text, re.M)
         return Location(path, 1 + text.count("\n", 0, found.start() if found else 0))
 
     def of_finding(self, finding: Finding, line: int) -> Location:
