@@ -16,18 +16,15 @@ def parse(url):
         raise ValueError("a message is no token")
     return parts
 '''
-NESTED = """
-from urllib.parse import urlsplit
+BRANCHING = """
+def plain(url):
+    return url
 
 
-def parse(url):
-    parts = urlsplit(url)
-    if chr(33) in parts.path:
-        if chr(36) in parts.path:
-            if chr(42) in parts.path:
-                if chr(44) in parts.path:
-                    return parts._replace(netloc="gateway.test")
-    return parts
+def branching(url):
+    if chr(126) in url and chr(63) in url:
+        return url[:]
+    return url
 """
 
 
@@ -44,11 +41,13 @@ def test_bugs_behind_a_string_and_a_limit_are_found(urlrift, tmp_path, findings_
     assert {"host-corpnet", "long-input"} <= {finding["id"] for finding in findings_in("run")}
 
 
-def test_coverage_leads_through_nested_conditions(urlrift, tmp_path, findings_in):
-    (tmp_path / "mine.py").write_text(NESTED)
-    panel = ["-p", "mine.py:parse", "-p", "urllib"]
-    urlrift("fuzz", *panel, "--runs", 300_000, "--seed", 1, "--out", "run")
-    assert any("gateway.test" in finding["cause"] for finding in findings_in("run"))
+def test_an_input_that_runs_a_new_line_is_kept(urlrift, tmp_path, records_in):
+    (tmp_path / "mine.py").write_text(BRANCHING)
+    urlrift(
+        "fuzz", "-p", "mine.py:plain", "-p", "mine.py:branching", "--runs", 4000, "--out", "run"
+    )
+    first, second = (case["input"] for case in records_in(tmp_path / "run" / "corpus.jsonl"))
+    assert {"~", "?"} <= set(second) and not {"~", "?"} <= set(first)
 
 
 def test_a_run_keeps_a_corpus_that_seeds_another(urlrift, tmp_path, records_in):

@@ -25,7 +25,9 @@ def _snippet(results: Results, finding: Finding, parser: str) -> tuple[str, str]
     if not results.question.reads_urls:
         return "sh", "\n".join(repro_commands(results, finding))
     recipe, case = results.run.recipes.get(parser), finding.case
-    if not isinstance(recipe, AdapterRecipe) or recipe.own or parser in REFERENCES:
+    if not isinstance(recipe, AdapterRecipe) or parser in REFERENCES:
+        return "sh", read_again(finding)
+    if recipe.own or recipe.release or recipe.shape:
         return "sh", read_again(finding)
     names, call = ["parse"], f"parse({case.input!a})"
     setup = []

@@ -29,6 +29,8 @@ class Stage(NamedTuple):
     ground: Ground
 
     def new_run(self, command: str, seed: int | None = None) -> Run:
+        # Where a validator is itself under test, nobody looks for its components.
+        compares_validators = len(self.named) > 1 and not self.question.validator_function
         return Run(
             command,
             seed,
@@ -42,6 +44,7 @@ class Stage(NamedTuple):
                 for parser in self.pool.parsers
                 if (lacks := [one for one in URL_COMPONENTS if f"no-{one}" in parser.traits])
                 and "hop" not in parser.traits
+                and (parser.shape != "validator" or compares_validators)
             },
             recipes={spec.name: spec.recipe for spec in self.named},
             settings=Settings(self.setup.deadline),
