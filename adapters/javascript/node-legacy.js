@@ -49,7 +49,7 @@ const adapter = {
       href: url.href,
     };
   },
-  join: (base, input) => adapter.parse(legacy.resolve(base, input)),
+  join: (base, input) => legacy.resolve(base, input),
   build(input, component, value) {
     if (SYNTAX[component]?.test(value) === false) return null;
     const url = legacy.parse(input);

@@ -35,10 +35,17 @@ function attempt(call) {
 }
 
 // A setter gives the components that its object holds, with the URL that it writes as `href`.
+// A resolver may give just a string. Either is read again, and kept as `built`.
 function read(input, base, build) {
-  if (!build) return attempt(() => (base == null ? adapter.parse(input) : adapter.join(base, input)));
-  const built = attempt(() => adapter.build(input, build.component, build.value));
-  return built.outcome === "ok" ? { ...read(built.href), built } : built;
+  if (!build && base == null) return attempt(() => adapter.parse(input));
+  let isRead = false;
+  const built = attempt(() => {
+    if (build) return adapter.build(input, build.component, build.value);
+    const joined = adapter.join(base, input);
+    isRead = typeof joined !== "string";
+    return isRead ? joined : { href: joined };
+  });
+  return isRead || built.outcome !== "ok" ? built : { ...read(built.href), built };
 }
 
 // The protocol loop.

@@ -49,6 +49,6 @@ const adapter = {
       href: URI.serialize({ ...parts }), // a copy, as it alters its argument
     };
   },
-  join: (base, input) => adapter.parse(URI.resolve(base, input)),
+  join: (base, input) => URI.resolve(base, input),
   build,
 };

@@ -34,8 +34,8 @@ def parse(url: str) -> dict[str, object]:
     }
 
 
-def join(base: str, url: str) -> dict[str, object]:
-    return parse(urijoin(base, url))
+def join(base: str, url: str) -> str:
+    return str(urijoin(base, url))
 
 
 def build(url: str, component: str, value: str) -> str | None:

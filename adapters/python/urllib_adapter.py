@@ -39,8 +39,8 @@ def parse(url: str) -> dict[str, object]:
     return _components(urlsplit(url))
 
 
-def join(base: str, url: str) -> dict[str, object]:
-    return parse(urljoin(base, url))
+def join(base: str, url: str) -> str:
+    return urljoin(base, url)
 
 
 def _fields(parts: Any, component: str, value: str) -> dict[str, str] | None:

@@ -39,8 +39,8 @@ def parse(url: str) -> dict[str, object]:
     return _components(urlparse(url))
 
 
-def join(base: str, url: str) -> dict[str, object]:
-    return parse(urljoin(base, url))
+def join(base: str, url: str) -> str:
+    return urljoin(base, url)
 
 
 def build(url: str, component: str, value: str) -> dict[str, object] | None:

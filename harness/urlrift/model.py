@@ -86,8 +86,8 @@ class Reading(NamedTuple):
     # With "ok": components whose own accessor refuses, and those that the API cannot give.
     refused: frozenset[str] = frozenset()
     lacks: frozenset[str] = frozenset()
-    # After a setter that did not refuse: `href` is what the library wrote, and any components are
-    # what its object held. The fields above are then the same parser's reading of that `href`.
+    # After a setter, or a join that gives a string: `href` is what the library wrote, and any
+    # components are what its object held. The fields above are then its reading of that `href`.
     built: Reading | None = None
 
     @property

@@ -165,6 +165,10 @@ class Question(Wording):
             defence=self.defence,
         )
 
+    def folded(self, findings: Sequence[Finding], home: Home) -> list[Finding]:
+        """At the end of a run, when every finding is in view: with those of one cause made one."""
+        return list(findings)
+
     def shown(self, case: Case) -> Case:
         """An input as the run folder holds it."""
         return case

@@ -34,14 +34,14 @@ SYMPTOMS = {
     "misencoded": Symptom(DISTINCT, "garbles text in the {} that is not ASCII"),
     "brackets-lost": Symptom(TELLING, "writes an IPv6 address without its brackets"),
     "inherited": Symptom(TELLING, "keeps the {} of the base"),
-    "injected": Symptom(TELLING, "writes the value as it is, and so changes the {}"),
+    "injected": Symptom(TELLING, "writes the value unescaped and unchecked"),
     "dots-kept": Symptom(DISTINCT, "leaves a dot segment in the path"),
     "slashes-merged": Symptom(DISTINCT, "loses an empty segment of the path"),
     "slash-added": Symptom(DISTINCT, "adds an empty segment to the path"),
     "trailing-slash": Symptom(DISTINCT, "changes whether the path ends in a slash"),
     "plus-and-space": Symptom(DISTINCT, "confuses a plus with a space in the query"),
     "reordered": Symptom(DISTINCT, "changes the order of the query"),
-    "pair-lost": Symptom(DISTINCT, "loses a pair of the query"),
+    "pair-lost": Symptom(VAGUE, "loses a pair of the query"),
     "name-changed": Symptom(TELLING, "changes a name in the query"),
     "held-otherwise": Symptom(DISTINCT, "holds one {} and writes another"),
     "unreadable": Symptom(DISTINCT, "refuses what it wrote"),
@@ -62,8 +62,16 @@ SYMPTOMS = {
     "adds-scheme": Symptom(CHOICE, "guesses a scheme"),
     "navigates": Symptom(CHOICE, "drops the {} along with the path, as a link would"),
 }
-_SLASHES = ("slashes-merged", "slash-added", "trailing-slash")
+_REFUSALS = ("refused", "strict")
+SLASHES = ("slashes-merged", "slash-added", "trailing-slash")
 _VARYING = re.compile(r"(?s)(?<!\w)b?(['\"`]).*\1|\S*[^A-Za-z\s]\S*")
+
+
+def kind_of(component: str, symptom: str) -> str:
+    """Vague symptoms differ by accident: how much is lost depends on where the text stands."""
+    if symptom in ("lost", "cut-short", "loses-text"):
+        return "wrong" if component in ("host", "port") else "lost"
+    return {"invented": "wrong", "strict": "refused"}.get(symptom, symptom)
 
 
 class Breach(NamedTuple):
@@ -94,16 +102,18 @@ class Breach(NamedTuple):
             return True
         if self.status != other.status or other.status == "changed":
             return other.status == "changed"
-        if other.symptom in _SLASHES:
-            return self.symptom in _SLASHES or self.identity[:2] == ("host", "empty-lost")
-        if (self.symptom, other.symptom) == ("decoded", "delimiter-unescaped"):
-            return self.component == other.component
-        if other.symptom == "refused":
-            return self.symptom in ("strict", "crash")
-        is_near = self.is_total or self.component == other.component or other.component == "href"
-        is_grave = self.nature not in (SLIGHT, CHOICE) or self.identity[:2] == (
-            "host",
-            "empty-lost",
+        is_emptied = self.identity[:2] == ("host", "empty-lost")
+        if other.symptom in SLASHES:
+            return self.symptom in SLASHES or is_emptied
+        if other.symptom == "delimiter-unescaped":
+            return (self.component, self.symptom) == (other.component, "decoded")
+        if other.symptom in _REFUSALS and self.symptom in _REFUSALS:
+            return True
+        is_grave = self.nature not in (SLIGHT, CHOICE) or is_emptied
+        is_near = (
+            self.is_total
+            or self.symptom == "runs-on"
+            or other.component in (self.component, "href")
         )
         return (other.nature == VAGUE or other.aspect == "again") and is_grave and is_near
 

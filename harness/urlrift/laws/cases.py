@@ -16,6 +16,7 @@ from urlrift.generate.grammar import random_cases
 from urlrift.laws import growth
 from urlrift.laws.features import (
     EXOTIC,
+    ODD_VALUES,
     PLAIN,
     PLAIN_BASE,
     PLAIN_VALUES,
@@ -60,12 +61,6 @@ _SETTER_INPUTS = (
     *("app://a.example/p", "app:/p", "app:p", "file:///p", "/p", "//a.example/p"),
 )
 _SEGMENTS = ("x", "..", ".", "", ".y", "y.txt", "c:", "%2e%2e")
-_ODD_VALUES = {
-    "scheme": ("http", "https:", "https://", "http://b.example/#", "", "1a", "a b"),
-    "host": ("b.example:81", "u@b.example", "b.example/x", "b.example?x", "b.example#x", "a b"),
-    "port": ("81/x", "81@b.example", "-1", "x"),
-    "path": ("x", "x/y", "@b.example", ".b.example", "/x?y", "/x#y", "//b.example/x"),
-}
 
 
 @cache
@@ -182,7 +177,7 @@ def _joins() -> Iterator[Iterable[tuple[str, str]]]:
 def _values(setter: str, parts_of: Callable[[str], list[Part]]) -> list[Build]:
     texts = [text for _, text in parts_of(VALUE_SLOTS[setter]) if text is not None]
     return [
-        Build(setter, text) for text in (PLAIN_VALUES[setter], *texts, *_ODD_VALUES.get(setter, ()))
+        Build(setter, text) for text in (PLAIN_VALUES[setter], *texts, *ODD_VALUES.get(setter, ()))
     ]
 
 

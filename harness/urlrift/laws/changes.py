@@ -21,7 +21,7 @@ from urlrift.report.table import summary
 from urlrift.text import quoted
 
 # Harms that put regressions first, and grade them alone as medium or high.
-_LEAST_REGRESSED, _FIXED, _CHANGED = 62, 20, 1
+_LEAST_REGRESSED, _FIXED, _CHANGED = 63, 20, 1
 
 
 def first_difference(old: Reading, new: Reading) -> str | None:

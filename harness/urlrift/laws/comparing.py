@@ -1,19 +1,21 @@
 """Compares what a subject gave with the readings that the standards permit."""
 
+import re
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from urlrift.compare.literal import split
 from urlrift.laws.breach import SLIGHT, SYMPTOMS, VAGUE
 from urlrift.laws.meaning import decoded, fully_decoded, normal, symptom_of
 from urlrift.laws.rewrites import REWRITES, rewritten
-from urlrift.laws.standards import is_host, setting_of
+from urlrift.laws.standards import is_host, setting_of, split_href
 from urlrift.model import Params
 from urlrift.reference.rfc3986 import Reference
 from urlrift.reference.whatwg import parse_form
 
 # A misplaced delimiter spoils several components at once. The first of these is the one to tell.
 LEAD_ORDER = ("host", "scheme", "port", "userinfo", "path", "query", "fragment")
+_ESCAPED_END = re.compile("%(23|2F|3A|3F|40)", re.IGNORECASE)  # decoded, it may end a component
 
 
 class Difference(NamedTuple):
@@ -69,14 +71,15 @@ class Comparer(NamedTuple):
 
     def in_written(self, href: str, permitted: Sequence[Reference]) -> list[Difference]:
         """Two slips in writing a URL make it split elsewhere, and are told by their own names."""
-        found, right = self.differences(split(href), permitted), permitted[0]
+        found, right = self.differences(split_href(href), permitted), permitted[0]
         if not any(SYMPTOMS[one.symptom].nature == VAGUE for one in found):
             return found
         if _has_lost_brackets(href, right):
             return [Difference("host", "brackets-lost")]
-        escaped = [one for one in LEAD_ORDER if "%" in (getattr(right, one) or "")]
-        if escaped and fully_decoded(normal(href)) == fully_decoded(normal(right.recompose())):
-            return [Difference(escaped[0], "decoded")]
+        text, proper = normal(href), normal(right.recompose())
+        if text.count("%") < proper.count("%") and fully_decoded(text) == fully_decoded(proper):
+            escaped = (one for one in LEAD_ORDER if _ESCAPED_END.search(getattr(right, one) or ""))
+            return [Difference(one, "decoded") for one in islice(escaped, 1)] or found
         return found
 
 

@@ -23,6 +23,13 @@ PLAIN_VALUES = {
     **{"port": "8080", "host": "b.example", "user": "v", "password": "v", "path": "/x"},
     **{"query": "v", "fragment": "v", "scheme": "https", "segment": "v"},
 }
+# Values that a setter must refuse or escape, as they would reach into another component.
+ODD_VALUES = {
+    "scheme": ("http", "https:", "https://", "http://b.example/#", "", "1a", "a b"),
+    "host": ("b.example:81", "u@b.example", "b.example/x", "b.example?x", "b.example#x", "a b"),
+    "port": ("81/x", "81@b.example", "-1", "x"),
+    "path": ("x", "x/y", "@b.example", ".b.example", "/x?y", "/x#y", "//b.example/x"),
+}
 EVERYDAY, UNUSUAL, EXOTIC = range(3)
 # The slot whose features a setter's value has. A value of the slot `value` is plain text.
 VALUE_SLOTS = {
@@ -37,6 +44,7 @@ TOKEN_PLACES = {
     "value": ("x{}y",),
 }
 _ENDINGS = {"userinfo": "/?#", "path": "?#", "query": "#"}  # these would end the slot
+_AFTER_SAMPLES = 1000
 _ABSENT = "∅"
 _GO_WITHOUT_SAYING = ("present", "segments", "rootless")
 
@@ -52,6 +60,12 @@ class Feature(NamedTuple):
     kin: str
     refusable: str
     uniform: bool
+    is_token: bool
+
+    @property
+    def group(self) -> str:
+        """One character class usually decides on all the escapes."""
+        return "escape" if self.is_token and self.name.startswith("escaped-") else self.kin
 
     @property
     def id(self) -> str:
@@ -79,6 +93,7 @@ def _feature(slot: str, name: str, position: int, entry: dict[str, Any], is_toke
         entry.get("kin", name),
         entry.get("refusable", ""),
         entry.get("uniform", False),
+        is_token,
     )
 
 
@@ -142,8 +157,14 @@ class Piece(NamedTuple):
         """Any sample comes before any other text, and of those the shorter."""
         if (text := self.text or "") in ("http", "b.example", "/"):  # a reference needs these
             return 0
-        made_up = 1000 + 2 * len(text) - text.count("x")
+        if self.place == "value" and text in ODD_VALUES.get(self.slot, ()):
+            return _AFTER_SAMPLES - 1
+        made_up = _AFTER_SAMPLES + 2 * len(text) - text.count("x")
         return samples(self.slot).get(self._rooted, made_up)
+
+    @property
+    def is_sample(self) -> bool:
+        return self.order < _AFTER_SAMPLES
 
     @property
     def telling(self) -> tuple[Feature, ...]:

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from urlrift.config import without_release
 from urlrift.laws.breach import SYMPTOMS, Breach
@@ -31,6 +33,7 @@ _IMPACTS = {
     "low": "It takes an odd URL, or changes only a spelling that some servers tell apart.",
     "cosmetic": "Another component that reads the same URL may choose otherwise.",
 }
+_NO_REMEDY = "Nothing needs mending."
 _KINDS = {"crash": "crash", "hang": "hang", "slow": "hang"}
 
 
@@ -78,8 +81,6 @@ def outcome_in_words(breach: Breach, reading: Reading, again: Reading | None) ->
 def _why(cause: Cause, case: Case, standard: str | None) -> str:
     ruling, asked = ruling_on(case.input, case.base), [standard] if standard else STANDARDS
     accepting = listed([STANDARDS[one] for one in asked if ruling.by(one)])
-    if cause.law == "intended":
-        return "The configuration declares it as intended."
     if not cause.is_bug:
         return f"This is a choice. The URL is accepted by {accepting or 'neither standard'}."
     if accepting or "{}" not in _LAWS[cause.law]:
@@ -92,7 +93,7 @@ def _why(cause: Cause, case: Case, standard: str | None) -> str:
 def _remedy(subject: str, cause: Cause, breach: Breach, suspects: Sequence[str]) -> str:
     line = f'{json.dumps(without_release(subject))} = ["{cause.id}"]'
     if not cause.is_bug:
-        return "Nothing needs mending."
+        return _NO_REMEDY
     if breach.symptom in REWRITES:
         return f"If that is meant, put this under [intended] in urlrift.toml: {line}"
     return f"Look at {listed(suspects, 6)}." if suspects else "Mend it, or declare it as intended."
@@ -144,4 +145,19 @@ def finding_of(
             breach.right,
             tuple(suspects),
         ),
+    )
+
+
+def declared(finding: Finding, intended: Sequence[str]) -> Finding:
+    """A choice, if the configuration says that it is meant."""
+    judgement = finding.judgement
+    if not (judgement and finding.harm and any(fnmatchcase(finding.id, one) for one in intended)):
+        return finding
+    return replace(
+        finding,
+        severity="cosmetic",
+        behaviours=tuple(one._replace(severity="cosmetic") for one in finding.behaviours),
+        verdict="The configuration declares it as intended.",
+        defence=_NO_REMEDY,
+        judgement=replace(judgement, standing="choice", harm=0),
     )

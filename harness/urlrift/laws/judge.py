@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from urlrift.compare.literal import split
+from urlrift.engine.redaction import text_of
 from urlrift.laws import growth, setters
 from urlrift.laws.breach import CHOICE, SLIGHT, Breach, crash
 from urlrift.laws.comparing import (
@@ -33,6 +34,11 @@ from urlrift.reference.rfc3986 import SCHEME, Reference
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+def _is_standard(reading: Reading, ruling: Ruling) -> bool:
+    results = filter(None, (ruling.rfc3986, ruling.whatwg))
+    return any(reading.href in (one.recompose(), href_of(one)) for one in results)
+
+
 class Judge:
     def __init__(self, subject: Subject, standard: str | None) -> None:
         self.subject, self.standard = subject, standard
@@ -47,10 +53,16 @@ class Judge:
         reading = self.subject.read(case)
         if reading.outcome == "abstain":
             return ()
+        if "UnicodeEncodeError" in (reading.error or "") and _SURROGATE.search(text_of(case)):
+            return ()  # Python's own way to refuse a string that is no text
         if case.build:
-            if validity_of(case) >= CONTESTED or self.has_bug(Case(case.input)):
+            is_respelled = self.standard == "whatwg" and self.breaches(Case(case.input))
+            if validity_of(case) >= CONTESTED or is_respelled or self.has_bug(Case(case.input)):
                 return ()  # the input alone shows what is wrong
             return tuple(setters.breaches(case, self.subject, self.standard))
+        if reading.built and reading.built.href is not None:  # it resolves strings
+            href = reading.built.href
+            reading = Reading("ok", *split(href), href=href, built=reading.built)
         if reading.outcome in ("crash", "hang"):
             return (crash(reading.outcome, reading.error),)
         ruling = ruling_on(case.input, case.base)
@@ -86,39 +98,45 @@ class Judge:
                     return
 
     def _result(self, case: Case, reading: Reading, ruling: Ruling) -> list[Breach]:
-        subject, permitted = self.subject, ruling.permitted(self.standard)
+        found = self._meaning(case, reading, ruling)
+        is_settled = (
+            reading.built or reading.href in (None, case.input) or _is_standard(reading, ruling)
+        )
+        if not is_settled and all(one.nature == SLIGHT for one in found):
+            found += self._second_pass(reading)
+        if self.standard == "whatwg" and ruling.whatwg:
+            return found or [*self._spelling(reading, ruling.whatwg)]
+        if validity_of(case) < CONTESTED or (self.standard and ruling.rfc3986):
+            return found
+        # No rule says how to repair such text, so only where it leads and what it loses count.
+        if not any(map(is_host, [reading.host, *(one.host for one in ruling.permitted(None))])):
+            return []
+        return [
+            one
+            for one in found
+            if (one.component in ("host", "port") and one.nature != SLIGHT)
+            or (one.symptom in ("lost", "cut-short") and case.base is None)
+        ]
+
+    def _meaning(self, case: Case, reading: Reading, ruling: Ruling) -> list[Breach]:
+        permitted, is_rewriter = ruling.permitted(self.standard), self.subject.shape == "rewriter"
+        if is_rewriter and reading.href == case.input:
+            return []
         if self.standard == "whatwg" and not ruling.whatwg:
             return []
-        if subject.shape == "rewriter" and reading.href == case.input:
-            return []
-        if _SURROGATE.search(case.input + (case.base or "")) and self.standard != "whatwg":
+        if self.standard != "whatwg" and _SURROGATE.search(text_of(case)):
             return []  # it is no character, so it has no meaning to keep
         is_guessed = reading.scheme and f"{reading.scheme}:" not in case.input.lower()
         if is_guessed and not any(one.scheme for one in permitted):
             return [Breach("standard", "scheme", "adds-scheme", "href")]
-        found = [] if subject.shape == "rewriter" else [*self._accessors(case, reading, permitted)]
-        is_standard = any(reading.href in (one.recompose(), href_of(one)) for one in permitted)
-        is_standard |= not re.fullmatch(
-            SCHEME, split(case.input).scheme or "x"
-        )  # so no split is right
-        if reading.href is not None and not is_standard and not any(one.is_total for one in found):
-            told = {one.component for one in found}
-            found += [
-                one
-                for one in self._written(case, reading.href, permitted)
-                if one.component not in told
-            ]
-            if all(one.nature == SLIGHT for one in found):
-                found += self._second_pass(reading)
-        if self.standard == "whatwg":
-            return found or [*self._spelling(reading, permitted[0])]
-        if validity_of(case) >= CONTESTED and not (self.standard and ruling.rfc3986):
-            # No rule says how to repair such text, so only where it leads and what it loses count.
-            if not is_host(reading.host) and not any(is_host(one.host) for one in permitted):
-                return []
-            grave = [one for one in found if one.nature != SLIGHT]
-            return grave if case.base is None else [one for one in grave if one.is_total]
-        return found
+        is_text = is_rewriter or reading.built
+        found = [] if is_text else [*self._accessors(case, reading, permitted)]
+        has_no_split = not re.fullmatch(SCHEME, split(case.input).scheme or "x")
+        if reading.href is None or has_no_split or any(one.is_total for one in found):
+            return found
+        told = {one.component for one in found}
+        written = self._written(case, reading.href, permitted)
+        return found + [one for one in written if one.component not in told]
 
     def _law(self, case: Case) -> str:
         return "join" if case.base is not None else "keeps-meaning"
@@ -158,6 +176,8 @@ class Judge:
                 yield Breach(self._law(case), "params", symptoms[0] or "", "params", (queries[0],))
 
     def _written(self, case: Case, href: str, permitted: Sequence[Reference]) -> Iterator[Breach]:
+        if any(href in (one.recompose(), href_of(one)) for one in permitted):
+            return
         got = split(href)
         for found in self._comparer(case, is_accessor=False).in_written(href, permitted):
             habits = [one for one in self.subject.habits if one != found.symptom]
@@ -167,7 +187,17 @@ class Judge:
 
     def _second_pass(self, first: Reading) -> Iterator[Breach]:
         assert first.href is not None
-        again = self.subject.read(Case(first.href))
+        case = Case(first.href)
+        again, ruling = self.subject.read(case), ruling_on(first.href)
+        faults = (
+            self._meaning(case, again, ruling)
+            if again.outcome == "ok"
+            else self._refusal(case, ruling)
+        )
+        if ruling.validity < CONTESTED and any(
+            one.nature not in (SLIGHT, CHOICE) for one in faults
+        ):
+            return  # what it wrote shows a bug as a case of its own
         law = "idempotent" if self.subject.shape == "rewriter" else "round-trip"
         if again.outcome not in ("ok", "abstain"):
             yield Breach(law, "href", "unreadable", "again")

@@ -16,7 +16,8 @@ from urlrift.reference import rfc3986, whatwg
 
 _NEEDS_RESPELLING = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9._~!$&'()*+,;=:@/?-]")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
-_HIGH_BYTES = re.compile(r"(%[89A-F][0-9A-F]|%u[0-9A-F]{4}|%25u[0-9A-F]{4})+")
+_HIGH_BYTES = re.compile(r"(%[89A-F][0-9A-F])+")
+_GARBLED = r"(?:%(?:25)?[89A-F][0-9A-F]|%25u[0-9A-F]{4}|%3F|\?)++"
 _BLANK = re.compile(r"[\x00-\x20]")
 # A library may know more default ports than the URL Standard does.
 _OTHER_DEFAULT_PORTS = {"ssh": "22", "sftp": "22", "git+ssh": "22", "git": "9418", "gopher": "70"}
@@ -128,10 +129,10 @@ def _text_symptom(component: str, got: str, right: str) -> str:
     if component == "query" and (symptom := _query_symptom(got, right)):
         return symptom
     if got and fully_decoded(got) == fully_decoded(right):
-        return "escaped-twice" if got.count("%25") > right.count("%25") else "decoded"
+        return "escaped-twice" if got.count("25") > right.count("25") else "decoded"
     if got and _HIGH_BYTES.search(right):
-        outline = re.escape(_HIGH_BYTES.sub("\0", right)).replace("\0", "[^/&=:]+")
-        if len(right) < 200 and outline.count("]+") < 4 and re.fullmatch(outline, got):
+        outline = re.escape(_HIGH_BYTES.sub("\0", right)).replace("\0", _GARBLED)
+        if re.fullmatch(outline, got):
             return "misencoded"
     if component == "path":
         if without_dots(got) == right:

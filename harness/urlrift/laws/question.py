@@ -14,6 +14,8 @@ from urlrift.generate import sweep
 from urlrift.generate.home import Home
 from urlrift.laws import cases
 from urlrift.laws.changes import ChangeTrial
+from urlrift.laws.findings import declared
+from urlrift.laws.folding import folded
 from urlrift.laws.inspector import Trial, TrialInspector
 from urlrift.laws.judge import Judge
 from urlrift.laws.rewrites import REWRITES
@@ -23,6 +25,7 @@ from urlrift.laws.trial import LawTrial
 from urlrift.model import STATUSES, Case, Finding
 from urlrift.store.run import Run
 from urlrift.text import counted, listed
+from urlrift.triage.ledger import importance
 
 
 def _subject(bench: Bench, seat: int, habits: Sequence[str] = ()) -> Subject:
@@ -81,13 +84,17 @@ class Laws(Question):
         meant = [one for one in REWRITES if one in (*self.habits[seat], *self.intended)]
         judge = Judge(_subject(bench, seat, meant), self.standard)
         name = bench.panel.specs[seat].name
-        return LawTrial(name, judge, self.intended, partial(bench.panel.trace, seat))
+        return LawTrial(name, judge, partial(bench.panel.trace, seat))
 
     def trial(self, bench: Bench) -> Trial:
         return self._law_trial(bench, 0)
 
     def inspector(self, bench: Bench, ground: Ground) -> Inspector[Any]:
         return TrialInspector(self.trial(bench), ground.home)
+
+    def folded(self, findings: Sequence[Finding], home: Home) -> list[Finding]:
+        found = [declared(one, self.intended) for one in folded(findings, home)]
+        return sorted(found, key=importance)
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
         assert finding.judgement

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from urlrift.compare.literal import as_written, split
 from urlrift.generate.home import Home
-from urlrift.laws import growth
 from urlrift.laws.breach import SLIGHT, Breach
 from urlrift.laws.features import (
     PLAIN,
@@ -36,6 +35,7 @@ from urlrift.triage.reduce import reduce
 _PLAIN_URLS = {"input": PLAIN, "base": PLAIN_BASE, "reference": PLAIN_REFERENCE}
 _ANYWHERE = {"present", "segments", "rootless"}  # a step may bring these in
 _MOST_STEPS = 100
+LONG = 1000  # past this, the length is the likely cause
 _MOST_TRIES = 300
 
 
@@ -89,7 +89,7 @@ def _texts(piece: Piece) -> Iterator[str | None]:
     _, slot, text = piece
     for sample in _samples_within(slot, frozenset(_kins(slot, text))):
         yield str(sample).removeprefix("/") if piece.is_relative_path else sample
-    if not text or piece.order < 1000:
+    if not text or piece.is_sample:
         return
     if mark := {"path": "/", "query": "&", "host": "."}.get(slot):
         units = text.split(mark)
@@ -186,7 +186,7 @@ class Roots:
     def root_of(self, case: Case, breach: Breach) -> Root:
         """One step at a time, as most cases soon reach one whose next step is remembered."""
         root = Root(case, breach)
-        for _ in range(0 if growth.is_pump(case) else _MOST_STEPS):
+        for _ in range(_MOST_STEPS if case.length < LONG else 0):
             if (plainer := self._step(root)) == root:
                 break
             root = plainer

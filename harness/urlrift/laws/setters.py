@@ -15,7 +15,7 @@ from urlrift.laws.breach import SLIGHT, SYMPTOMS, Breach, crash
 from urlrift.laws.comparing import LEAD_ORDER, Comparer, Difference
 from urlrift.laws.features import with_slots
 from urlrift.laws.meaning import normal
-from urlrift.laws.standards import UNESCAPED, href_of, is_host, parts_of, ruling_on
+from urlrift.laws.standards import UNESCAPED, href_of, is_host, parts_of, ruling_on, split_href
 from urlrift.laws.subject import Subject, parts_in
 from urlrift.model import Build, Case, Reading
 from urlrift.reference import rfc3986, whatwg
@@ -108,7 +108,9 @@ def _fits(url: Reference, build: Build) -> bool:
         is_odd = value.startswith("/") != (name == "path") or value in (".", "..")
         if is_odd or (url.host is None and not url.path.startswith("/")):
             return False
-    elif name not in ("query", "fragment") and not url.host:
+    elif name in ("scheme", "user", "password", "host", "port") and not url.host:
+        return False
+    if name == "scheme" and "file" in (value.lower(), str(url.scheme).lower()):
         return False
     result = next(_with_value(url, build))
     return split(text := result.recompose()) == result and ruling_on(text).validity <= UNESCAPED
@@ -117,7 +119,7 @@ def _fits(url: Reference, build: Build) -> bool:
 def _refusal(case: Case, url: Reference, standard_result: Reference | None) -> Iterator[Breach]:
     assert case.build
     name, value = case.build
-    is_declined = standard_result == ruling_on(case.input).whatwg
+    is_declined = name == "scheme" and standard_result == ruling_on(case.input).whatwg
     if _fits(url, case.build) and url.scheme and not (standard_result and is_declined):
         right = (href_of(standard_result or next(_with_value(url, case.build))),)
         if re.fullmatch(_AS_URL_TEXT[name], value):
@@ -127,8 +129,8 @@ def _refusal(case: Case, url: Reference, standard_result: Reference | None) -> I
 def _is_injected(build: Build, href: str, url: Reference) -> bool:
     """Whether a delimiter of the value went into the URL as it is."""
     name, value = build
-    ending = {"path": "[?#]", "segment": "[?#]", "query": "[&#]", "fragment": "(?!)"}
-    delimiter = re.search(ending.get(name, r"[:/?#@\\]"), re.sub(r"^\[.*\]$", "", value))
+    ending = {"path": "[?#\\s]", "segment": "[?#\\s]", "query": "[&#\\s]", "fragment": "\\s"}
+    delimiter = re.search(ending.get(name, r"[:/?#@\\\s]"), re.sub(r"^\[.*\]$", "", value))
     return bool(delimiter) and href.count(value) > url.recompose().count(value)
 
 
@@ -166,7 +168,7 @@ def breaches(case: Case, subject: Subject, standard: str | None) -> Iterator[Bre
     if standard_result and held.href == href_of(standard_result):
         yield from _held(held, subject)
     elif standard_result and standard == "whatwg":
-        got = split(held.href)
+        got = split_href(held.href)
         differing = (
             one for one in LEAD_ORDER if getattr(got, one) != getattr(standard_result, one)
         )
@@ -186,10 +188,13 @@ def _written(
     assert build
     fits, results = _fits(url, build), [*_with_value(url, build)]
     others = [*_with_value(split(case.input), build), *filter(None, [standard_result])]
+    own = component_of(build)
     if not fits:  # then it may also do nothing, or make anything of its own component
-        own = component_of(build)
         if split(href)._replace(**{own: getattr(url, own)}) == url:
             return
+        is_idle = not url.host and not (own == "path" and split(href).host)
+        if is_idle or (own in ("host", "scheme") and not build.value):
+            return  # no standard says what should come of it
         # What it writes must not split elsewhere, even if the value would have it so.
         results = [url, *(one for one in results if split(one.recompose()) == one)]
     right = results[:1]
@@ -197,6 +202,8 @@ def _written(
         right.insert(0, standard_result)
     for component, symptom in _differences(build, href, url, [*results, *others]):
         is_diverted = component == "host" and is_host(split(href).host)
+        if not fits and own in ("scheme", "host", "port") and symptom != "brackets-lost":
+            symptom = "injected"
         values = (*dict.fromkeys(map(href_of, right)),)
         yield Breach("setter", component, symptom, "href", values, "elsewhere" * is_diverted)
 

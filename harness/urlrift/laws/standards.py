@@ -51,6 +51,11 @@ def href_of(url: Reference) -> str:
     return (url._replace(path="/." + url.path) if is_ambiguous else url).recompose()
 
 
+def split_href(href: str) -> Reference:
+    url = split(href)
+    return url._replace(path=url.path[2:]) if url.host is None and url.path[:4] == "/.//" else url
+
+
 def setting_of(url: Reference, is_accessor: bool = False, is_resolved: bool = False) -> Setting:
     return Setting((url.scheme or "").lower(), url.host is not None, is_accessor, is_resolved)
 

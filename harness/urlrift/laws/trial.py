@@ -1,7 +1,8 @@
 """One subject on trial: its breaches, and for each bug the tokens and the lines that go with it."""
 
+import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
 from itertools import islice
 
 from urlrift.laws.breach import CHOICE, Breach
@@ -19,8 +20,8 @@ _MOST_SUSPECTS = 6
 
 
 class LawTrial:
-    def __init__(self, name: str, judge: Judge, intended: Sequence[str], trace: Trace) -> None:
-        self.name, self.judge, self._intended, self._trace = name, judge, intended, trace
+    def __init__(self, name: str, judge: Judge, trace: Trace) -> None:
+        self.name, self.judge, self._trace = name, judge, trace
 
     def read_ahead(self, cases: Sequence[Case]) -> None:
         self.judge.subject.read_ahead(cases)
@@ -29,10 +30,7 @@ class LawTrial:
         return self.judge.breaches(case)
 
     def cause(self, root: Root, roots: Roots) -> Cause:
-        cause = cause_of(root, roots, self.judge.subject.shape, self.judge.standard)
-        if cause.is_bug and any(fnmatchcase(cause.id, one) for one in self._intended):
-            return cause._replace(is_bug=False, harm=0, law="intended")
-        return cause
+        return cause_of(root, roots, self.judge.subject.shape, self.judge.standard)
 
     def finding(self, root: Root, roots: Roots, cause: Cause) -> Finding:
         case, subject = roots.home.place(root.case), self.judge.subject
@@ -61,12 +59,22 @@ class LawTrial:
         traces = self._trace([roots.home.place(root.case), *islice(passing, _MOST_NEIGHBOURS)])
         if not traces or len(traces) == 1:
             return []
-        failing, *others = traces
-        differences = [failing - other for other in others]
-        nearest = min(filter(None, differences), key=len, default=())
-        places = (line.rpartition(":") for line in nearest)
+        failing, *others = map(_own_lines(traces[0]), traces)
+        neighbours = (other for other in others if failing - other)
+        nearest = min(neighbours, key=lambda other: len(failing ^ other), default=failing)
+        places = (line.rpartition(":") for line in failing - nearest)
         ordered = sorted(places, key=lambda place: (place[0], int(place[2])))
         return ["".join(place) for place in ordered[:_MOST_SUSPECTS]]
+
+
+def _own_lines(trace: frozenset[str]) -> Callable[[frozenset[str]], frozenset[str]]:
+    """A filter that leaves out the standard library, or all of it but urllib if that is all."""
+
+    def package(line: str) -> str:
+        return re.split(r"[/.]", line)[0]
+
+    own = {package(line) for line in trace} - sys.stdlib_module_names or {"urllib"}
+    return lambda lines: frozenset(line for line in lines if package(line) in own)
 
 
 def _token_trades(case: Case) -> Iterator[tuple[str, Case]]:

@@ -120,6 +120,9 @@ def reader(adapter: Any, record: Any = tuple) -> Callable[[str, str | None, Any]
             return held if component in knows else _NO_OPERATION
         if held[9] is None:
             return _failed("crash", "WrongType: the built components have no href")
+        return with_built(held)
+
+    def with_built(held: tuple[Any, ...]) -> tuple[Any, ...]:
         return (*read(held[9], None, None)[:-1], record(held))
 
     def read(text: str, base: str | None, built: Any, parse: Any = parse) -> tuple[Any, ...]:
@@ -130,6 +133,8 @@ def reader(adapter: Any, record: Any = tuple) -> Callable[[str, str | None, Any]
             if type(parts) is not dict:
                 if parts is None:
                     return _NO_OPERATION
+                if base is not None and isinstance(parts, str):  # a resolver of strings
+                    return with_built(read(parts, None, None, lambda url: {"href": url}))
                 if not isinstance(parts, Mapping):
                     raise WrongType(f"the result must be a mapping, not {type(parts).__name__}")
             get = parts.get

@@ -1,0 +1,56 @@
+"""The rank of a bug: the weight of what goes wrong, less a penalty for how rare its case is.
+
+A changed destination or leaked credentials come first, then crashes and lost data on everyday
+URLs. An exotic URL that leads elsewhere still comes before a mere change of spelling.
+"""
+
+from urlrift.laws.breach import SLIGHT
+from urlrift.laws.features import EXOTIC, UNUSUAL, pieces_of
+from urlrift.laws.rewrites import REWRITES
+from urlrift.laws.roots import LONG, Root
+from urlrift.laws.standards import CONTESTED, validity_of
+
+_DESTINATION, _CRASH, _DATA, _REFUSAL, _UNSETTLED, _SPELLING, _HABIT = 110, 92, 90, 88, 86, 64, 50
+_PENALTIES = (0, 10, 36)  # by rarity
+_SEVERITIES = ((91, "high"), (63, "medium"), (1, "low"), (0, "cosmetic"))
+
+
+def severity_of(harm: int) -> str:
+    return next(name for least, name in _SEVERITIES if harm >= least)
+
+
+def rarity_of(root: Root) -> int:
+    """Two unusual features together are exotic."""
+    if validity_of(root.case) >= CONTESTED or root.case.length >= LONG:
+        return EXOTIC
+    pieces = pieces_of(root.case)
+    rarities = [one.rarity for piece in pieces for one in piece.features]
+    told = sum(one.rarity for piece in pieces for one in piece.telling)
+    return min(max(*rarities, told, 0), EXOTIC)
+
+
+def _weight(root: Root) -> int:
+    _, component, symptom, aspect, *_ = breach = root.breach
+    if symptom in REWRITES:
+        return _HABIT
+    if breach.nature == SLIGHT:
+        return _DATA - 6 if component == "host" else _SPELLING
+    if breach.law in ("no-crash", "linear-time"):
+        return _CRASH + 10 * (symptom != "crash")
+    if component == "accept" or symptom == "ignored":
+        return _REFUSAL
+    if symptom == "injected":
+        return _DESTINATION if breach.detail == "elsewhere" else _DATA
+    if aspect in ("again", "params"):
+        return _UNSETTLED
+    if component in ("host", "port", "scheme") or (symptom, component) == ("inherited", "userinfo"):
+        return _DESTINATION
+    return _DATA
+
+
+def harm_of(root: Root) -> int:
+    rarity, pieces = rarity_of(root), pieces_of(root.case)
+    if root.breach.symptom == "injected" and root.breach.detail == "elsewhere":
+        rarity = UNUSUAL  # it takes an odd value, but whoever supplies that can pick it
+    clutter = 2 * len(pieces) + (not all(one.is_sample for one in pieces))
+    return _weight(root) - _PENALTIES[rarity] - min(clutter, 9)
