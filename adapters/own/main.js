@@ -54,7 +54,7 @@ async function adaptModule(namespace) {
     adapter[name] = async (...all) => {
       const result = await call(...all);
       if (result === undefined || result === null) return null;
-      const isUrl = name === "build" && typeof result === "string";
+      const isUrl = name !== "parse" && typeof result === "string";
       const parts = isUrl ? { href: result } : componentsOf(unlessRefused(result), true);
       if (name === "build" && parts.href == null) throw new WrongType("build gave no URL");
       return parts;
@@ -92,7 +92,12 @@ const settled = (promise) =>
   );
 
 async function readOwn({ input, base, build }) {
-  if (!build) return settled(base == null ? adapter.parse(input) : adapter.join(base, input));
+  if (!build && base == null) return settled(adapter.parse(input));
+  if (!build) {
+    const joined = await settled(adapter.join(base, input));
+    const isText = joined.outcome === "ok" && !COMPONENTS.some((name) => name in joined) && joined.href;
+    return isText ? { ...(await readOwn({ input: joined.href })), built: joined } : joined;
+  }
   const built = await settled(adapter.build(input, build.component, build.value));
   if (built.outcome === "ok") return { ...(await readOwn({ input: built.href })), built };
   const isUnknown = built.outcome === "crash" && !adapter.setters.includes(build.component);

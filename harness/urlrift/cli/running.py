@@ -10,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 from urlrift.cli import options
+from urlrift.engine.results import Results
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
 from urlrift.model import Json
@@ -19,6 +20,7 @@ from urlrift.runs import resume
 from urlrift.runs.ask import Launch, Request, ask
 from urlrift.runs.verdict import exit_status
 from urlrift.store.run import Run
+from urlrift.text import counted, visible
 
 
 def budget(seconds: float | None, runs: int | None, default: Budget) -> Budget:
@@ -37,12 +39,17 @@ def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
     @wraps(make_request)
     def command(jobs: int | None, out: Path | None, resumes: bool, **given: Any) -> int:
         cluster, fail_on = given.pop("cluster", None), given.pop("fail_on", None)
+        export = given.pop("export", None)
         if resumes and not out:
             raise UsageError("--resume needs --out, the run folder to continue")
         if resumes and out and (earlier := resume.earlier_run(out)):
             _recall(earlier, out, given)
         home = given.pop("home")
         request = make_request(**given)._replace(home=home)
+        if export:
+            from urlrift.laws.export import check_export
+
+            check_export(export, request.parsers[0].recipe)
         # The base of a scan is never stored: it may hold a password.
         private = ("seed", "base") if request.files else ("seed",)
         kept = {name: value for name, value in given.items() if name not in private} | {
@@ -52,9 +59,19 @@ def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
             results = ask(request, Launch(jobs, cluster, out, resumes, kept), view)
             status = exit_status(results, fail_on, view)
         terminal.show_run(results)
+        if export:
+            _export(results, export)
         return status
 
     return command
+
+
+def _export(results: Results, path: Path) -> None:
+    from urlrift.laws.export import export
+
+    written, left_out = export(results, path)
+    rest = f"; {left_out} left out, as slow, very long or withheld" * bool(left_out)
+    click.echo(visible(f"Tests:    {path} ({counted(written, 'case')}{rest})"))
 
 
 def _recall(earlier: Run, out: Path, given: Json) -> None:

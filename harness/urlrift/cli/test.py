@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from urlrift import config
@@ -20,6 +22,12 @@ standard_option = click.option(
 @click.argument("spec", metavar="SPEC")
 @standard_option
 @click.option("--shape", type=click.Choice(SHAPES), help="[default: told from what it returns]")
+@click.option(
+    "--export",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write the bugs as a pytest or node:test file.",
+)
 @options.budget("[default: 30, or as long as the essential cases take]")
 @options.deadline
 @options.cluster

@@ -165,7 +165,7 @@ class Question(Wording):
             defence=self.defence,
         )
 
-    def folded(self, findings: Sequence[Finding], home: Home) -> list[Finding]:
+    def folded(self, findings: Sequence[Finding], run: Run) -> list[Finding]:
         """At the end of a run, when every finding is in view: with those of one cause made one."""
         return list(findings)
 

@@ -50,6 +50,8 @@ def _label(piece: Piece, name: str) -> str:
 
 def _labels(piece: Piece) -> list[str]:
     names = [*(one.name for one in piece.telling), *_words_in(piece)]
+    if piece.place == "reference" and str(piece.text).startswith("/"):
+        names = ["rooted", *(one for one in names if one != "present")]
     return [_label(piece, name) for name in names or ["present"]]
 
 

@@ -17,7 +17,7 @@ from urlrift.laws.features import EVERYDAY, EXOTIC, Piece, pieces_of
 from urlrift.laws.harm import rarity_of
 from urlrift.laws.roots import Root, weight
 from urlrift.laws.setters import component_of
-from urlrift.model import Case, Finding
+from urlrift.model import URL_COMPONENTS, Case, Finding
 from urlrift.triage.ledger import Ledger
 
 _SETTING = {"present", "segments", "rootless", "digit", "uppercase"}  # they tie nothing together
@@ -35,6 +35,7 @@ class Profile(NamedTuple):
     is_plain: bool  # everyday samples only
     slots: frozenset[str]
     marks: frozenset[tuple[str, str]]
+    tokens: frozenset[str]
     suspects: tuple[str, ...]
     order: tuple[object, ...]
 
@@ -76,6 +77,7 @@ def _profile(finding: Finding, home: Home) -> Profile:
     )
     pieces, rarity = pieces_of(case), rarity_of(Root(case, Breach("", component, symptom)))
     is_sample = all(one.is_sample for one in pieces)
+    leftmost = [URL_COMPONENTS.index(one.slot) for one in pieces if one.place != "value"]
     return Profile(
         finding,
         _operation(case),
@@ -87,17 +89,19 @@ def _profile(finding: Finding, home: Home) -> Profile:
         is_sample and rarity == EVERYDAY,
         frozenset(one.slot for one in pieces),
         _marks(pieces, component),
+        frozenset(one.group for piece in pieces for one in piece.telling if one.is_token),
         finding.judgement.suspects,
-        (-finding.harm // 12, not is_sample, -finding.harm, weight(case)),
+        (-finding.harm // 12, not is_sample, -finding.harm, weight(case)[:4], leftmost),
     )
 
 
 def _covers(head: Profile, other: Profile) -> bool:
     is_tied = bool(head.marks & other.marks)
     is_same_step = (head.operation, head.component) == (other.operation, other.component)
+    is_shadow = other.nature in (VAGUE, SLIGHT) or other.symptom in SLASHES
     if head.status != other.status:
         return False
-    if head.symptom == "decoded" and is_same_step and other.nature != TELLING:
+    if head.symptom == "decoded" and is_same_step and is_shadow:
         return any(group == "escape" for _, group in other.marks)  # what the decoding leads to
     if head.kind != other.kind:
         return is_tied and is_same_step and {head.symptom, other.symptom} <= set(SLASHES)
@@ -106,8 +110,11 @@ def _covers(head: Profile, other: Profile) -> bool:
     ):
         return head.operation in ("parse", other.operation)
     if not is_same_step:  # one quoter serves several components, and an odd token shows it in each
-        tokens = {group for _, group in head.marks} & {group for _, group in other.marks}
-        return head.nature in (TELLING, DISTINCT) and not other.is_plain and bool(tokens)
+        return (
+            head.nature in (TELLING, DISTINCT)
+            and not other.is_plain
+            and bool(head.tokens & other.tokens)
+        )
     if head.component == "accept":  # every refusal runs the same lines, and looks the same
         is_part = other.slots >= head.slots and not other.is_plain
         return (is_tied and head.slots == other.slots) or (

@@ -11,7 +11,7 @@ from urlrift.engine.question import Question
 from urlrift.engine.work import Ground, Inspector
 from urlrift.errors import UsageError
 from urlrift.generate import sweep
-from urlrift.generate.home import Home
+from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.laws import cases
 from urlrift.laws.changes import ChangeTrial
 from urlrift.laws.findings import declared
@@ -92,7 +92,8 @@ class Laws(Question):
     def inspector(self, bench: Bench, ground: Ground) -> Inspector[Any]:
         return TrialInspector(self.trial(bench), ground.home)
 
-    def folded(self, findings: Sequence[Finding], home: Home) -> list[Finding]:
+    def folded(self, findings: Sequence[Finding], run: Run) -> list[Finding]:
+        home = Home.of(run.home) if run.home else PLAIN_HOME
         found = [declared(one, self.intended) for one in folded(findings, home)]
         return sorted(found, key=importance)
 

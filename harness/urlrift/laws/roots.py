@@ -29,13 +29,13 @@ from urlrift.laws.features import (
 from urlrift.laws.standards import UNESCAPED, validity_of
 from urlrift.model import Build, Case
 from urlrift.reference.rfc3986 import Reference
-from urlrift.triage.passes import simpler_text
+from urlrift.triage.passes import cut_down, simpler_text
 from urlrift.triage.reduce import reduce
 
 _PLAIN_URLS = {"input": PLAIN, "base": PLAIN_BASE, "reference": PLAIN_REFERENCE}
 _ANYWHERE = {"present", "segments", "rootless"}  # a step may bring these in
 _MOST_STEPS = 100
-LONG = 1000  # past this, the length is the likely cause
+LONG = 1000  # if a case this long cannot be cut down at once, its length is the cause
 _MOST_TRIES = 300
 
 
@@ -167,6 +167,9 @@ def _into_the_path(case: Case, pieces: tuple[Piece, ...]) -> Iterator[Case]:
 
 def simpler_cases(case: Case) -> Iterator[Case]:
     """The boldest first."""
+    if case.length >= LONG:
+        yield cut_down(case)
+        return
     pieces = pieces_of(case)
     yield from _resets(case, pieces)
     yield from _simpler_operations(case)
@@ -186,7 +189,7 @@ class Roots:
     def root_of(self, case: Case, breach: Breach) -> Root:
         """One step at a time, as most cases soon reach one whose next step is remembered."""
         root = Root(case, breach)
-        for _ in range(_MOST_STEPS if case.length < LONG else 0):
+        for _ in range(_MOST_STEPS if breach.symptom != "slow" else 0):
             if (plainer := self._step(root)) == root:
                 break
             root = plainer

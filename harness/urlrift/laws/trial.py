@@ -50,16 +50,27 @@ class LawTrial:
 
     def _suspect_lines(self, root: Root, roots: Roots) -> list[str]:
         """Those that the case runs, and its nearest passing neighbour does not."""
+        case, read = roots.home.place(root.case), self.judge.subject.read
         passing = (
             placed
-            for case in dict.fromkeys(_neighbours(root.case))
-            if all(one.nature == CHOICE for one in roots.breaches(case))
-            if self.judge.subject.read(placed := roots.home.place(case)).outcome == "ok"
+            for other in dict.fromkeys(_neighbours(root.case))
+            if all(one.nature == CHOICE for one in roots.breaches(other))
+            if read(placed := roots.home.place(other)).outcome == "ok"
         )
-        traces = self._trace([roots.home.place(root.case), *islice(passing, _MOST_NEIGHBOURS)])
-        if not traces or len(traces) == 1:
+        # A join or a setter also parses its arguments and its result, which is not at fault.
+        result = read(case).built or read(case)
+        is_parse = case == Case(case.input)
+        parsed = [Case(one) for one in (case.input, case.base, result.href) if one and not is_parse]
+        traces = self._trace([case, *parsed, *islice(passing, _MOST_NEIGHBOURS)])
+        if not traces:
             return []
-        failing, *others = map(_own_lines(traces[0]), traces)
+        parsing = frozenset[str]().union(*traces[1 : 1 + len(parsed)])
+        failing, others = traces[0] - parsing, traces[1 + len(parsed) :]
+        packages = _packages_at_work(traces[0].intersection(*others))
+        failing, *others = (
+            frozenset(line for line in lines - parsing if _package(line) in packages)
+            for lines in (failing, *others)
+        )
         neighbours = (other for other in others if failing - other)
         nearest = min(neighbours, key=lambda other: len(failing ^ other), default=failing)
         places = (line.rpartition(":") for line in failing - nearest)
@@ -67,14 +78,13 @@ class LawTrial:
         return ["".join(place) for place in ordered[:_MOST_SUSPECTS]]
 
 
-def _own_lines(trace: frozenset[str]) -> Callable[[frozenset[str]], frozenset[str]]:
-    """A filter that leaves out the standard library, or all of it but urllib if that is all."""
+def _package(line: str) -> str:
+    return re.split(r"[/.]", line)[0]
 
-    def package(line: str) -> str:
-        return re.split(r"[/.]", line)[0]
 
-    own = {package(line) for line in trace} - sys.stdlib_module_names or {"urllib"}
-    return lambda lines: frozenset(line for line in lines if package(line) in own)
+def _packages_at_work(lines: frozenset[str]) -> set[str]:
+    """The subject's own are those that always run. It may be the standard library's urllib."""
+    return set(map(_package, lines)) - sys.stdlib_module_names or {"urllib"}
 
 
 def _token_trades(case: Case) -> Iterator[tuple[str, Case]]:

@@ -70,6 +70,10 @@ def _as_it_looks(result: Any, url: str, verdicts: _Verdicts) -> dict[str, Any]:
     return verdicts(result, url)
 
 
+def _as_joined(result: Any) -> Any:
+    return result if isinstance(result, str) else components_of(result)
+
+
 def adapt_function(function: Any, example: str, home: str = "", shape: str | None = None) -> Any:
     """An adapter for a function that takes a URL. Raises TypeError if its verdicts are unclear."""
     found = probe(function, example, home, shape)
@@ -95,7 +99,7 @@ def adapt_function(function: Any, example: str, home: str = "", shape: str | Non
         if found.shape == "unknown":
             adapter.parse = lambda url: _as_it_looks(awaited(function(url)), url, verdicts)
         if hasattr(function, "join"):
-            adapter.join = lambda base, url: components_of(function.join(base, url))
+            adapter.join = lambda base, url: _as_joined(function.join(base, url))
         if hasattr(function, "build"):
             adapter.build = function.build
     return adapter

@@ -20,7 +20,6 @@ from urlrift.engine.results import Results
 from urlrift.engine.search import Budget, Search
 from urlrift.engine.tally import Tally
 from urlrift.errors import UsageError
-from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Finding
 from urlrift.parsers.spec import ParserSpec
 from urlrift.report.publish import publish
@@ -135,7 +134,7 @@ def _conclude(
         again = retest(run, question, findings, listen)
         confirmed = [one.finding for one in again if one.holds]
         run.settings.unconfirmed, findings = len(findings) - len(confirmed), confirmed
-    findings = question.folded(findings, Home.of(run.home) if run.home else PLAIN_HOME)
+    findings = question.folded(findings, run)
     run.complete = complete
     run.gaps = [*faults, *(gaps_of(run, question, search) if complete else ())]
     run.conclusive = complete and not run.gaps

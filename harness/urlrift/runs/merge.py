@@ -146,4 +146,5 @@ def merge(parts: Sequence[Results], out: Path | None, listen: Listener) -> Resul
     folder = RunFolder.create(out, "merge")
     for name, records in chain.from_iterable(map(_logged, parts)):
         folder.append(total, name, [json.dumps(record) + "\n" for record in records])
-    return publish(Results(folder, total, first.question, _findings(parts, origins, total)))
+    findings = first.question.folded(_findings(parts, origins, total), total)
+    return publish(Results(folder, total, first.question, findings))
