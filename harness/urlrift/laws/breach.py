@@ -39,7 +39,7 @@ SYMPTOMS = {
     "slashes-merged": Symptom(DISTINCT, "loses an empty segment of the path"),
     "slash-added": Symptom(DISTINCT, "adds an empty segment to the path"),
     "trailing-slash": Symptom(DISTINCT, "changes whether the path ends in a slash"),
-    "plus-and-space": Symptom(DISTINCT, "confuses a plus with a space in the query"),
+    "plus-and-space": Symptom(DISTINCT, "confuses a plus with a space in the {}"),
     "reordered": Symptom(DISTINCT, "changes the order of the query"),
     "pair-lost": Symptom(VAGUE, "loses a pair of the query"),
     "name-changed": Symptom(TELLING, "changes a name in the query"),

@@ -44,7 +44,17 @@ _WHOLE_URLS = (
         "tel:+1-555-0100",
     ),
     *("data:text/plain,x", "data:text/plain;base64,eA==", "file:///c:/x", "file://a.example/x"),
-    *("a.example", "a.example/x", "a.example:8080", "a.example:8080/x", "localhost:8080"),
+    *(
+        "blob:https://a.example/x",
+        "about:blank",
+        "jar:file:/x!/y",
+        "magnet:?xt=urn:x:y",
+        "a.example",
+        "a.example/x",
+        "a.example:8080",
+        "a.example:8080/x",
+        "localhost:8080",
+    ),
 )
 _REFERENCE_FRAMES = ("x", "/", "//b.example/", "http://b.example/")
 _REFERENCES = (

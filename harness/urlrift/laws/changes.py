@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from urlrift.compare.literal import split
+from urlrift.compare.values import shown
 from urlrift.laws import growth
 from urlrift.laws.breach import CHOICE, Breach, crash
 from urlrift.laws.causes import Cause
@@ -16,9 +17,8 @@ from urlrift.laws.comparing import LEAD_ORDER
 from urlrift.laws.findings import call_of
 from urlrift.laws.roots import Root, Roots
 from urlrift.laws.trial import LawTrial
-from urlrift.model import Case, Finding, Reading
-from urlrift.report.table import summary
-from urlrift.text import quoted
+from urlrift.model import URL_COMPONENTS, Case, Finding, Reading
+from urlrift.text import clipped, quoted
 
 # Harms that put regressions first, and grade them alone as medium or high.
 _LEAST_REGRESSED, _FIXED, _CHANGED = 63, 20, 1
@@ -47,11 +47,13 @@ def first_difference(old: Reading, new: Reading) -> str | None:
     return "params" if None not in (old.params, new.params) and old.params != new.params else None
 
 
-def _result(reading: Reading, component: str, aspect: str) -> str:
+def _result(reading: Reading, aspect: str) -> str:
     result = reading.built or reading
-    if result.outcome == "ok" and result.href is not None and aspect in ("href", "accept", "again"):
-        return quoted(result.href)
-    return "accepted" if result.is_bare_consent else summary(result, [component])
+    if result.outcome != "ok":
+        return clipped(result.error or result.outcome, 160)
+    if aspect in (*URL_COMPONENTS, "params"):
+        return f"the {aspect} {shown(result, aspect)}"
+    return "acceptance" if result.href is None else quoted(result.href)
 
 
 class ChangeTrial:
@@ -73,6 +75,9 @@ class ChangeTrial:
         is_pump, component = growth.is_pump(case), None
         if not is_pump and not (component := first_difference(*self._readings(case))):
             return ()
+        operand = Case(case.input if case.build else case.base or "")
+        if case != Case(case.input) and self._is_judged_apart(operand):
+            return ()  # only one release could be judged, and the operand shows the change alone
         old, new = (
             {one.component: one for one in trial.breaches(case) if one.nature != CHOICE}
             for trial in (self._old, self._new)
@@ -91,6 +96,10 @@ class ChangeTrial:
             if component
             else ()
         )
+
+    def _is_judged_apart(self, case: Case) -> bool:
+        outcomes = {reading.outcome for reading in self._readings(case)}
+        return len(outcomes) > 1 or self._old.judge.has_bug(case) != self._new.judge.has_bug(case)
 
     def _again(self, case: Case, found: dict[str, Breach], other: LawTrial) -> dict[str, Breach]:
         return found if growth.is_quick(case, other.judge.subject) else {}
@@ -112,7 +121,7 @@ class ChangeTrial:
         judgement = finding.judgement
         assert judgement
         names, readings = (self._old.name, self._new.name), self._readings(finding.case)
-        before, after = (_result(one, breach.component, breach.aspect) for one in readings)
+        before, after = (_result(one, breach.aspect) for one in readings)
         sentences = {
             "fixed": f"Before, {finding.cause} Now: {after}.",
             "regressed": f"Now {finding.cause} Before: {before}.",

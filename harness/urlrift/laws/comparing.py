@@ -74,7 +74,7 @@ class Comparer(NamedTuple):
         found, right = self.differences(split_href(href), permitted), permitted[0]
         if not any(SYMPTOMS[one.symptom].nature == VAGUE for one in found):
             return found
-        if _has_lost_brackets(href, right):
+        if any(_has_lost_brackets(href, one) for one in permitted):
             return [Difference("host", "brackets-lost")]
         text, proper = normal(href), normal(right.recompose())
         if text.count("%") < proper.count("%") and fully_decoded(text) == fully_decoded(proper):

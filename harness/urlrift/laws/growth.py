@@ -63,17 +63,28 @@ def is_quick(case: Case, subject: Subject) -> bool:
     return _seconds(subject, case, 1) < _FELT / 2
 
 
-def breaches(case: Case, subject: Subject) -> Iterator[Breach]:
-    started = time.perf_counter()
-    [reading] = subject.read_all([case])
-    is_felt, parts = time.perf_counter() - started > _FELT, split(case.input)
-    longest = max(URL_COMPONENTS, key=lambda one: len(getattr(parts, one) or ""))
-    if reading.outcome == "crash":
-        yield crash(reading.outcome, reading.error)
-    elif reading.outcome == "hang":
-        yield Breach("linear-time", longest, "slow")
-    elif is_felt:
-        whole = _seconds(subject, case, 1)
-        is_steep = whole > max(_FELT, 9 * _seconds(subject, case, 0.25))
-        if is_steep and (whole > 25 * _FELT or _seconds(subject, case, 2) > 3 * whole):
+class Stopwatch:
+    """Each slow pump costs seconds, so it spares a component that has proved slow."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._slow: set[str] = set()
+
+    def _is_steep(self, case: Case) -> bool:
+        whole = _seconds(self._subject, case, 1)
+        if whole <= max(_FELT, 9 * _seconds(self._subject, case, 0.25)):
+            return False
+        return whole > 25 * _FELT or _seconds(self._subject, case, 2) > 3 * whole
+
+    def breaches(self, case: Case) -> Iterator[Breach]:
+        parts, started = split(case.input), time.perf_counter()
+        longest = max(URL_COMPONENTS, key=lambda one: len(getattr(parts, one) or ""))
+        if longest in self._slow:
+            return
+        [reading] = self._subject.read_all([case])
+        is_felt = time.perf_counter() - started > _FELT
+        if reading.outcome == "crash":
+            yield crash(reading.outcome, reading.error)
+        elif reading.outcome == "hang" or (is_felt and self._is_steep(case)):
+            self._slow.add(longest)
             yield Breach("linear-time", longest, "slow")

@@ -31,6 +31,7 @@ from urlrift.laws.subject import Subject, parts_in
 from urlrift.model import Case, Reading
 from urlrift.reference.rfc3986 import SCHEME, Reference
 
+_NOWHERE = ("", "#", "about:blank")  # how a sanitiser refuses
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -42,6 +43,7 @@ def _is_standard(reading: Reading, ruling: Ruling) -> bool:
 class Judge:
     def __init__(self, subject: Subject, standard: str | None) -> None:
         self.subject, self.standard = subject, standard
+        self._growth = growth.Stopwatch(subject)
         self.breaches = lru_cache(maxsize=30_000)(self._breaches)
 
     def has_bug(self, case: Case) -> bool:
@@ -49,7 +51,7 @@ class Judge:
 
     def _breaches(self, case: Case) -> tuple[Breach, ...]:
         if growth.is_pump(case):
-            return tuple(growth.breaches(case, self.subject))
+            return tuple(self._growth.breaches(case))
         reading = self.subject.read(case)
         if reading.outcome == "abstain":
             return ()
@@ -66,7 +68,12 @@ class Judge:
         if reading.outcome in ("crash", "hang"):
             return (crash(reading.outcome, reading.error),)
         ruling = ruling_on(case.input, case.base)
-        if reading.outcome == "reject" or reading.refused:
+        is_withdrawn = self.subject.shape == "rewriter" and reading.href in _NOWHERE
+        if (
+            reading.outcome == "reject"
+            or reading.refused
+            or (is_withdrawn and reading.href != case.input)
+        ):
             return tuple(self._refusal(case, ruling))
         if case.base is not None and not ruling.literal.scheme:
             return ()  # no standard resolves against a relative base

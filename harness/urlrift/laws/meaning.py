@@ -49,10 +49,10 @@ def decoded(text: str) -> bytes:
     return unquote_to_bytes(normal(text))
 
 
-def _decodings(text: str) -> set[str]:
-    """What an accessor that decodes once may give. One that spares delimiters is caught later."""
+def _decodings(component: str, text: str) -> set[str]:
+    """What an accessor that decodes once may give. Only in a query is a plus a space."""
     ways = (unquote(text, errors=errors) for errors in ("replace", "surrogateescape"))
-    return {*ways, unquote_plus(text)}
+    return {*ways, unquote_plus(text)} if component == "query" else {*ways}
 
 
 @lru_cache(maxsize=1024)
@@ -128,6 +128,8 @@ def _text_symptom(component: str, got: str, right: str) -> str:
     """Both are in normal spelling, and carry different data."""
     if component == "query" and (symptom := _query_symptom(got, right)):
         return symptom
+    if got != right and got.replace("%20", "+") == right.replace("%20", "+"):
+        return "plus-and-space"
     if got and fully_decoded(got) == fully_decoded(right):
         return "escaped-twice" if got.count("25") > right.count("25") else "decoded"
     if got and _HIGH_BYTES.search(right):
@@ -145,14 +147,14 @@ def _text_symptom(component: str, got: str, right: str) -> str:
 
 
 def _text(component: str, got: str, right: str, setting: Setting) -> str | None:
-    if setting.is_accessor and got in _decodings(right):
+    if setting.is_accessor and got in _decodings(component, right):
         return None
     spelled, proper = normal(got), normal(right)
     if component == "path":
         if (
             setting.is_accessor
             and not setting.is_resolved
-            and got in _decodings(without_dots(proper))
+            and got in _decodings(component, without_dots(proper))
         ):
             return None
         if not setting.is_resolved:

@@ -17,6 +17,7 @@ STANDARDS = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
 # A CONTESTED one is taken by one standard alone, or means something else in each.
 VALID, UNESCAPED, CONTESTED, INVALID = range(4)
 _SIGNIFICANT = set("\\\t\n\r")
+_ZONE = re.compile(r"%(25)?[A-Za-z][A-Za-z0-9]*(?=\]$)")
 _BLANKS = "".join(map(chr, range(0x21)))
 _REACHABLE = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?|\[.*\]")
 
@@ -92,7 +93,7 @@ def _repairs(text: str) -> Iterator[Reference]:
 def is_host(text: str | None) -> bool:
     """Whether a client could connect to it."""
     with suppress(whatwg.Failure):
-        return bool(text and _REACHABLE.fullmatch(whatwg.parse_host(text)))
+        return bool(text and _REACHABLE.fullmatch(whatwg.parse_host(_ZONE.sub("", text))))
     return False
 
 
@@ -106,6 +107,9 @@ def ruling_on(text: str, base: str | None = None) -> Ruling:
     literal = strict or (
         split(text) if base is None else rfc3986.transform(split(base), split(text))
     )
+    if base is None and (zone := _ZONE.search(literal.host or "")):  # as RFC 6874 allowed
+        validity = max(ruling_on(text.replace(zone[0], "", 1)).validity, UNESCAPED)
+        return Ruling(None, None, literal, validity)
     if literal.scheme is None and base is None and not lenient:
         # Its authority, if it has one, must do for the URL Standard too.
         is_sound = literal.host is None or ruling_on(f"http:{text}").validity <= UNESCAPED
