@@ -54,3 +54,8 @@ def test_built_in_parsers_steer_only_when_asked(opened):
     assert found
     coverage.note_sent(found)
     assert not coverage.new_lines(cases)
+
+
+def test_the_wording_of_an_error_is_not_traced(opened):
+    source = "class Bad(Exception):\n def __str__(self):\n  return 'x'\ndef f(url):\n raise Bad"
+    assert opened("bad.py:f", {"bad.py": source}).trace(0, [PLAIN]) == [{"bad.py:5"}]

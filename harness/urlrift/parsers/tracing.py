@@ -15,6 +15,8 @@ import sysconfig
 from types import FrameType
 from typing import Any
 
+from urlrift.parsers.reader import describe
+
 # The standard library is plumbing, apart from these, which read URLs and their parts.
 _TRACED_IN_STDLIB = ("urllib/", "ipaddress.py", "posixpath.py", "encodings/idna.py")
 _MOST_EVENTS = 20_000  # a long input must not run past the deadline for being traced
@@ -85,6 +87,8 @@ class Tracer:
 
         def on_call(frame: FrameType, event: str, _: Any) -> Any:
             file = frame.f_code.co_filename
+            if frame.f_code is describe.__code__:  # wording an error is no part of the reading
+                sys.settrace(None)
             return on_line if file != left_out and _shown_name(file) else None
 
         self._clear_caches()  # or a hit would leave what lies behind it cold
