@@ -42,16 +42,16 @@ def listed_bugs(trial: Trial, folder: Path, out: Path, seconds: str, seed: str) 
 
 
 def is_triggered(bug: Json, finding: Json) -> bool:
+    """It must be of the operation that was reported, too."""
     build = finding.get("build")
+    if (finding["base"] is None, build is None) != (bug["base"] is None, bug["build"] is None):
+        return False
     texts = {
         "trigger": finding["input"],
         "base_trigger": finding["base"],
         "build_trigger": build and f"{build['component']}={build['value']}",
     }
-    return all(
-        text is None if bug[key] is None else text is not None and re.search(bug[key], text)
-        for key, text in texts.items()
-    )
+    return all(bug[key] is None or re.search(bug[key], text) for key, text in texts.items())
 
 
 def is_mended(bug: Json, finding: Json, folder: Path) -> bool:

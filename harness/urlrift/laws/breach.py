@@ -40,7 +40,7 @@ SYMPTOMS = {
     "slash-added": Symptom(DISTINCT, "adds an empty segment to the path"),
     "trailing-slash": Symptom(DISTINCT, "changes whether the path ends in a slash"),
     "plus-and-space": Symptom(DISTINCT, "confuses a plus with a space in the {}"),
-    "reordered": Symptom(DISTINCT, "changes the order of the query"),
+    "reordered": Symptom(TELLING, "changes the order of the query"),
     "pair-lost": Symptom(VAGUE, "loses a pair of the query"),
     "name-changed": Symptom(TELLING, "changes a name in the query"),
     "held-otherwise": Symptom(DISTINCT, "holds one {} and writes another"),
@@ -53,7 +53,7 @@ SYMPTOMS = {
     "delimiter-escaped": Symptom(SLIGHT, "escapes a reserved character in the {}"),
     "delimiter-unescaped": Symptom(SLIGHT, "unescapes a reserved character in the {}"),
     "respelled": Symptom(SLIGHT, "spells the {} otherwise than the standard does"),
-    **{name: Symptom(SLIGHT, f"makes the rewrite {name} to every such URL") for name in REWRITES},
+    **{name: Symptom(SLIGHT, f"makes the rewrite {name}") for name in REWRITES},
     "strict": Symptom(CHOICE, "refuses it"),
     "lenient": Symptom(CHOICE, "accepts it"),
     "follows-whatwg": Symptom(CHOICE, "reads the {} as the URL Standard does"),
@@ -62,6 +62,7 @@ SYMPTOMS = {
     "adds-scheme": Symptom(CHOICE, "guesses a scheme"),
     "navigates": Symptom(CHOICE, "drops the {} along with the path, as a link would"),
 }
+ELSEWHERE = "elsewhere"  # the wrong host is one that a client could connect to
 _REFUSALS = ("refused", "strict")
 SLASHES = ("slashes-merged", "slash-added", "trailing-slash")
 _VARYING = re.compile(r"(?s)(?<!\w)b?(['\"`]).*\1|\S*[^A-Za-z\s]\S*")
@@ -80,7 +81,7 @@ class Breach(NamedTuple):
     symptom: str
     aspect: str = "accept"  # where it shows: that, "href", "again", or a component's accessor
     right: tuple[str | None, ...] = ()  # values of that aspect, any of which would do
-    detail: str = ""  # the gist of a crash, or "elsewhere" for a host that someone could own
+    detail: str = ""  # the gist of a crash, or ELSEWHERE
     status: str = ""  # between two releases
 
     @property
@@ -109,6 +110,8 @@ class Breach(NamedTuple):
             return (self.component, self.symptom) == (other.component, "decoded")
         if other.symptom in _REFUSALS and self.symptom in _REFUSALS:
             return True
+        if other.detail == ELSEWHERE and self.component != "host":
+            return False  # no lesser fault accounts for another destination
         is_grave = self.nature not in (SLIGHT, CHOICE) or is_emptied
         is_near = (
             self.is_total

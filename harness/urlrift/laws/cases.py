@@ -64,7 +64,7 @@ _REFERENCES = (
 _BASES = (
     *("http://a.example/p/q", "http://a.example", "http://a.example/", "http://a.example/p/q/"),
     *("https://u:p@a.example:8443/p/q?k=v#f", "app://a.example/p/q", "file:///p/q", "app:/p/q"),
-    "urn:example:doc",
+    *("urn:example:doc", "app:", "app://", "app://a.example", "app:/", "app:p/q", "app:?k=v"),
 )
 _SETTER_INPUTS = (
     *("http://a.example/", "https://u:p@a.example:8443/p/q?j=w#f", "http://a.example"),
@@ -122,7 +122,8 @@ def _two_slots(parts: Sequence[Part], others: Sequence[Part] = ()) -> Iterator[S
 @cache
 def _dotted_paths() -> list[Part]:
     runs = chain.from_iterable(product(_SEGMENTS, repeat=length) for length in (2, 3))
-    return [("path", "/" + "/".join(run)) for run in runs]
+    longer = ((*run, "x") for run in product(_SEGMENTS[:4], repeat=3))
+    return [("path", "/" + "/".join(run)) for run in (*runs, *longer)]
 
 
 def _within_a_slot() -> Iterator[Part]:
@@ -165,7 +166,11 @@ def _parses() -> Iterator[Iterable[str]]:
         _urls(home, _alone(_within_a_slot())),
         _urls(home, _two_slots(_plain_parts(), _all(_every))),
     )
-    yield chain(_urls(_FRAMES, _alone(_all(_every))), _urls(home, _two_slots(_all(_kinds))))
+    yield chain(
+        _urls(_FRAMES, _alone(_all(_every))),
+        _urls(("app:/", "/", "x", "app:x", "file:///"), _alone(_dotted_paths())),
+        _urls(home, _two_slots(_all(_kinds))),
+    )
 
 
 def _joins() -> Iterator[Iterable[tuple[str, str]]]:
@@ -175,12 +180,14 @@ def _joins() -> Iterator[Iterable[tuple[str, str]]]:
         product(_urls(_REFERENCE_FRAMES[:3], every), [base]),
         product(_urls(_REFERENCE_FRAMES[:2], _alone(_dotted_paths())), [base]),
         product(_REFERENCES, _urls([base], _alone(_all(_typical)))),
+        product(_REFERENCES[:5], _urls(_FRAMES, _alone(_plain_parts()))),
         product(_REFERENCES[:3], _urls(_BASES[3:4], every)),
         product(["x", "../x"], _urls([base], [[(s, f"{t}/q")] for s, t in _every("path")])),
     )
     references = [*_urls(["x"], kinds), *_urls(["//b.example/"], kinds[:30])]
     yield chain(
-        product(_urls(_REFERENCE_FRAMES, kinds), _BASES), product(references, _urls([base], kinds))
+        product(_urls(_REFERENCE_FRAMES, kinds), _BASES[:9]),
+        product(references, _urls([base], kinds)),
     )
 
 

@@ -145,4 +145,4 @@ def cause_of(root: Root, roots: Roots, shape: str, standard: str | None) -> Caus
     )
     if not is_bug:
         return Cause(f"choice-{name}", f"choice-{family}", law, False, 0, features, distance)
-    return Cause(name, family, law, True, harm_of(root), features, distance)
+    return Cause(name, family, law, True, harm_of(root, shape), features, distance)

@@ -1,15 +1,10 @@
 """Writes a root up as a finding: the call, what it gave, what is right, and why."""
 
-import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from fnmatch import fnmatchcase
 
-from urlrift.config import without_release
 from urlrift.laws.breach import SYMPTOMS, Breach
 from urlrift.laws.causes import Cause
-from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.standards import STANDARDS, ruling_on
 from urlrift.model import Behaviour, Case, Clutter, Finding, Judgement, Reading
 from urlrift.reference.whatwg import parse_form
@@ -33,7 +28,6 @@ _IMPACTS = {
     "low": "It takes an odd URL, or changes only a spelling that some servers tell apart.",
     "cosmetic": "Another component that reads the same URL may choose otherwise.",
 }
-_NO_REMEDY = "Nothing needs mending."
 _KINDS = {"crash": "crash", "hang": "hang", "slow": "hang"}
 
 
@@ -90,12 +84,9 @@ def _why(cause: Cause, case: Case, standard: str | None) -> str:
     return "It is no valid URL. To refuse it would be right too, but not to change its meaning."
 
 
-def _remedy(subject: str, cause: Cause, breach: Breach, suspects: Sequence[str]) -> str:
-    line = f'{json.dumps(without_release(subject))} = ["{cause.id}"]'
+def _remedy(cause: Cause, suspects: Sequence[str]) -> str:
     if not cause.is_bug:
-        return _NO_REMEDY
-    if breach.symptom in REWRITES:
-        return f"If that is meant, put this under [intended] in urlrift.toml: {line}"
+        return "Nothing needs mending."
     return f"Look at {listed(suspects, 6)}." if suspects else "Mend it, or declare it as intended."
 
 
@@ -132,7 +123,7 @@ def finding_of(
         verdict=_why(cause, case, standard),
         category=None,
         impact=_IMPACTS[cause.severity],
-        defence=_remedy(subject, cause, breach, suspects),
+        defence=_remedy(cause, suspects),
         tokens=tuple(tokens),
         clutter=Clutter(distance=cause.distance),
         judgement=Judgement(
@@ -145,19 +136,4 @@ def finding_of(
             breach.right,
             tuple(suspects),
         ),
-    )
-
-
-def declared(finding: Finding, intended: Sequence[str]) -> Finding:
-    """A choice, if the configuration says that it is meant."""
-    judgement = finding.judgement
-    if not (judgement and finding.harm and any(fnmatchcase(finding.id, one) for one in intended)):
-        return finding
-    return replace(
-        finding,
-        severity="cosmetic",
-        behaviours=tuple(one._replace(severity="cosmetic") for one in finding.behaviours),
-        verdict="The configuration declares it as intended.",
-        defence=_NO_REMEDY,
-        judgement=replace(judgement, standing="choice", harm=0),
     )

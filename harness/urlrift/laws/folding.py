@@ -6,14 +6,14 @@ another only if the same thing goes wrong in both, and a feature or the suspect 
 together. It stays in the report, as a further behaviour with its own case.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from urlrift.compare.literal import split
 from urlrift.generate.home import Home
 from urlrift.laws.breach import DISTINCT, SLASHES, SLIGHT, SYMPTOMS, TELLING, VAGUE, Breach, kind_of
-from urlrift.laws.features import EVERYDAY, EXOTIC, Piece, pieces_of
+from urlrift.laws.features import EVERYDAY, EXOTIC, Feature, Piece, pieces_of
 from urlrift.laws.harm import rarity_of
 from urlrift.laws.roots import Root, weight
 from urlrift.laws.setters import component_of
@@ -21,6 +21,13 @@ from urlrift.model import URL_COMPONENTS, Case, Finding
 from urlrift.triage.ledger import Ledger
 
 _SETTING = {"present", "segments", "rootless", "digit", "uppercase"}  # they tie nothing together
+_OF_SPELLING = (
+    "decoded",
+    "escaped-twice",
+    "misencoded",
+    "delimiter-escaped",
+    "delimiter-unescaped",
+)
 _FRAME = {("scheme", "none"), ("scheme", "other"), ("host", "none")}
 
 
@@ -35,7 +42,7 @@ class Profile(NamedTuple):
     is_plain: bool  # everyday samples only
     slots: frozenset[str]
     marks: frozenset[tuple[str, str]]
-    tokens: frozenset[str]
+    tokens: frozenset[Feature]
     suspects: tuple[str, ...]
     order: tuple[object, ...]
 
@@ -43,13 +50,19 @@ class Profile(NamedTuple):
     def nature(self) -> str:
         return SYMPTOMS[self.symptom].nature
 
+    @property
+    def written(self) -> list[str | None]:
+        return [reading.href for reading in self.finding.readings.values()]
 
-def _operation(case: Case) -> str:
-    """A resolver has a branch for each kind of reference."""
+
+def _operation(case: Case, symptom: str) -> str:
+    """A resolver has a branch for each kind of reference, but one way to spell the result."""
     if case.build:
         return f"set {component_of(case.build)}"
     if case.base is None:
         return "parse"
+    if symptom in _OF_SPELLING:
+        return "join"
     scheme, _, host, _, path, _, _ = split(case.input)
     if scheme or host is not None:
         return "join absolute"
@@ -69,83 +82,94 @@ def _marks(pieces: Iterable[Piece], component: str) -> frozenset[tuple[str, str]
 
 
 def _profile(finding: Finding, home: Home) -> Profile:
-    assert finding.judgement
-    case, symptom, component = (
-        home.lift(finding.case)[1],
-        finding.judgement.symptom,
-        finding.component,
-    )
+    judgement, component = finding.judgement, finding.component
+    assert judgement
+    case, symptom = home.lift(finding.case)[1], judgement.symptom
     pieces, rarity = pieces_of(case), rarity_of(Root(case, Breach("", component, symptom)))
     is_sample = all(one.is_sample for one in pieces)
     leftmost = [URL_COMPONENTS.index(one.slot) for one in pieces if one.place != "value"]
+    tokens = [one for piece in pieces for one in piece.telling if one.is_token]
     return Profile(
         finding,
-        _operation(case),
+        _operation(case, symptom),
         component,
         symptom,
         finding.id if symptom == "crash" else kind_of(component, symptom),
-        finding.judgement.status,
+        judgement.status,
         rarity,
         is_sample and rarity == EVERYDAY,
         frozenset(one.slot for one in pieces),
         _marks(pieces, component),
-        frozenset(one.group for piece in pieces for one in piece.telling if one.is_token),
-        finding.judgement.suspects,
+        frozenset(tokens),
+        judgement.suspects,
         (-finding.harm // 12, not is_sample, -finding.harm, weight(case)[:4], leftmost),
     )
 
 
-def _covers(head: Profile, other: Profile) -> bool:
-    is_tied = bool(head.marks & other.marks)
-    is_same_step = (head.operation, head.component) == (other.operation, other.component)
-    is_shadow = other.nature in (VAGUE, SLIGHT) or other.symptom in SLASHES
-    if head.status != other.status:
-        return False
-    if head.symptom == "decoded" and is_same_step and is_shadow:
-        return any(group == "escape" for _, group in other.marks)  # what the decoding leads to
-    if head.kind != other.kind:
-        return is_tied and is_same_step and {head.symptom, other.symptom} <= set(SLASHES)
-    if head.symptom == "brackets-lost" or (
-        head.symptom == "injected" and head.operation == other.operation
-    ):
+def _is_its_shadow(head: Profile, other: Profile) -> bool:
+    """Another symptom in the same component, which the head's fault leads to."""
+    if head.symptom == "decoded" and (other.nature in (VAGUE, SLIGHT) or other.symptom in SLASHES):
+        return any(group == "escape" for _, group in other.marks)
+    return {head.symptom, other.symptom} <= set(SLASHES) and bool(head.marks & other.marks)
+
+
+def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
+    """The same symptom in another component or operation: one routine serves them both."""
+    if head.symptom in ("brackets-lost", "injected"):
         return head.operation in ("parse", other.operation)
-    if not is_same_step:  # one quoter serves several components, and an odd token shows it in each
-        return (
-            head.nature in (TELLING, DISTINCT)
-            and not other.is_plain
-            and bool(head.tokens & other.tokens)
-        )
-    if head.component == "accept":  # every refusal runs the same lines, and looks the same
-        is_part = other.slots >= head.slots and not other.is_plain
-        return (is_tied and head.slots == other.slots) or (
-            is_part and (is_tied or other.rarity == EXOTIC)
-        )
-    if (
-        is_tied
-        or head.nature in (TELLING, SLIGHT)
-        or (head.suspects and head.suspects == other.suspects)
-    ):
+    if head.nature == VAGUE and head.component != "accept":
+        names = [{one.name for one in side.tokens} for side in (head, other)]
+        return head.operation == other.operation and bool(names[0]) and names[0] == names[1]
+    groups = [{one.group for one in side.tokens} for side in (head, other)]
+    return head.nature in (TELLING, DISTINCT) and not other.is_plain and bool(groups[0] & groups[1])
+
+
+def _is_the_same_refusal(head: Profile, other: Profile) -> bool:
+    """Every refusal looks the same, and runs the same lines, so only features can tie two."""
+    is_tied = bool(head.marks & other.marks)
+    if other.is_plain:
+        return is_tied and head.slots == other.slots
+    return other.slots >= head.slots and (is_tied or other.rarity == EXOTIC)
+
+
+def _is_the_same_fault(head: Profile, other: Profile) -> bool:
+    """The same symptom in the same component."""
+    if head.nature in (TELLING, SLIGHT) or head.marks & other.marks:
+        return True
+    if head.suspects and head.suspects == other.suspects:
+        return True
+    if head.symptom == "unsettled" and head.written == other.written:
         return True
     is_variant = not other.is_plain and bool(head.slots & other.slots)
     return is_variant and (head.nature != VAGUE or other.rarity == EXOTIC)
 
 
-def folded(findings: Iterable[Finding], home: Home) -> list[Finding]:
+def _covers(head: Profile, other: Profile) -> bool:
+    is_same_step = other.operation.startswith(head.operation) and head.component == other.component
+    if head.status != other.status:
+        return False
+    if head.kind != other.kind:
+        return is_same_step and _is_its_shadow(head, other)
+    if not is_same_step:
+        return _is_the_same_elsewhere(head, other)
+    return (_is_the_same_refusal if head.component == "accept" else _is_the_same_fault)(head, other)
+
+
+def as_one(head: Finding, others: Iterable[Finding]) -> Finding:
+    rows = (
+        replace(head, behaviours=f.behaviours, count=f.count, examples=f.examples) for f in others
+    )
+    return Ledger([head, *rows]).findings()[0]
+
+
+def folded(findings: Sequence[Finding], home: Home) -> list[Finding]:
     """Choices are left as they are."""
-    findings, ledger = list(findings), Ledger()
+    profiles = (_profile(one, home) for one in findings if one.harm)
     groups: list[list[Profile]] = []
-    for profile in sorted(
-        (_profile(one, home) for one in findings if one.harm), key=lambda p: p.order
-    ):
-        group = next((one for one in groups if _covers(one[0], profile)), None)
-        if group:
+    for profile in sorted(profiles, key=lambda one: one.order):
+        if group := next((one for one in groups if _covers(one[0], profile)), None):
             group.append(profile)
         else:
             groups.append([profile])
-    for head, *rest in ([one.finding for one in group] for group in groups):
-        ledger.add(head)
-        for one in rest:
-            ledger.add(
-                replace(head, behaviours=one.behaviours, count=one.count, examples=one.examples)
-            )
-    return [*ledger.findings(), *(one for one in findings if not one.harm)]
+    bugs = [as_one(head.finding, (one.finding for one in rest)) for head, *rest in groups]
+    return [*bugs, *(one for one in findings if not one.harm)]

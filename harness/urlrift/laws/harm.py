@@ -4,11 +4,12 @@ A changed destination or leaked credentials come first, then crashes and lost da
 URLs. An exotic URL that leads elsewhere still comes before a mere change of spelling.
 """
 
-from urlrift.laws.breach import SLIGHT
+from urlrift.compare.literal import split
+from urlrift.laws.breach import ELSEWHERE, SLIGHT
 from urlrift.laws.features import EXOTIC, UNUSUAL, pieces_of
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import LONG, Root
-from urlrift.laws.standards import CONTESTED, validity_of
+from urlrift.laws.standards import CONTESTED, UNESCAPED, validity_of
 
 _DESTINATION, _CRASH, _DATA, _REFUSAL, _UNSETTLED, _SPELLING, _HABIT = 110, 92, 90, 88, 86, 64, 50
 _PENALTIES = (0, 10, 36)  # by rarity
@@ -40,7 +41,7 @@ def _weight(root: Root) -> int:
     if component == "accept" or symptom == "ignored":
         return _REFUSAL
     if symptom == "injected":
-        return _DESTINATION if breach.detail == "elsewhere" else _DATA
+        return _DESTINATION if breach.detail == ELSEWHERE else _DATA
     if aspect in ("again", "params"):
         return _UNSETTLED
     if component in ("host", "port", "scheme") or (symptom, component) == ("inherited", "userinfo"):
@@ -48,9 +49,14 @@ def _weight(root: Root) -> int:
     return _DATA
 
 
-def harm_of(root: Root) -> int:
-    rarity, pieces = rarity_of(root), pieces_of(root.case)
-    if root.breach.symptom == "injected" and root.breach.detail == "elsewhere":
-        rarity = UNUSUAL  # it takes an odd value, but whoever supplies that can pick it
-    clutter = 2 * len(pieces) + (not all(one.is_sample for one in pieces))
+def harm_of(root: Root, shape: str) -> int:
+    (case, breach), rarity, pieces = root, rarity_of(root), pieces_of(root.case)
+    if case.build and breach.symptom == "injected":
+        # Whoever supplies the value can pick an odd one. A bare blank moves nothing.
+        is_blank = not set(case.build.value) & set(":/?#@&")
+        rarity = UNUSUAL if breach.detail == ELSEWHERE else max(rarity, is_blank)
+    if shape != "parser" and split(case.input).scheme is None:
+        rarity = max(rarity, UNUSUAL)  # such a function is seldom meant for relative references
+    is_made_up = not all(one.is_sample for one in pieces)
+    clutter = 2 * len(pieces) + 3 * is_made_up + (validity_of(case) == UNESCAPED)
     return _weight(root) - _PENALTIES[rarity] - min(clutter, 9)

@@ -4,13 +4,13 @@ The standards outrank the laws: a result that either of them gives breaks none.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from urlrift.compare.literal import split
 from urlrift.engine.redaction import text_of
 from urlrift.laws import growth, setters
-from urlrift.laws.breach import CHOICE, SLIGHT, Breach, crash
+from urlrift.laws.breach import CHOICE, ELSEWHERE, SLIGHT, SYMPTOMS, VAGUE, Breach, crash
 from urlrift.laws.comparing import (
     LEAD_ORDER,
     Comparer,
@@ -69,11 +69,7 @@ class Judge:
             return (crash(reading.outcome, reading.error),)
         ruling = ruling_on(case.input, case.base)
         is_withdrawn = self.subject.shape == "rewriter" and reading.href in _NOWHERE
-        if (
-            reading.outcome == "reject"
-            or reading.refused
-            or (is_withdrawn and reading.href != case.input)
-        ):
+        if reading.outcome == "reject" or reading.refused or (is_withdrawn and ruling.literal.host):
             return tuple(self._refusal(case, ruling))
         if case.base is not None and not ruling.literal.scheme:
             return ()  # no standard resolves against a relative base
@@ -133,8 +129,7 @@ class Judge:
             return []
         if self.standard != "whatwg" and _SURROGATE.search(text_of(case)):
             return []  # it is no character, so it has no meaning to keep
-        is_guessed = reading.scheme and f"{reading.scheme}:" not in case.input.lower()
-        if is_guessed and not any(one.scheme for one in permitted):
+        if reading.scheme in ("http", "https") and not any(one.scheme for one in permitted):
             return [Breach("standard", "scheme", "adds-scheme", "href")]
         is_text = is_rewriter or reading.built
         found = [] if is_text else [*self._accessors(case, reading, permitted)]
@@ -153,16 +148,24 @@ class Judge:
         is_resolved = case.base is not None and bool(split(case.input).path)
         return Comparer(self.subject.habits, is_accessor, is_resolved or self.standard == "whatwg")
 
-    def _named(self, case: Case, found: Difference, got: Reference) -> str:
+    def _breach(
+        self,
+        case: Case,
+        found: Difference,
+        got: Reference,
+        aspect: str,
+        right: Iterable[str | None],
+    ) -> Breach:
         component, symptom = found
-        if case.base is None or component == "path" or not (got.host or component != "host"):
-            return symptom
-        is_the_bases = getattr(got, component) == getattr(split(case.base), component)
-        return (
-            "inherited"
-            if is_the_bases and symptom in ("invented", "wrong", "empty-added")
-            else symptom
+        is_diverted = (
+            component == "host" and SYMPTOMS[symptom].nature == VAGUE and is_host(got.host)
         )
+        if case.base is not None and component != "path" and (got.host or component != "host"):
+            is_the_bases = getattr(got, component) == getattr(split(case.base), component)
+            if is_the_bases and symptom in ("invented", "wrong", "empty-added"):
+                symptom = "inherited"
+        values = tuple(dict.fromkeys(right))
+        return Breach(self._law(case), component, symptom, aspect, values, ELSEWHERE * is_diverted)
 
     def _accessors(
         self, case: Case, reading: Reading, permitted: Sequence[Reference]
@@ -173,9 +176,8 @@ class Judge:
         comparer = self._comparer(case, is_accessor=True)._replace(unknown=unknown)
         differences = comparer.differences(got, permitted)
         for found in differences:
-            right = dict.fromkeys(getattr(one, found.component) for one in permitted)
-            symptom = self._named(case, found, got)
-            yield Breach(self._law(case), found.component, symptom, found.component, (*right,))
+            right = (getattr(one, found.component) for one in permitted)
+            yield self._breach(case, found, got, found.component, right)
         if not differences and reading.params is not None and case.base is None:
             queries = [rewritten(one, self.subject.habits).query for one in permitted]
             symptoms = [params_symptom(reading.params, query) for query in queries]
@@ -188,9 +190,8 @@ class Judge:
         got = split(href)
         for found in self._comparer(case, is_accessor=False).in_written(href, permitted):
             habits = [one for one in self.subject.habits if one != found.symptom]
-            right = dict.fromkeys(href_of(rewritten(one, habits)) for one in permitted)
-            symptom = self._named(case, found, got)
-            yield Breach(self._law(case), found.component, symptom, "href", (*right,))
+            right = (href_of(rewritten(one, habits)) for one in permitted)
+            yield self._breach(case, found, got, "href", right)
 
     def _second_pass(self, first: Reading) -> Iterator[Breach]:
         assert first.href is not None

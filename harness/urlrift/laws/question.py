@@ -14,9 +14,9 @@ from urlrift.generate import sweep
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.laws import cases
 from urlrift.laws.changes import ChangeTrial
-from urlrift.laws.findings import declared
 from urlrift.laws.folding import folded
 from urlrift.laws.inspector import Trial, TrialInspector
+from urlrift.laws.intended import HABITS, declared, with_habits_as_one
 from urlrift.laws.judge import Judge
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.standards import STANDARDS
@@ -95,7 +95,7 @@ class Laws(Question):
     def folded(self, findings: Sequence[Finding], run: Run) -> list[Finding]:
         home = Home.of(run.home) if run.home else PLAIN_HOME
         found = [declared(one, self.intended) for one in folded(findings, home)]
-        return sorted(found, key=importance)
+        return sorted(with_habits_as_one(found, self.intended), key=importance)
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
         assert finding.judgement
@@ -109,7 +109,7 @@ class Laws(Question):
         yield f"Why: {finding.verdict}"
         if finding.tokens:
             yield f"Also with: {' '.join(finding.tokens[:16])}"
-        if finding.judgement and (finding.judgement.suspects or finding.id in REWRITES):
+        if finding.judgement and (finding.judgement.suspects or finding.id == HABITS):
             yield finding.defence
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:

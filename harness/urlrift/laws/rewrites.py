@@ -26,7 +26,7 @@ class Rewrite(NamedTuple):
 
 
 def _pairs(edit: Callable[[list[str]], Iterable[str]]) -> Callable[[str], str | None]:
-    return lambda query: "&".join(edit(query.split("&"))) or None
+    return lambda query: query and ("&".join(edit(query.split("&"))) or None)
 
 
 def _without(pattern: str) -> Callable[[str], str | None]:

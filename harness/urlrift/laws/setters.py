@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from urlrift.compare.literal import BUILD_KEY, split
 from urlrift.compare.spelling import DEFAULT_PORTS
-from urlrift.laws.breach import SLIGHT, SYMPTOMS, Breach, crash
+from urlrift.laws.breach import ELSEWHERE, SLIGHT, SYMPTOMS, Breach, crash
 from urlrift.laws.comparing import LEAD_ORDER, Comparer, Difference
 from urlrift.laws.features import with_slots
 from urlrift.laws.meaning import normal
@@ -53,19 +53,13 @@ def _spellings(value: str, ending: str) -> list[str]:
 
 
 def _with_query(url: Reference, value: str) -> Iterator[Reference]:
-    """The pair may stand alone, follow the others, or take the place of one of its name."""
+    """The pair may stand alone, or anywhere among the others, with or in place of its namesakes."""
     pairs = url.query.split("&") if url.query else []
-    names = [one.partition("=")[0] for one in pairs]
-    others = [one for one, name in zip(pairs, names, strict=True) if name != BUILD_KEY]
-    at = names.index(BUILD_KEY) if BUILD_KEY in names else len(pairs)
+    others = [one for one in pairs if one.partition("=")[0] != BUILD_KEY]
     for text in _spellings(value, "&#+"):
         for pair in [f"{BUILD_KEY}={text}", *[BUILD_KEY] * (not value)]:
-            for query in (
-                [*others[:at], pair, *others[at:]],
-                [pair],
-                [*pairs, pair],
-                [*others, pair],
-            ):
+            among = ([*others[:at], pair, *others[at:]] for at in range(len(others), -1, -1))
+            for query in (*among, [pair], [*pairs, pair]):
                 yield url._replace(query="&".join(query))
 
 
@@ -120,7 +114,11 @@ def _refusal(case: Case, url: Reference, standard_result: Reference | None) -> I
     assert case.build
     name, value = case.build
     is_declined = name == "scheme" and standard_result == ruling_on(case.input).whatwg
-    if _fits(url, case.build) and url.scheme and not (standard_result and is_declined):
+    if (
+        _fits(url, case.build)
+        and ruling_on(case.input).whatwg
+        and not (standard_result and is_declined)
+    ):
         right = (href_of(standard_result or next(_with_value(url, case.build))),)
         if re.fullmatch(_AS_URL_TEXT[name], value):
             yield Breach("setter", "accept", "refused", "href", right)
@@ -176,8 +174,10 @@ def breaches(case: Case, subject: Subject, standard: str | None) -> Iterator[Bre
         first = found[0] if found else Difference(next(differing, "path"), "respelled")
         symptom = "ignored" if got == url else first.symptom
         yield Breach("setter", first.component, symptom, "href", (href_of(standard_result),))
-    else:
-        yield from [*_written(case, held.href, url, standard_result)] or _held(held, subject)
+    elif wrong := [*_written(case, held.href, url, standard_result)]:
+        yield from wrong
+    elif _fits(url, build) or (build.component == "host" and is_host(build.value)):
+        yield from _held(held, subject)
 
 
 def _written(
@@ -205,7 +205,7 @@ def _written(
         if not fits and own in ("scheme", "host", "port") and symptom != "brackets-lost":
             symptom = "injected"
         values = (*dict.fromkeys(map(href_of, right)),)
-        yield Breach("setter", component, symptom, "href", values, "elsewhere" * is_diverted)
+        yield Breach("setter", component, symptom, "href", values, ELSEWHERE * is_diverted)
 
 
 def _held(held: Reading, subject: Subject) -> Iterator[Breach]:
