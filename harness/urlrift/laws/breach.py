@@ -63,7 +63,7 @@ SYMPTOMS = {
     "navigates": Symptom(CHOICE, "drops the {} along with the path, as a link would"),
 }
 ELSEWHERE = "elsewhere"  # the wrong host is one that a client could connect to
-_REFUSALS = ("refused", "strict")
+REFUSALS = ("refused", "strict")
 SLASHES = ("slashes-merged", "slash-added", "trailing-slash")
 _VARYING = re.compile(r"(?s)(?<!\w)b?(['\"`]).*\1|\S*[^A-Za-z\s]\S*")
 
@@ -108,7 +108,7 @@ class Breach(NamedTuple):
             return self.symptom in SLASHES or is_emptied
         if other.symptom == "delimiter-unescaped":
             return (self.component, self.symptom) == (other.component, "decoded")
-        if other.symptom in _REFUSALS and self.symptom in _REFUSALS:
+        if other.symptom in REFUSALS and self.symptom in REFUSALS:
             return True
         if other.detail == ELSEWHERE and self.component != "host":
             return False  # no lesser fault accounts for another destination

@@ -36,6 +36,7 @@ _FRAMES = (
     *("http://a.example/", "https://a.example/", "app://a.example/", "//a.example/", "/", "x"),
     *("app:///", "file:///", "app:/", "app:x", "ftp://a.example/", "wss://a.example/"),
 )
+_SCHEMELESS = ("a.example", "a.example/x", "a.example:8080/x")  # as people type them
 _WHOLE_URLS = (
     *(
         "mailto:u@a.example",
@@ -163,6 +164,8 @@ def _parses() -> Iterator[Iterable[str]]:
     yield chain(_urls(home, _alone(_all(_every))), _WHOLE_URLS)
     yield chain(
         _urls(_FRAMES, [*_alone(_all(_typical)), *_two_slots(_plain_parts())]),
+        _urls(_SCHEMELESS, _alone([*_typical("query"), *_typical("fragment")])),
+        (f"a.example{path}" for _, path in _typical("path")),
         _urls(home, _alone(_within_a_slot())),
         _urls(home, _two_slots(_plain_parts(), _all(_every))),
     )

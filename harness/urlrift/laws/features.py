@@ -52,7 +52,8 @@ _GO_WITHOUT_SAYING = ("present", "segments", "rootless")
 class Feature(NamedTuple):
     slot: str
     name: str
-    position: int  # the earlier is the commoner
+    position: int  # in the order of its slot
+    seniority: int  # among the tokens, or among the slot's other features; the commonest has 0
     pattern: re.Pattern[str]
     samples: tuple[str | None, ...]
     tokens: tuple[str, ...]  # what its samples are made from, if it is a token
@@ -77,7 +78,9 @@ def _texts(samples: str) -> list[str | None]:
     return [None if one == _ABSENT else one.replace("␣", " ").strip("ε") for one in words]
 
 
-def _feature(slot: str, name: str, position: int, entry: dict[str, Any], is_token: bool) -> Feature:
+def _feature(
+    slot: str, position: int, seniority: int, name: str, entry: dict[str, Any], is_token: bool
+) -> Feature:
     texts, tokens = _texts(entry.get("samples", "")), []
     if is_token:
         tokens = [one for one in texts if one and one not in _ENDINGS.get(slot, "")]
@@ -86,6 +89,7 @@ def _feature(slot: str, name: str, position: int, entry: dict[str, Any], is_toke
         slot,
         name,
         position,
+        seniority,
         re.compile(entry.get("match", "(?!)"), re.DOTALL),
         tuple(texts),
         tuple(tokens),
@@ -103,14 +107,11 @@ def table() -> dict[str, tuple[Feature, ...]]:
     slots = tomllib.loads((files(__package__) / "features.toml").read_text("utf-8"))
     tokens, found = slots.pop("token"), {}
     for slot, entries in slots.items():
-        rows = [(name, entry, False) for name, entry in entries.items()]
+        rows = [(n, name, entry, False) for n, (name, entry) in enumerate(entries.items())]
         if slot in TOKEN_PLACES:
-            usable = ((n, e, True) for n, e in tokens.items() if slot not in e.get("not_in", ()))
-            rows[2:2] = usable
-        found[slot] = tuple(
-            _feature(slot, name, position, entry, is_token)
-            for position, (name, entry, is_token) in enumerate(rows, 1)
-        )
+            every = ((n, name, entry, True) for n, (name, entry) in enumerate(tokens.items()))
+            rows[2:2] = (row for row in every if slot not in row[2].get("not_in", ()))
+        found[slot] = tuple(_feature(slot, position, *row) for position, row in enumerate(rows, 1))
     return found
 
 

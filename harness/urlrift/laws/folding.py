@@ -42,13 +42,17 @@ class Profile(NamedTuple):
     is_plain: bool  # everyday samples only
     slots: frozenset[str]
     marks: frozenset[tuple[str, str]]
-    tokens: frozenset[Feature]
+    features: frozenset[Feature]  # those that it is named for
     suspects: tuple[str, ...]
     order: tuple[object, ...]
 
     @property
     def nature(self) -> str:
         return SYMPTOMS[self.symptom].nature
+
+    @property
+    def tokens(self) -> list[Feature]:
+        return [one for one in self.features if one.is_token]
 
     @property
     def written(self) -> list[str | None]:
@@ -88,7 +92,7 @@ def _profile(finding: Finding, home: Home) -> Profile:
     pieces, rarity = pieces_of(case), rarity_of(Root(case, Breach("", component, symptom)))
     is_sample = all(one.is_sample for one in pieces)
     leftmost = [URL_COMPONENTS.index(one.slot) for one in pieces if one.place != "value"]
-    tokens = [one for piece in pieces for one in piece.telling if one.is_token]
+    named = {one for piece in pieces for one in piece.telling if one.name not in _SETTING}
     return Profile(
         finding,
         _operation(case, symptom),
@@ -100,7 +104,7 @@ def _profile(finding: Finding, home: Home) -> Profile:
         is_sample and rarity == EVERYDAY,
         frozenset(one.slot for one in pieces),
         _marks(pieces, component),
-        frozenset(tokens),
+        frozenset(one for one in named if (one.slot, one.name) not in _FRAME),
         judgement.suspects,
         (-finding.harm // 12, not is_sample, -finding.harm, weight(case)[:4], leftmost),
     )
@@ -117,6 +121,9 @@ def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     """The same symptom in another component or operation: one routine serves them both."""
     if head.symptom in ("brackets-lost", "injected"):
         return head.operation in ("parse", other.operation)
+    if head.component == other.component and head.features == other.features != frozenset():
+        is_a_join = head.operation.startswith("join") and other.operation.startswith("join")
+        return is_a_join or head.operation == "parse"
     if head.nature == VAGUE and head.component != "accept":
         names = [{one.name for one in side.tokens} for side in (head, other)]
         return head.operation == other.operation and bool(names[0]) and names[0] == names[1]
@@ -149,7 +156,9 @@ def _covers(head: Profile, other: Profile) -> bool:
     if head.status != other.status:
         return False
     if head.kind != other.kind:
-        return is_same_step and _is_its_shadow(head, other)
+        is_its_value = head.operation == "parse" and other.operation == f"set {head.component}"
+        is_shared = not other.is_plain and bool(head.features & other.features)
+        return _is_its_shadow(head, other) if is_same_step else is_its_value and is_shared
     if not is_same_step:
         return _is_the_same_elsewhere(head, other)
     return (_is_the_same_refusal if head.component == "accept" else _is_the_same_fault)(head, other)

@@ -5,13 +5,14 @@ URLs. An exotic URL that leads elsewhere still comes before a mere change of spe
 """
 
 from urlrift.compare.literal import split
-from urlrift.laws.breach import ELSEWHERE, SLIGHT
+from urlrift.laws.breach import ELSEWHERE, SLIGHT, VAGUE
 from urlrift.laws.features import EXOTIC, UNUSUAL, pieces_of
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import LONG, Root
 from urlrift.laws.standards import CONTESTED, UNESCAPED, validity_of
 
-_DESTINATION, _CRASH, _DATA, _REFUSAL, _UNSETTLED, _SPELLING, _HABIT = 110, 92, 90, 88, 86, 64, 50
+_DESTINATION, _NO_DESTINATION, _CRASH, _DATA, _UNSETTLED = 112, 102, 92, 90, 86
+_SPELLING, _HABIT = 62, 50
 _PENALTIES = (0, 10, 36)  # by rarity
 _SEVERITIES = ((91, "high"), (63, "medium"), (1, "low"), (0, "cosmetic"))
 
@@ -21,13 +22,15 @@ def severity_of(harm: int) -> str:
 
 
 def rarity_of(root: Root) -> int:
-    """Two unusual features together are exotic."""
+    """Two unusual features are exotic, and so is one among tokens that no sample combines."""
     if validity_of(root.case) >= CONTESTED or root.case.length >= LONG:
         return EXOTIC
     pieces = pieces_of(root.case)
     rarities = [one.rarity for piece in pieces for one in piece.features]
-    told = sum(one.rarity for piece in pieces for one in piece.telling)
-    return min(max(*rarities, told, 0), EXOTIC)
+    telling = [one for piece in pieces for one in piece.telling]
+    rarity = max(*rarities, sum(one.rarity for one in telling), 0)
+    is_contrived = any(one.is_token for one in telling) and not all(one.is_sample for one in pieces)
+    return min(rarity + bool(rarity and is_contrived and root.breach.nature == VAGUE), EXOTIC)
 
 
 def _weight(root: Root) -> int:
@@ -38,13 +41,15 @@ def _weight(root: Root) -> int:
         return _DATA - 6 if component == "host" else _SPELLING
     if breach.law in ("no-crash", "linear-time"):
         return _CRASH + 10 * (symptom != "crash")
-    if component == "accept" or symptom == "ignored":
-        return _REFUSAL
+    if symptom in ("ignored", "case-changed"):
+        return _DATA
     if symptom == "injected":
         return _DESTINATION if breach.detail == ELSEWHERE else _DATA
     if aspect in ("again", "params"):
         return _UNSETTLED
-    if component in ("host", "port", "scheme") or (symptom, component) == ("inherited", "userinfo"):
+    if component in ("host", "scheme") and breach.detail != ELSEWHERE:
+        return _NO_DESTINATION
+    if component in ("host", "port") or (symptom, component) == ("inherited", "userinfo"):
         return _DESTINATION
     return _DATA
 
@@ -58,5 +63,8 @@ def harm_of(root: Root, shape: str) -> int:
     if shape != "parser" and split(case.input).scheme is None:
         rarity = max(rarity, UNUSUAL)  # such a function is seldom meant for relative references
     is_made_up = not all(one.is_sample for one in pieces)
-    clutter = 2 * len(pieces) + 3 * is_made_up + (validity_of(case) == UNESCAPED)
+    seniority = max((one.seniority for piece in pieces for one in piece.telling), default=0)
+    clutter = (
+        len(pieces) + 2 * is_made_up + (validity_of(case) == UNESCAPED) + min(seniority // 4, 3)
+    )
     return _weight(root) - _PENALTIES[rarity] - min(clutter, 9)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from urlrift.compare.literal import as_written, split
 from urlrift.generate.home import Home
-from urlrift.laws.breach import SLIGHT, Breach
+from urlrift.laws.breach import REFUSALS, SLIGHT, Breach
 from urlrift.laws.features import (
     PLAIN,
     PLAIN_BASE,
@@ -137,6 +137,12 @@ def _simpler_operations(case: Case) -> Iterator[Case]:
             yield case._replace(build=Build("user", value))
 
 
+def _without(case: Case, piece: Piece) -> Iterator[Case]:
+    if piece.place == "value" and case.build:
+        return with_text(case, piece, PLAIN_VALUES[case.build.component])
+    return with_text(case, piece, getattr(_PLAIN_URLS[piece.place], piece.slot))
+
+
 def _resets(case: Case, pieces: tuple[Piece, ...]) -> Iterator[Case]:
     for place in dict.fromkeys(one.place for one in pieces if one.place != "value"):
         url, plain = split(str(case.base) if place == "base" else case.input), _PLAIN_URLS[place]
@@ -151,10 +157,7 @@ def _resets(case: Case, pieces: tuple[Piece, ...]) -> Iterator[Case]:
             yield from _with_slots(case, place, **_as_plain_url(url))
             yield from _with_slots(case, place, path=_as_plain_url(url)["path"])
     for piece in reversed(pieces):
-        if piece.place != "value":
-            yield from with_text(case, piece, getattr(_PLAIN_URLS[piece.place], piece.slot))
-        elif case.build:
-            yield from with_text(case, piece, PLAIN_VALUES[case.build.component])
+        yield from _without(case, piece)
 
 
 def _into_the_path(case: Case, pieces: tuple[Piece, ...]) -> Iterator[Case]:
@@ -195,8 +198,25 @@ class Roots:
             root = plainer
         return root
 
+    def _is_refused(self, case: Case) -> bool:
+        return any(one.symptom in REFUSALS for one in self.breaches(case))
+
+    def _is_refused_anyway(self, case: Case, candidate: Case) -> bool:
+        """Refusals all look alike. If the query was to blame, it must still be to blame."""
+        return any(
+            self._is_refused(other)
+            for piece in set(pieces_of(case)).intersection(pieces_of(candidate))
+            if piece.slot in ("query", "fragment")
+            for plainer, other in zip(
+                _without(case, piece), _without(candidate, piece), strict=False
+            )
+            if not self._is_refused(plainer)
+        )
+
     def _like(self, root: Root, candidate: Case) -> Breach | None:
         if validity_of(candidate) > max(validity_of(root.case), UNESCAPED):
+            return None
+        if root.breach.symptom in REFUSALS and self._is_refused_anyway(root.case, candidate):
             return None
         found = self.breaches(candidate)
         same = (one for one in found if one.identity == root.breach.identity)

@@ -47,9 +47,12 @@ def parts_of(url: whatwg.URL) -> Reference:
 
 
 def href_of(url: Reference) -> str:
-    """As the URL Standard writes it, which keeps a path of `//x` from becoming a host."""
-    is_ambiguous = url.host is None and url.path.startswith("//")
-    return (url._replace(path="/." + url.path) if is_ambiguous else url).recompose()
+    """With a dot segment where the path would else be read as a host or a scheme."""
+    if url.host is None and url.path.startswith("//"):
+        url = url._replace(path="/." + url.path)
+    elif url.scheme is url.host is None and ":" in url.path.partition("/")[0]:
+        url = url._replace(path="./" + url.path)
+    return url.recompose()
 
 
 def split_href(href: str) -> Reference:
