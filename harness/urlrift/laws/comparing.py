@@ -76,8 +76,9 @@ class Comparer(NamedTuple):
             return found
         if any(_has_lost_brackets(href, one) for one in permitted):
             return [Difference("host", "brackets-lost")]
-        text, proper = normal(href), normal(right.recompose())
-        if text.count("%") < proper.count("%") and fully_decoded(text) == fully_decoded(proper):
+        proper = right.recompose()
+        is_same_text = fully_decoded(normal(href)) == fully_decoded(normal(proper))
+        if is_same_text and href.count("%") < proper.count("%"):
             escaped = (one for one in LEAD_ORDER if _ESCAPED_END.search(getattr(right, one) or ""))
             return [Difference(one, "decoded") for one in islice(escaped, 1)] or found
         return found

@@ -130,6 +130,8 @@ def _text_symptom(component: str, got: str, right: str) -> str:
         return symptom
     if got != right and got.replace("%20", "+") == right.replace("%20", "+"):
         return "plus-and-space"
+    if unquote(got) != unquote(right) and unquote(got).lower() == unquote(right).lower():
+        return "case-changed"
     if got and fully_decoded(got) == fully_decoded(right):
         return "escaped-twice" if got.count("25") > right.count("25") else "decoded"
     if got and _HIGH_BYTES.search(right):

@@ -145,7 +145,8 @@ def _differences(
             return [dropped[0]._replace(symptom="navigates")]
         found = [one for one in found if one not in dropped]
     if found and found[0].symptom != "brackets-lost" and _is_injected(build, href, url):
-        return [Difference(found[0].component, "injected")]
+        moved = Comparer().differences(got, permitted)
+        return [Difference((moved or found)[0].component, "injected")]
     return [Difference(own, "ignored")] if found and got == url else found
 
 

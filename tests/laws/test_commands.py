@@ -1,0 +1,127 @@
+"""`test` and `diff`, as a user runs them."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+CLEAN = """\
+from urllib.parse import urlsplit
+
+def clean(url):
+    host = urlsplit(url).hostname
+    if host and ":" in host:
+        url = url.replace("[", "").replace("]", "")
+    return url.partition("#")[0]
+"""
+MENDED = CLEAN.replace('url.replace("[", "").replace("]", "")', "url")
+QUICK = "--runs", 750, "--seed", 1, "--jobs", 1
+
+
+def bugs_in(findings):
+    return [one["id"] for one in findings if one["standing"] == "bug"]
+
+
+def run_tests(tmp_path, *command):
+    return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+
+def test_a_bug_is_shown_replayed_exported_and_then_mended(urlrift, tmp_path, findings_in):
+    (tmp_path / "mine.py").write_text(CLEAN)
+    (tmp_path / "tests").mkdir()
+    done = urlrift("test", "mine.py:clean", *QUICK, "--out", "run", "--export", "tests/test_u.py")
+    assert done.returncode == 1, done.stderr
+    first, *_ = findings = findings_in("run")
+    assert bugs_in(findings) == ["brackets-lost", "undeclared-rewrites"]
+    assert (first["law"], first["suspects"]) == ("keeps-meaning", ["mine.py:6"])
+    assert 'clean("http://[2001:db8::1]/")' in done.stdout and "Look at mine.py:6." in done.stdout
+    assert urlrift("replay", "run").returncode == 0
+    assert run_tests(tmp_path, sys.executable, "run/repro/brackets-lost.py").returncode == 1
+    exported = (tmp_path / "tests/test_u.py").read_text()
+    assert "urlrift" not in exported and str(tmp_path) not in exported
+
+    def exported_test():
+        pytest_run = sys.executable, "-m", "pytest", "-p", "no:urlrift", "-k", "brackets", "tests"
+        return run_tests(tmp_path, *pytest_run).returncode
+
+    assert exported_test() == 1
+    (tmp_path / "mine.py").write_text(MENDED)
+    assert exported_test() == 0
+
+
+def test_the_offered_line_declares_a_rewrite(urlrift, tmp_path, findings_in, run_in):
+    (tmp_path / "mine.py").write_text(MENDED)
+    done = urlrift("test", "mine.py:clean", *QUICK)
+    [line] = [
+        one.partition("urlrift.toml: ")[2] for one in done.stdout.splitlines() if "toml" in one
+    ]
+    assert line == 'intended."mine.py:clean" = ["drop-fragment"]'
+    (tmp_path / "urlrift.toml").write_text(line)
+    done = urlrift("test", "mine.py:clean", *QUICK, "--out", "run")
+    assert bugs_in(findings_in("run")) == []
+    assert done.returncode == 3 and "essential cases" in run_in("run")["gaps"][0]
+
+
+def test_a_sound_function_is_cleared(urlrift, tmp_path):
+    (tmp_path / "mine.py").write_text("def same(url):\n    return url\n")
+    done = urlrift("test", "mine.py:same", "--runs", 14_000, "--jobs", 1)
+    assert done.returncode == 0 and "No bug" in done.stdout, done.stdout
+
+
+def test_javascript_is_exported_for_node_test(urlrift, tmp_path, require):
+    require(shutil.which("node"), "node")
+    check = "export const check = (url) => URL.canParse(url) && !/:\\/\\/:/.test(url);\n"
+    (tmp_path / "mine.mjs").write_text(check)
+    done = urlrift("test", "mine.mjs:check", *QUICK, "--export", "url.test.js")
+    assert done.returncode == 1 and 'check("http://:p@a.example/") refuses it' in done.stdout
+    assert run_tests(tmp_path, "node", "--test", "url.test.js").returncode == 1
+    (tmp_path / "mine.mjs").write_text("export const check = (url) => URL.canParse(url);\n")
+    assert run_tests(tmp_path, "node", "--test", "url.test.js").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("target", "words"),
+    [("mine.py", "never overwritten"), ("t.js", "must end in .py"), ("no/t.py", "no such folder")],
+)
+def test_an_export_is_refused_before_the_run(urlrift, tmp_path, target, words):
+    (tmp_path / "mine.py").write_text(CLEAN)
+    done = urlrift("test", "mine.py:clean", "--export", target)
+    assert done.returncode == 2 and words in done.stderr
+    assert (tmp_path / "mine.py").read_text() == CLEAN
+
+
+def test_diff_shows_only_what_changed(urlrift, tmp_path):
+    new = MENDED.replace(
+        "    return url.p",
+        '    url = url.replace(":8080", ":80").replace("%2f", "%2F")\n    return url.p',
+    )
+    (tmp_path / "old.py").write_text(CLEAN)
+    (tmp_path / "new.py").write_text(new)
+    done = urlrift(
+        "diff", "old.py:clean", "new.py:clean", *QUICK, "--json", "--fail-on", "regressed"
+    )
+    found = json.loads(done.stdout)
+    graded = [(one["status"], one["input"]) for one in found if one["status"] != "changed"]
+    assert graded[0] == ("regressed", "http://a.example:8080/")
+    assert graded[-1] == ("fixed", "http://[2001:db8::1]/")
+    assert any(one["status"] == "changed" and "%2f" in one["input"] for one in found)
+    assert not any("drop-fragment" in one["id"] for one in found)
+    assert done.returncode == 1
+
+
+def test_diff_of_two_run_folders(urlrift, tmp_path):
+    for name, source in (("before", CLEAN), ("after", MENDED)):
+        (tmp_path / "mine.py").write_text(source)
+        urlrift("test", "mine.py:clean", *QUICK, "--out", name)
+    for folders, status in ((("before", "after"), "fixed"), (("after", "before"), "regressed")):
+        found = json.loads(urlrift("diff", *folders, "--json").stdout)
+        assert [(one["id"], one["status"]) for one in found] == [("brackets-lost", status)]
+
+
+def test_a_finding_out_of_a_shorter_runs_reach_is_no_change(urlrift, findings_in):
+    for name, runs in (("short", 5), ("long", 750)):
+        urlrift("test", "urllib", "--runs", runs, "--jobs", 1, "--out", name)
+    assert len(bugs_in(findings_in("long"))) > len(bugs_in(findings_in("short")))
+    assert json.loads(urlrift("diff", "short", "long", "--json").stdout) == []
