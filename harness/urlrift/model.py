@@ -163,7 +163,7 @@ class ParserInfo(NamedTuple):
     traits: frozenset[str] = frozenset()
     # Parsers of one library are releases of it, and between those every change counts.
     library: str = ""
-    shape: str = "parser"  # one of SHAPES
+    shape: str = "parser"  # one of SHAPES, or "client"
 
 
 class Disagreement(NamedTuple):

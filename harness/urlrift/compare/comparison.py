@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from urlrift.compare import forms
 from urlrift.compare.building import other_right_results
+from urlrift.compare.clients import as_compared
 from urlrift.compare.destination import diverge
 from urlrift.compare.forms import ACCEPT, FRAGMENT, HOST, PORT, SCHEME, ApiShape, Form, difference
 from urlrift.compare.literal import as_written
@@ -95,6 +96,7 @@ class Comparer:
         self.parsers = tuple(parsers)
         self.names = tuple(parser.name for parser in parsers)
         self.shapes = [ApiShape(parser.traits) for parser in parsers]
+        self.clients = {n for n, parser in enumerate(parsers) if parser.shape == "client"}
         self.hops = any("hop" in parser.traits for parser in parsers)
         self.normalise = forms.hop_form if self.hops else forms.normal_form
         self.releases = [
@@ -146,6 +148,11 @@ class Comparison:
     __slots__ = ("case", "comparer", "normal", "readings", "severity", "splits", "written")
 
     def __init__(self, comparer: Comparer, case: Case, readings: Sequence[Reading]) -> None:
+        if comparer.clients:
+            readings = [
+                as_compared(case, one) if seat in comparer.clients else one
+                for seat, one in enumerate(readings)
+            ]
         self.comparer, self.case, self.readings = comparer, case, readings
         written: dict[Form, int] = {}  # form → the parsers that give it
         splits: list[Split] = []

@@ -36,6 +36,8 @@ def _subject(bench: Bench, seat: int, habits: Sequence[str] = ()) -> Subject:
 def _probed(bench: Bench, home: Home) -> tuple[Abilities, tuple[tuple[str, ...], ...]]:
     """What all the subjects can do, and the habits of each."""
     subjects = [_subject(bench, seat) for seat in range(len(bench.panel.specs))]
+    if any(subject.shape == "client" for subject in subjects):
+        raise UsageError("the laws judge what parses or writes URLs; compare a client with `fuzz`")
     first, *others = (abilities_of(subject, home) for subject in subjects)
     for other in others:
         if other.shape != first.shape:

@@ -9,9 +9,10 @@ from pathlib import Path
 from urlrift import config
 from urlrift.errors import UsageError
 from urlrift.model import REFERENCES, SHAPES
-from urlrift.parsers import foreign, pinned, scripts
+from urlrift.parsers import clients, foreign, pinned, scripts
 from urlrift.parsers.recipes import (
     AdapterRecipe,
+    ClientRecipe,
     CommandRecipe,
     PipeRecipe,
     Recipe,
@@ -23,7 +24,7 @@ from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped
 DEFAULT_PANEL = ("urllib", "rfc3986", "yarl", "furl", *REFERENCES)
 PYTHON_PARSERS = tuple(dict.fromkeys((*DEFAULT_PANEL, *pinned.DISTRIBUTIONS)))
 PLUGIN_GROUP = "urlrift.parsers"
-_PANELS = ("default", "python", "all")
+_PANELS = ("default", "python", "all", "clients")
 _RELEASE = re.compile(r"([\w.-]+)==(.*)")
 _NPM_RELEASE = re.compile(r"npm:(@?[^@]+)(?:@(.*))?")
 _AGAINST = re.compile(r"(?P<subject>.+)@(?:npm:(?P<npm>.*)|(?P<dist>[^@/]*)==(?P<version>.*))")
@@ -43,12 +44,19 @@ def plugins() -> dict[str, str]:
 
 def missing(name: str) -> str | None:
     """For a built-in parser that cannot run here, how to get what it needs."""
+    if name in clients.CLIENTS:
+        return clients.missing(name)
     if name in foreign.LANGUAGES:
         return foreign.missing(name)
     distribution = pinned.DISTRIBUTIONS.get(name, "python")
     if distribution == "python" or find_spec(distribution.replace("-", "_")):
         return None
     return f"needs the library {distribution}: pip install {distribution}"
+
+
+def installed_clients() -> list[str]:
+    """The real clients that can run here with no download. Starts none of them."""
+    return list(filter(clients.is_installed, clients.CLIENTS))
 
 
 def _file(name: str, file: str, folder: Path) -> str:
@@ -122,6 +130,8 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         return Child(name, recipe.command, recipe, True, "", recipe.directory, is_offline=True)
     if name in settings.aliases and name not in within:
         return replace(resolve(settings.aliases[name], settings.folder, (*within, name)), name=name)
+    if name in clients.CLIENTS:
+        return clients.spec(name)
     if name in foreign.LANGUAGES:
         return foreign.spec(name)
     if name in PYTHON_PARSERS:
@@ -148,7 +158,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         return _users(name, folder)
     installed = plugins()
     own_names = (*settings.aliases, *settings.commands, *settings.panels)
-    others = [*PYTHON_PARSERS, *foreign.LANGUAGES, *_PANELS, *own_names]
+    others = [*PYTHON_PARSERS, *foreign.LANGUAGES, *clients.CLIENTS, *_PANELS, *own_names]
     _known(name, [*installed, *(other for other in others if other != name)], "parser")
     return InProcess(name, installed[name], own=True)
 
@@ -176,6 +186,8 @@ def with_shape(spec: ParserSpec, shape: str | None) -> ParserSpec:
         return replace(spec, stages=(*spec.stages[:-1], with_shape(spec.stages[-1], shape)))
     if isinstance(spec, InProcess):
         return replace(spec, shape=shape)
+    if isinstance(spec.recipe, ClientRecipe):
+        raise UsageError(f"{spec.name} is a client, and cannot be taken for a {shape}")
     assert not isinstance(spec.recipe, PipeRecipe)
     return replace(spec, shape=shape, recipe=replace(spec.recipe, shape=shape))
 
@@ -213,6 +225,8 @@ def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:
             yield from expand(panels[name], (*within, name))
         elif name == "default":
             yield from DEFAULT_PANEL
+        elif name == "clients":
+            yield from (member for member in clients.CLIENTS if not missing(member))
         elif name in _PANELS:
             members = (*PYTHON_PARSERS, *(foreign.LANGUAGES if name == "all" else ()))
             yield from (member for member in members if not missing(member))

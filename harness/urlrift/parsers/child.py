@@ -8,13 +8,15 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
 from urlrift.errors import UsageError
 from urlrift.model import OUTCOMES, SHAPES, Case, Json, ParserInfo, Reading
-from urlrift.parsers import lifetime, offline
+from urlrift.parsers import clients, lifetime, offline
+from urlrift.parsers.barrier import Canary
 from urlrift.parsers.pace import LONG_INPUT, Pace
-from urlrift.parsers.recipes import CommandRecipe
+from urlrift.parsers.recipes import ClientRecipe, CommandRecipe
 from urlrift.parsers.serve import EXAMPLE, EXAMPLE_VARIABLE, HOME_VARIABLE, PROTOCOL, SHAPE_VARIABLE
 from urlrift.parsers.spec import Child
 
@@ -239,18 +241,45 @@ class ChildParser:
                 return message
         return None
 
+    def _leaves_network(self) -> bool:
+        recipe = self._spec.recipe
+        if isinstance(recipe, ClientRecipe):
+            return offline.client_leaves_network(clients.has_seal(recipe.client))
+        has_barrier = not isinstance(recipe, CommandRecipe)
+        return self._spec.is_offline and offline.leaves_network(has_barrier)
+
     def _start(self) -> Json:
-        name, has_barrier = self._spec.name, not isinstance(self._spec.recipe, CommandRecipe)
+        if not isinstance(self._spec.recipe, ClientRecipe):
+            return self._greet({})
+        try:
+            with closing(Canary()) as canary:
+                hello = self._greet(canary.environment)
+                canary.prove(self._read_at_start)
+        except OSError as error:
+            self._stop()
+            raise UsageError(f"{self._spec.name} is not available: {error}") from None
+        return hello
+
+    def _read_at_start(self, case: Case) -> Reading:
+        """A first request loads half of a client, so it is not held to the deadline."""
+        line = json.dumps({"seq": 0, "cases": [case.to_json()]}).encode() + b"\n"
+        try:
+            return _checked(self._converse(line, "seq", START_SECONDS)["readings"][0])
+        except _Lost as lost:
+            return Reading("crash", error=lost.args[1] or f"the process {self._stop(grace=1)}")
+
+    def _greet(self, told: dict[str, str]) -> Json:
+        name = self._spec.name
         self._stderr.truncate(0)
         try:
             self._process = lifetime.start(
                 self._spec.command,
-                is_offline=self._spec.is_offline and offline.leaves_network(has_barrier),
+                is_offline=self._leaves_network(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
                 cwd=self._spec.directory,
-                env=self._environment,
+                env=self._environment | told,
             )
         except OSError as error:
             raise UsageError(f"parser {name} does not start: {error}") from None

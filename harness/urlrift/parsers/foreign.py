@@ -12,7 +12,7 @@ from urlrift.errors import UsageError
 from urlrift.parsers import cache
 from urlrift.parsers.recipes import ProgramRecipe
 from urlrift.parsers.spec import Child
-from urlrift.parsers.toolchains import PROGRAMS, Program
+from urlrift.parsers.toolchains import EVERY_PROGRAM, PROGRAMS, Program
 
 LANGUAGES = {name: program.language for name, program in PROGRAMS.items()}
 NPM_PACKAGES = tuple(name for name, program in PROGRAMS.items() if program.package)
@@ -44,19 +44,19 @@ def _toolchain(program: Program) -> str | None:
 
 
 def _folder(name: str, release: str = "") -> Path:
-    program = PROGRAMS[name]
+    program = EVERY_PROGRAM[name]
     content = program.files(), program.steps(release), _toolchain(program)
     return cache.location(f"{name}-{release}".rstrip("-"), repr(content))
 
 
 def missing(name: str) -> str | None:
     """How to get what the parser lacks. None if it runs now, or installs itself on first use."""
-    return None if _toolchain(PROGRAMS[name]) else PROGRAMS[name].get
+    return None if _toolchain(EVERY_PROGRAM[name]) else EVERY_PROGRAM[name].get
 
 
 def version(name: str, release: str = "") -> str | None:
     """Builds nothing, so an npm package has no version before its first use."""
-    program = PROGRAMS[name]
+    program = EVERY_PROGRAM[name]
     if not program.package:
         return _toolchain(program)
     manifest = _folder(name, release) / "node_modules" / program.package / "package.json"
@@ -70,7 +70,7 @@ def _require(name: str) -> None:
 
 def _prepare(name: str, release: str = "") -> Child:
     _require(name)
-    program = PROGRAMS[name]
+    program = EVERY_PROGRAM[name]
     label = f"npm:{name}@{release}" if release else name
 
     def fill(draft: Path) -> None:
@@ -82,7 +82,7 @@ def _prepare(name: str, release: str = "") -> Child:
     folder = cache.ensure(_folder(name, release), fill)
     run = [word.format(dir=folder, python=sys.executable) for word in program.run]
     command = (*run, label, version(name, release) or "")
-    return Child(label, command, ProgramRecipe(name, release), library=name)
+    return Child(label, command, ProgramRecipe(name, release), library=name, is_offline=True)
 
 
 def spec(name: str) -> Child:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from urlrift import config
 from urlrift.model import REFERENCES
-from urlrift.parsers import catalogue, foreign, pinned
+from urlrift.parsers import catalogue, clients, foreign, pinned
 from urlrift.parsers.panel import LocalParser
 
 
@@ -37,10 +37,18 @@ def _built_in(name: str) -> Entry:
     return Entry(name, language, version, True)
 
 
+def _client(name: str) -> Entry:
+    problem = clients.missing(name)
+    version = None if problem else clients.version(name)
+    note = problem or (None if version else "sets itself up on first use")
+    return Entry(name, clients.language(name), version, not problem, note, "client")
+
+
 def entries() -> list[Entry]:
     settings = config.current()
     with ThreadPoolExecutor() as pool:
         found = list(pool.map(_built_in, (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES)))
+        found += pool.map(_client, clients.CLIENTS)
     found += [Entry(name, "python", None, True, "plugin", None) for name in catalogue.plugins()]
     found += [
         Entry(name, None, None, True, target, None) for name, target in settings.aliases.items()

@@ -56,3 +56,15 @@ def leaves_network(has_barrier: bool) -> bool:
             f"fetching the URLs that it is given; if it never does, set {UNSEALED_VARIABLE}=1"
         )
     return has_namespaces()
+
+
+def client_leaves_network(has_seal: bool) -> bool:
+    """The same for an HTTP client. It exists to fetch, so no variable lets it run with neither."""
+    leaves = leaves_network(has_barrier=True)
+    if not (leaves or has_seal):
+        is_turned_off = os.environ.get(UNSEALED_VARIABLE) == "1"
+        cause = (
+            f"{UNSEALED_VARIABLE}=1 turns off" if is_turned_off else "this system does not allow"
+        )
+        raise OSError(f"needs an empty network namespace, which {cause}")
+    return leaves

@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterable, MutableSequence, Sequence
 from functools import partial
 from itertools import count
 
+from urlrift.compare.clients import CLIENT_TRAITS
 from urlrift.errors import UsageError
 from urlrift.model import URL_COMPONENTS, Case, ParserInfo, Reading, Subjects
 from urlrift.parsers.child import ChildParser
+from urlrift.parsers.dialling import as_client
 from urlrift.parsers.loading import load, version_of
 from urlrift.parsers.offline import leaves_network
 from urlrift.parsers.pace import Pace
@@ -17,6 +19,7 @@ from urlrift.parsers.pinned import served
 from urlrift.parsers.pipe import through
 from urlrift.parsers.probing import EXAMPLE
 from urlrift.parsers.reader import describe, reader, traits_of
+from urlrift.parsers.recipes import ClientRecipe
 from urlrift.parsers.seal import seal
 from urlrift.parsers.shapes import read_as
 from urlrift.parsers.spec import Child, Hosted, InProcess, Parser, Piped, SubjectSpec
@@ -89,8 +92,22 @@ class ShapedParser:
         self.inner.close()
 
 
+class ClientParser:
+    """A real HTTP client, read as where it would go."""
+
+    def __init__(self, inner: LocalParser | ChildParser) -> None:
+        self.inner, self._read = inner, as_client(inner.read)
+        self.info = inner.info._replace(shape="client", traits=CLIENT_TRAITS)
+
+    def read(self, cases: Sequence[Case]) -> list[Reading]:
+        return self._read(cases)
+
+    def close(self) -> None:
+        self.inner.close()
+
+
 def unshaped(parser: Parser) -> Parser:
-    return parser.inner if isinstance(parser, ShapedParser) else parser
+    return parser.inner if isinstance(parser, ShapedParser | ClientParser) else parser
 
 
 class PipedParser:
@@ -154,6 +171,8 @@ class Panel:
             else:
                 child = spec if isinstance(spec, Child) else served(spec)
                 parser = ChildParser(child, deadline, self.pace, example, home)
+            if isinstance(spec.recipe, ClientRecipe):
+                return ClientParser(parser)
             shape = spec.shape or parser.told_shape
             if shape == "parser" and parser.told_shape in _TRAITS_OF_SHAPE:
                 parser.close()

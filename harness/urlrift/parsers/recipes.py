@@ -52,11 +52,25 @@ class PinnedRecipe:
 
 
 @dataclass(frozen=True)
+class ClientRecipe:
+    client: str  # a real HTTP client, as in clients.py
+    shape: None = None
+
+
+@dataclass(frozen=True)
 class PipeRecipe:
     stages: tuple[Recipe, ...]
 
 
-Recipe = AdapterRecipe | ScriptRecipe | CommandRecipe | ProgramRecipe | PinnedRecipe | PipeRecipe
+Recipe = (
+    AdapterRecipe
+    | ScriptRecipe
+    | CommandRecipe
+    | ProgramRecipe
+    | PinnedRecipe
+    | ClientRecipe
+    | PipeRecipe
+)
 
 
 def stages_of(recipe: Recipe) -> tuple[Recipe, ...]:

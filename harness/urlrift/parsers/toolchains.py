@@ -30,6 +30,7 @@ class Program(NamedTuple):
     modules: Sequence[str] = ()
     package: str = ""
     build: Sequence[str] = ()
+    sealed: bool = False
 
     def text(self, source: str) -> str:
         path = ADAPTERS / source.format(source=self.source)
@@ -59,12 +60,13 @@ def hoisted(code: str) -> str:
     return "".join(preamble) + "\n" * bool(preamble) + _PREAMBLE.sub("", code)
 
 
-def _load() -> dict[str, Program]:
+def _load(table: str) -> dict[str, Program]:
     data = tomllib.loads((ADAPTERS / "toolchains.toml").read_text("utf-8"))
     return {
         name: Program(**data["toolchains"][entry.pop("toolchain")] | entry)
-        for name, entry in data["parsers"].items()
+        for name, entry in data[table].items()
     }
 
 
-PROGRAMS = _load()
+PROGRAMS, CLIENT_PROGRAMS = _load("parsers"), _load("clients")
+EVERY_PROGRAM = PROGRAMS | CLIENT_PROGRAMS

@@ -38,7 +38,7 @@ def _statements(path: Path) -> list[_Statement]:
         gap = "\n" if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ""
         text = gap + "\n".join(lines[start - 1 : statement.end_lineno])
         module = statement.module if isinstance(statement, ast.ImportFrom) else None
-        origin = module if (module or "").startswith("urlrift.") else None
+        origin = module if (module or "").startswith(("urlrift.", "urlrift_adapters.")) else None
         found.append(_Statement(frozenset(_defined_by(statement)), frozenset(used), text, origin))
     return found
 

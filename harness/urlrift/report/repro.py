@@ -17,10 +17,12 @@ from urlrift.engine.question import Question
 from urlrift.engine.redaction import WITHHELD
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import REFERENCES, Case, Finding, Json
+from urlrift.parsers import clients
 from urlrift.parsers import scripts as javascript
 from urlrift.parsers.loading import load
 from urlrift.parsers.recipes import (
     AdapterRecipe,
+    ClientRecipe,
     CommandRecipe,
     PinnedRecipe,
     ProgramRecipe,
@@ -31,8 +33,9 @@ from urlrift.parsers.recipes import (
 )
 from urlrift.parsers.seal import seal
 from urlrift.parsers.serve import serve_built_in
+from urlrift.parsers.serve_client import serve_client
 from urlrift.parsers.serve_sealed import serve_sealed
-from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS, npm_install
+from urlrift.parsers.toolchains import ADAPTERS, EVERY_PROGRAM, npm_install
 from urlrift.report import repro_runtime
 from urlrift.report.excerpt import bundle, excerpt, source_of
 from urlrift.report.rendering import environment
@@ -97,10 +100,25 @@ def _script(recipe: ScriptRecipe) -> Json:
     }
 
 
-def _child(arguments: Json) -> str:
+def _program(name: str, release: str = "") -> Json:
+    program = EVERY_PROGRAM[name]
+    command = [*program.run, name, ""]
+    return {"command": command, "steps": program.steps(release), "files": program.files()}
+
+
+def _client(name: str) -> Json:
+    if name not in clients.PYTHON_CLIENTS:
+        return _program(name) | {"has_seal": clients.has_seal(name)}
+    adapter = bundle((clients.module(name), "DISTRIBUTION"), (clients.module(name), "client"))
+    files = {"adapter.py": adapter, "serve.py": _server(serve_client)}
+    command = ["{python}", "-P", "{dir}/serve.py", "{dir}/adapter.py"]
+    return {"command": command, "files": files, "has_seal": True}
+
+
+def _child(arguments: Json, start: str = "start_child") -> str:
     files = "".join(f"{n!a}: {block(text)}, " for n, text in arguments.pop("files", {}).items())
     lines = [f"{key}={value!a}," for key, value in arguments.items() if value]
-    return "\n        ".join(["return start_child(", *lines, f"files={{{files}}},"]) + "\n    )"
+    return "\n        ".join([f"return {start}(", *lines, f"files={{{files}}},"]) + "\n    )"
 
 
 def _opening(
@@ -126,9 +144,9 @@ def _opening(
         case CommandRecipe(command, _, directory):
             arguments = {"command": command, "directory": directory, "offline": "always"}
         case ProgramRecipe(name, release):
-            program = PROGRAMS[name]
-            arguments = {"command": [*program.run, name, ""], "steps": program.steps(release)}
-            arguments["files"] = program.files()
+            arguments = _program(name, release) | {"offline": "if possible"}
+        case ClientRecipe(name):
+            return _child(_client(name), "start_client"), ["start_client"]
         case PinnedRecipe():
             arguments = _pinned(recipe, version)
     if "offline" in arguments:

@@ -19,7 +19,9 @@ from typing import Any
 
 from urlrift.compare.claims import Claim, StandaloneTest
 from urlrift.model import Case, Reading
-from urlrift.parsers.offline import leave_network, leaves_network
+from urlrift.parsers.barrier import Canary
+from urlrift.parsers.dialling import as_client
+from urlrift.parsers.offline import client_leaves_network, leave_network, leaves_network
 from urlrift.parsers.pipe import ReadAll, through
 from urlrift.parsers.reader import reader
 from urlrift.parsers.serve import EXAMPLE_VARIABLE, HOME_VARIABLE, SHAPE_VARIABLE
@@ -70,6 +72,7 @@ def start_child(
     example: str = "",
     home: str = "",
     shape: str = "",
+    environment: Mapping[str, str] | None = None,
 ) -> Read:
     """A function from a case to its reading, by a parser in another process."""
     is_offline = offline and leaves_network(has_barrier=offline == "if possible")
@@ -79,7 +82,7 @@ def start_child(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         cwd=directory if directory and os.path.isdir(directory) else None,
-        env=os.environ | told,
+        env=os.environ | told | dict(environment or {}),
         start_new_session=True,
         preexec_fn=leave_network if is_offline else None,
     )
@@ -117,6 +120,16 @@ def start_child(
         raise RuntimeError("a parser did not start")
     can = hello.get("capabilities") or ()
     return shaped(ask, shape or hello.get("shape") or "parser")
+
+
+def start_client(has_seal: bool = False, **child: Any) -> Read:
+    """The same for a real HTTP client, which runs only behind a barrier that is shown to hold."""
+    client_leaves_network(has_seal)
+    with contextlib.closing(Canary()) as canary:
+        ask = start_child(**child, offline="if possible", environment=canary.environment)
+        canary.prove(ask)
+    read_all = as_client(in_bulk(ask))
+    return lambda case: read_all([case])[0]
 
 
 def in_bulk(read: Read) -> ReadAll:

@@ -22,6 +22,7 @@ from urlrift.model import (
     Judgement,
 )
 from urlrift.parsers import recipes, releases, scripts
+from urlrift.parsers.clients import CLIENTS
 from urlrift.parsers.pinned import DISTRIBUTIONS
 from urlrift.parsers.toolchains import PROGRAMS
 from urlrift.store.run import Count, Run, Settings
@@ -119,6 +120,7 @@ _RECIPES: dict[str, type[recipes.Recipe]] = {
     "script": recipes.ScriptRecipe,
     "command": recipes.CommandRecipe,
     "program": recipes.ProgramRecipe,
+    "client": recipes.ClientRecipe,
     "pinned": recipes.PinnedRecipe,
 }
 
@@ -164,6 +166,8 @@ def _recipe_from(record: object) -> recipes.Recipe:
             is_known &= not release or scripts.is_release(release)
         case recipes.ProgramRecipe(program, release):
             is_known = program in PROGRAMS and bool(re.fullmatch(r"[\w.-]*", release))
+        case recipes.ClientRecipe(client):
+            is_known = client in CLIENTS
         case recipes.PinnedRecipe(pinned):
             is_known = pinned in DISTRIBUTIONS
         case _:

@@ -1,0 +1,1 @@
+"""Real HTTP clients, each with a hook where it would dial. docs/clients.md gives the contract."""

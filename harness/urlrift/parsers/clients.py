@@ -1,0 +1,82 @@
+"""The real HTTP clients: which can run here, and how each starts. See docs/clients.md."""
+
+import platform
+import sys
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from urlrift.errors import UsageError
+from urlrift.parsers import foreign, offline
+from urlrift.parsers.recipes import ClientRecipe
+from urlrift.parsers.spec import Child
+from urlrift.parsers.toolchains import CLIENT_PROGRAMS
+
+# Each client in Python, and its distribution. toolchains.toml has the others.
+PYTHON_CLIENTS = {
+    "urllib-client": "python",
+    "requests-client": "requests",
+    "httpx-client": "httpx",
+    "urllib3-client": "urllib3",
+    "aiohttp-client": "aiohttp",
+    "tornado-client": "tornado",
+}
+CLIENTS = (*PYTHON_CLIENTS, *CLIENT_PROGRAMS)
+# From a parser that stands in for a client, to that client.
+CLIENT_OF = {
+    "urllib": "urllib-client",
+    "requests": "requests-client",
+    "httpx": "httpx-client",
+    "urllib3": "urllib3-client",
+    "yarl": "aiohttp-client",
+}
+
+
+def language(name: str) -> str:
+    return "python" if name in PYTHON_CLIENTS else CLIENT_PROGRAMS[name].language
+
+
+def module(name: str) -> str:
+    return f"urlrift_adapters.clients.{name.replace('-', '_')}"
+
+
+def has_seal(name: str) -> bool:
+    """Whether a barrier inside its process can stand in for a network namespace."""
+    return name in PYTHON_CLIENTS or CLIENT_PROGRAMS[name].sealed
+
+
+def missing(name: str) -> str | None:
+    """For a client that cannot run here, what it needs."""
+    if distribution := PYTHON_CLIENTS.get(name):
+        is_here = distribution == "python" or find_spec(distribution)
+        return None if is_here else f"needs the library {distribution}: pip install {distribution}"
+    try:
+        offline.client_leaves_network(has_seal(name))
+    except OSError as error:
+        return str(error)
+    return foreign.missing(name)
+
+
+def version(name: str) -> str | None:
+    """None for an npm package before its first use."""
+    from importlib import metadata
+
+    if name not in PYTHON_CLIENTS:
+        return foreign.version(name)
+    distribution = PYTHON_CLIENTS[name]
+    return platform.python_version() if distribution == "python" else metadata.version(distribution)
+
+
+def is_installed(name: str) -> bool:
+    """It can run with no download."""
+    return not missing(name) and (name in PYTHON_CLIENTS or bool(foreign.version(name)))
+
+
+def spec(name: str) -> Child:
+    if problem := missing(name):
+        raise UsageError(f"{name} is not available: {problem}")
+    if name not in PYTHON_CLIENTS:
+        return replace(foreign.spec(name), recipe=ClientRecipe(name))
+    program = str(Path(__file__).with_name("serve_client.py"))
+    command = (sys.executable, "-P", program, module(name))
+    return Child(name, command, ClientRecipe(name), library=name, is_offline=True)
