@@ -61,9 +61,18 @@ function answer(line) {
   return JSON.stringify({ seq, readings: cases.map((one) => read(one.input, one.base, one.build)) });
 }
 
-// A browser has no pipes: its driver calls the two functions above.
+// An HTTP client gives each reading as a promise, and takes one case at a time.
+async function answerInTurn(line) {
+  const { seq, cases } = JSON.parse(line);
+  const readings = [];
+  for (const { input, base } of cases) readings.push(await adapter.visit(input, base));
+  return JSON.stringify({ seq, readings });
+}
+
+// A browser has no pipes: its driver calls `hello` and `answer`.
 if (typeof process !== "undefined") {
   const send = (line) => process.stdout.write(line + "\n");
   send(hello(...process.argv.slice(2)));
-  require("readline").createInterface({ input: process.stdin }).on("line", (l) => send(answer(l)));
+  const requests = require("readline").createInterface({ input: process.stdin });
+  requests.on("line", (line) => (adapter.visit ? answerInTurn(line).then(send) : send(answer(line))));
 }

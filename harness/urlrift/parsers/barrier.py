@@ -1,8 +1,8 @@
 """Shows, each time a client starts, that it cannot connect. Repro scripts carry a copy.
 
-urlrift listens on a loopback port and tells the child. Before its handshake, the child tries that
-port with a plain socket, as a client would if its hook failed. Then the client itself is given the
-port's URL. A client runs only if its hook reports that port and the listener has heard nothing.
+urlrift listens on a loopback port and tells the child. Before it reads any URL, the child tries
+that port with a plain socket, as a client would if its hook failed. Then the client itself is given
+the port's URL. It runs only if its hook reports that port and the listener has heard nothing.
 """
 
 import select

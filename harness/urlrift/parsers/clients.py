@@ -29,6 +29,11 @@ CLIENT_OF = {
     "httpx": "httpx-client",
     "urllib3": "urllib3-client",
     "yarl": "aiohttp-client",
+    "node": "fetch-client",
+    "go": "go-client",
+    "java-url": "java-client",
+    "curl": "curl-client",
+    "ruby": "ruby-client",
 }
 
 

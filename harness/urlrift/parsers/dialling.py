@@ -45,7 +45,7 @@ def destination(host: str) -> str | None:
     if not (host and host.isascii() and host.isprintable()):
         return None
     if ":" in host:
-        return _ipv6(host)
+        return _ipv6(host[1:-1] if host[0] + host[-1] == "[]" else host)
     try:
         numeric = socket.AI_NUMERICHOST
         return str(socket.getaddrinfo(host.encode(), None, socket.AF_INET, flags=numeric)[0][4][0])

@@ -29,6 +29,8 @@ class _Heard(Exception):
 def _as_libc_gets(host: str, port: int) -> tuple[str, int]:
     """What `socket` would hand on. A numeric lookup asks nobody, and cuts the port to 16 bits."""
     name = host.encode("idna").partition(b"\0")[0]
+    if name.startswith(b"["):
+        raise Refusal("it hands the resolver an address in brackets")
     asked = "127.0.0.1" if name != b"*" else name  # with a port, glibc takes `*` for loopback
     found = socket.getaddrinfo(asked, port, socket.AF_INET, flags=socket.AI_NUMERICHOST)[0][4]
     return name.decode() if name != b"*" else str(found[0]), int(found[1])

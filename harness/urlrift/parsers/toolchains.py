@@ -24,7 +24,7 @@ class Program(NamedTuple):
     probe: Sequence[str]
     get: str
     run: Sequence[str]
-    by_hand: str
+    by_hand: str = ""
     pattern: str = r"(\d+(?:\.\d+)+)"
     beside: Sequence[str] = ()
     modules: Sequence[str] = ()
