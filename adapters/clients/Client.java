@@ -35,15 +35,20 @@ class Adapter {
         int earlier = base == null ? 0 : 1;
         URL url = new URL(base == null ? input : base); // a redirect never changes the protocol
         if (!url.getProtocol().matches("https?")) throw new ProtocolException("only HTTP and HTTPS are allowed");
+        URLConnection connection = url.openConnection(Proxy.NO_PROXY);
         try {
-            url.openConnection(Proxy.NO_PROXY).getInputStream().close();
+            connection.getInputStream().close();
         } catch (Exception error) {
             if (lines.size() <= earlier) throw error; // else it has dialled, whatever it does next
         }
         if (lines.size() <= earlier) throw new ProtocolException("it does not follow the redirect");
         Line last = lines.get(lines.size() - 1);
         String request = last.sent.toString(StandardCharsets.UTF_8).split("\r\n", 2)[0];
-        return new Object[] {url.getProtocol(), null, last.host, last.getPort(), request, null, null, null};
+        // Java knows localhost, and unwraps a mapped address. Neither leads to another place.
+        String written = connection.getURL().getHost(), host = last.host;
+        if ("localhost".equalsIgnoreCase(written)) host = written;
+        else if (written != null && written.startsWith("[") && !host.contains(":")) host = "::ffff:" + host;
+        return new Object[] {url.getProtocol(), null, host, last.getPort(), request, null, null, null};
     }
 
     static Object[] build(String input, String component, String value) { return null; }

@@ -11,6 +11,14 @@ class NoTls extends SSLSocket {
 
     public InputStream getInputStream() throws IOException { return inner.getInputStream(); }
     public OutputStream getOutputStream() throws IOException { return inner.getOutputStream(); }
+
+    /** As if this socket checked the name itself, so that the caller does not. */
+    public SSLParameters getSSLParameters() {
+        SSLParameters parameters = new SSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        return parameters;
+    }
+
     public void startHandshake() {}
     public SSLSession getSession() { return null; }
     public void addHandshakeCompletedListener(HandshakeCompletedListener listener) {}

@@ -96,7 +96,7 @@ class Comparer:
         self.parsers = tuple(parsers)
         self.names = tuple(parser.name for parser in parsers)
         self.shapes = [ApiShape(parser.traits) for parser in parsers]
-        self.clients = {n for n, parser in enumerate(parsers) if parser.shape == "client"}
+        self.clients = sum(1 << n for n, one in enumerate(parsers) if one.shape == "client")
         self.hops = any("hop" in parser.traits for parser in parsers)
         self.normalise = forms.hop_form if self.hops else forms.normal_form
         self.releases = [
@@ -150,7 +150,7 @@ class Comparison:
     def __init__(self, comparer: Comparer, case: Case, readings: Sequence[Reading]) -> None:
         if comparer.clients:
             readings = [
-                as_compared(case, one) if seat in comparer.clients else one
+                as_compared(case, one) if comparer.clients >> seat & 1 else one
                 for seat, one in enumerate(readings)
             ]
         self.comparer, self.case, self.readings = comparer, case, readings
@@ -180,6 +180,8 @@ class Comparison:
             self.severity = max([split.severity for split in splits])
         else:
             self.severity = COSMETIC if self.normal and not case.build else AGREED
+            if comparer.clients and not self.cosmetic_splits():
+                self.severity = AGREED
 
     def _compare_meanings(self) -> None:
         normalise = forms.decoded_form if self.case.build else self.comparer.normalise
@@ -201,11 +203,14 @@ class Comparison:
     def cosmetic_splits(self) -> list[Split]:
         if self.case.build or not self.normal:
             return []
-        return [
-            Split(left, right, bits, COSMETIC)
-            for (a, left), (b, right) in combinations(self.written.items(), 2)
-            if (bits := difference(a, b) & ~difference(self.normal[a], self.normal[b]))
-        ]
+        splits, others = [], ~self.comparer.clients
+        for (a, left), (b, right) in combinations(self.written.items(), 2):
+            bits = difference(a, b) & ~difference(self.normal[a], self.normal[b])
+            if not (left & others and right & others):
+                bits &= ~(SCHEME | HOST | PORT)  # a client gives a destination, not its spelling
+            if bits:
+                splits.append(Split(left, right, bits, COSMETIC))
+        return splits
 
     def abstaining(self) -> list[str]:
         pairs = zip(self.comparer.names, self.readings, strict=True)

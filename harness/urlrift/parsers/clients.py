@@ -73,8 +73,10 @@ def version(name: str) -> str | None:
 
 
 def is_installed(name: str) -> bool:
-    """It can run with no download."""
-    return not missing(name) and (name in PYTHON_CLIENTS or bool(foreign.version(name)))
+    """It can run with no download, beside any other subject."""
+    if missing(name) or not (has_seal(name) or offline.has_nested_namespaces()):
+        return False
+    return name in PYTHON_CLIENTS or bool(foreign.version(name))
 
 
 def spec(name: str) -> Child:

@@ -14,7 +14,8 @@ from functools import lru_cache
 from urlrift.compare.clients import NO_HEADER_HOLDS
 from urlrift.model import Case, Reading
 
-_DNS_NAME = re.compile(r"(?!-)(?=.{1,253}\.?\Z)(?:[a-z0-9_-]{1,63}\.)*(?!\d)[a-z0-9_-]{1,63}\.?")
+_DNS_NAME = re.compile(r"(?!-)(?=.{1,253}\.?\Z)[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*\.?")
+_ENDS_IN_A_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]+|0x[0-9a-f]*)\.?\Z")  # no top-level domain does
 _DNS_ESCAPE = re.compile(r"\\([01]\d\d|\D)", re.ASCII)  # RFC 1035, 5.1, which glibc applies
 _ZONE = re.compile(r"[0-9]{1,9}|[A-Za-z][\w.-]{0,14}", re.ASCII)
 _REQUEST_LINE = re.compile(r"GET (.*) HTTP/1\.[01]", re.DOTALL)
@@ -31,6 +32,8 @@ def _ipv6(host: str) -> str | None:
     is_scoped = address in ipaddress.IPv6Network("fe80::/10")
     if percent and not (_ZONE.fullmatch(zone) and (is_scoped or zone.isdigit())):
         return None
+    if address.ipv4_mapped:  # releases of Python spell this differently
+        return f"[::ffff:{address.ipv4_mapped}]"
     return f"[{address}%25{zone}]" if percent and is_scoped else f"[{address}]"
 
 
@@ -51,7 +54,7 @@ def destination(host: str) -> str | None:
         return str(socket.getaddrinfo(host.encode(), None, socket.AF_INET, flags=numeric)[0][4][0])
     except OSError:
         name = _DNS_ESCAPE.sub(_unescaped, host).lower()
-        return name if _DNS_NAME.fullmatch(name) else None
+        return name if _DNS_NAME.fullmatch(name) and not _ENDS_IN_A_NUMBER.search(name) else None
 
 
 def _arrival(seen: Reading) -> Reading:

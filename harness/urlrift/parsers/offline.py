@@ -43,6 +43,15 @@ def has_namespaces() -> bool:
     return True
 
 
+@cache
+def has_nested_namespaces() -> bool:
+    """Whether a worker that has left the network can give its own child a namespace."""
+    again = f"unshare({_NEW_NETWORK}) and unshare({_NEW_USERS | _NEW_NETWORK})"
+    code = f"import ctypes, sys; unshare = ctypes.CDLL(None).unshare; sys.exit({again})"
+    command = [sys.executable, "-I", "-S", "-c", code]
+    return has_namespaces() and not subprocess.run(command, preexec_fn=leave_network).returncode
+
+
 def leaves_network(has_barrier: bool) -> bool:
     """Whether to call `leave_network` for the user's program. Raises OSError if it must not run.
 
