@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from urlrift.laws.breach import CHOICE, SLIGHT, TELLING, VAGUE, kind_of
-from urlrift.laws.features import EXOTIC, Feature, Piece, pieces_of
+from urlrift.laws.features import EXOTIC, UNUSUAL, Feature, Piece, pieces_of
 from urlrift.laws.harm import harm_of, rarity_of, severity_of
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import Root, Roots, weight, with_text
@@ -132,9 +132,10 @@ def cause_of(root: Root, roots: Roots, shape: str, standard: str | None) -> Caus
     case, breach = root
     law, is_bug = breach.law, breach.nature != CHOICE
     if breach.symptom in ("refused", "strict") and not standard:
+        limit = EXOTIC if breach.symptom == "refused" else UNUSUAL
         if _may_refuse(root, shape):
             is_bug = False
-        elif not case.build and rarity_of(root) < EXOTIC and _is_inconsistent(root, roots):
+        elif not case.build and rarity_of(root) < limit and _is_inconsistent(root, roots):
             law, is_bug = "consistent", True
     name = _name(root, is_bug, standard)
     features = tuple(label for piece in pieces_of(case) for label in _labels(piece))

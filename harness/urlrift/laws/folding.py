@@ -6,7 +6,7 @@ another only if the same thing goes wrong in both, and a feature or the suspect 
 together. It stays in the report, as a further behaviour with its own case.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -121,7 +121,7 @@ def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     """The same symptom in another component or operation: one routine serves them both."""
     if head.symptom in ("brackets-lost", "injected"):
         return head.operation in ("parse", other.operation)
-    if head.component == other.component and head.features == other.features != frozenset():
+    if head.component == other.component and head.features and head.features <= other.features:
         is_a_join = head.operation.startswith("join") and other.operation.startswith("join")
         return is_a_join or head.operation == "parse"
     if head.nature == VAGUE and head.component != "accept":
@@ -171,6 +171,16 @@ def as_one(head: Finding, others: Iterable[Finding]) -> Finding:
     return Ledger([head, *rows]).findings()[0]
 
 
+def _in_families(bugs: Sequence[Finding]) -> Iterator[Finding]:
+    """Different wrong results with the same suspect lines stay apart, but may have one mend."""
+    families: dict[tuple[str, ...], str] = {}
+    for bug in bugs:
+        if (judgement := bug.judgement) and judgement.suspects and bug.component != "accept":
+            family = families.setdefault(judgement.suspects, judgement.family)
+            bug = replace(bug, judgement=replace(judgement, family=family))
+        yield bug
+
+
 def folded(findings: Sequence[Finding], home: Home) -> list[Finding]:
     """Choices are left as they are."""
     profiles = (_profile(one, home) for one in findings if one.harm)
@@ -181,4 +191,4 @@ def folded(findings: Sequence[Finding], home: Home) -> list[Finding]:
         else:
             groups.append([profile])
     bugs = [as_one(head.finding, (one.finding for one in rest)) for head, *rest in groups]
-    return [*bugs, *(one for one in findings if not one.harm)]
+    return [*_in_families(bugs), *(one for one in findings if not one.harm)]

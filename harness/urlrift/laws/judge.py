@@ -73,6 +73,8 @@ class Judge:
             return tuple(self._refusal(case, ruling))
         if case.base is not None and not ruling.literal.scheme:
             return ()  # no standard resolves against a relative base
+        if self.subject.shape == "rewriter" and reading.href == case.input:
+            return tuple(one for one in self._choice(case, reading, ruling) if one.nature == CHOICE)
         found = [] if self.subject.shape == "validator" else self._result(case, reading, ruling)
         return tuple(found or self._choice(case, reading, ruling))
 

@@ -148,25 +148,25 @@ def _text_symptom(component: str, got: str, right: str) -> str:
     return _common_symptom(got, right)
 
 
+def _is_a_form_of_the_path(got: str, right: str, setting: Setting) -> bool:
+    """RFC 3986 also removes dot segments from a path with no root, which may leave nothing."""
+    forms = [] if setting.is_resolved else [without_dots(normal(right))]
+    if setting.scheme and not right.startswith("/"):
+        forms.append(rfc3986.remove_dot_segments(normal(right)))
+    if setting.is_accessor:
+        return any(got in _decodings("path", one or "/") or normal(got) == one for one in forms)
+    return normal(got) in forms and not _BLANK.search(got)
+
+
 def _text(component: str, got: str, right: str, setting: Setting) -> str | None:
     if setting.is_accessor and got in _decodings(component, right):
         return None
     spelled, proper = normal(got), normal(right)
     if component == "path":
-        if (
-            setting.is_accessor
-            and not setting.is_resolved
-            and got in _decodings(component, without_dots(proper))
-        ):
+        if _is_a_form_of_the_path(got, right, setting):
             return None
         if not setting.is_resolved:
             spelled, proper = without_dots(spelled), without_dots(proper)
-        if (
-            setting.scheme
-            and right[:1] != "/"
-            and normal(got) == rfc3986.remove_dot_segments(normal(right))
-        ):
-            return None  # RFC 3986 also removes them from a path with no root
         if setting.has_host or setting.is_accessor:
             spelled, proper = spelled or "/", proper or "/"
     if component == "query":  # the form encoding writes a space either way

@@ -104,6 +104,8 @@ def _fits(url: Reference, build: Build) -> bool:
             return False
     elif name in ("scheme", "user", "password", "host", "port") and not url.host:
         return False
+    if name == "host" and "%" in value and "[" not in value:
+        return False
     if name == "scheme" and "file" in (value.lower(), str(url.scheme).lower()):
         return False
     result = next(_with_value(url, build))
@@ -176,7 +178,9 @@ def breaches(case: Case, subject: Subject, standard: str | None) -> Iterator[Bre
         symptom = "ignored" if got == url else first.symptom
         yield Breach("setter", first.component, symptom, "href", (href_of(standard_result),))
     elif wrong := [*_written(case, held.href, url, standard_result)]:
-        yield from wrong
+        # A library of RFC 3986 takes a plus for itself, when it writes and when it reads.
+        is_back = build.component == "query" and (BUILD_KEY, build.value) in (after.params or ())
+        yield from (one for one in wrong if not (is_back and one.symptom == "plus-and-space"))
     elif _fits(url, build) or (build.component == "host" and is_host(build.value)):
         yield from _held(held, subject)
 

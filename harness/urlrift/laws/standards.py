@@ -27,7 +27,7 @@ class Ruling(NamedTuple):
     whatwg: Reference | None
     literal: Reference  # split at its delimiters, and resolved as written
     validity: int
-    repaired: tuple[Reference, ...] = ()  # by only some of the URL Standard's repairs
+    repaired: tuple[Reference, ...] = ()  # readings between the two, which lenient parsers give
 
     def by(self, standard: str) -> Reference | None:
         return self.whatwg if standard == "whatwg" else self.rfc3986
@@ -35,7 +35,7 @@ class Ruling(NamedTuple):
     def permitted(self, standard: str | None) -> list[Reference]:
         """The readings that break no law. To take the text as it is written is one."""
         if named := standard and self.by(standard):
-            return [named]
+            return [named, *self.repaired[:1]] if standard == "rfc3986" else [named]
         readings = (self.literal, self.whatwg, *self.repaired)
         return [*dict.fromkeys(one for one in readings if one)]
 
@@ -56,7 +56,11 @@ def href_of(url: Reference) -> str:
 
 
 def split_href(href: str) -> Reference:
+    """The inverse of `href_of`. What cannot be a scheme is the start of a path."""
     url = split(href)
+    if url.scheme and not re.fullmatch(rfc3986.SCHEME, url.scheme):
+        relative = split(f"./{href}")
+        return relative._replace(path=relative.path[2:])
     return url._replace(path=url.path[2:]) if url.host is None and url.path[:4] == "/.//" else url
 
 
@@ -67,13 +71,13 @@ def setting_of(url: Reference, is_accessor: bool = False, is_resolved: bool = Fa
 def mean_the_same(one: Reference, other: Reference) -> bool:
     setting = setting_of(other)
     symptoms = map(symptom_of, URL_COMPONENTS, one, other, [setting] * len(one))
-    return one == other or set(symptoms) <= {None, "delimiter-escaped", "left-bare"}
+    return one == other or set(symptoms) <= {None, "delimiter-escaped"}
 
 
 def _is_valid_once_escaped(url: Reference) -> bool:
     """For a relative reference, which the URL Standard cannot read alone."""
     text = url.recompose()
-    if _SIGNIFICANT.intersection(text) or text != text.strip():
+    if _SIGNIFICANT.intersection(text) or text != text.strip(_BLANKS).strip():
         return False
     with suppress(rfc3986.Refusal):
         rest = url._replace(path=normal(url.path), query=None, fragment=None)
@@ -85,11 +89,17 @@ def _repairs(text: str) -> Iterator[Reference]:
     """Blanks left out, backslashes turned, or what cannot be a scheme taken for a path."""
     trimmed = text.strip(_BLANKS)
     for one in (text, text.lstrip(_BLANKS), trimmed, trimmed.replace("\\", "/")):
-        for url in map(split, (one, re.sub("[\t\n\r]", "", one))):
-            yield url
-            if url.scheme and not re.fullmatch(rfc3986.SCHEME, url.scheme):
-                relative = split(f"./{url.recompose()}")
-                yield relative._replace(path=relative.path[2:])
+        for cleaned in (one, re.sub("[\t\n\r]", "", one)):
+            yield from (split(cleaned), split_href(cleaned))
+
+
+def _loosely_resolved(reference: Reference, base: Reference) -> Iterator[Reference]:
+    """RFC 3986 lets a resolver ignore the base's own scheme. An empty host leads nowhere."""
+    if reference.scheme and reference.scheme.lower() == str(base.scheme).lower():
+        reference = reference._replace(scheme=None)
+        yield rfc3986.transform(base, reference)
+    if reference.host == "" and reference.scheme is None and base.scheme in whatwg.SPECIAL_SCHEMES:
+        yield rfc3986.transform(base, reference._replace(host=None))
 
 
 @lru_cache(maxsize=1024)
@@ -98,6 +108,28 @@ def is_host(text: str | None) -> bool:
     with suppress(whatwg.Failure):
         return bool(text and _REACHABLE.fullmatch(whatwg.parse_host(_ZONE.sub("", text))))
     return False
+
+
+def _ordinary(
+    text: str,
+    base: str | None,
+    literal: Reference,
+    strict: Reference | None,
+    lenient: Reference | None,
+) -> int | None:
+    """VALID or UNESCAPED, if the text is one of those."""
+    validity = VALID if strict else UNESCAPED
+    if lenient:
+        return validity if mean_the_same(lenient, literal) else None
+    if base is not None:
+        return None
+    if zone := _ZONE.search(literal.host or ""):  # as RFC 6874 allowed
+        is_sound = ruling_on(text.replace(zone[0], "", 1)).validity <= UNESCAPED
+    elif literal.scheme is None and literal.host is not None:
+        is_sound = bool(literal.host) and ruling_on(f"http:{text}").validity <= UNESCAPED
+    else:
+        is_sound = literal.scheme is None and bool(strict or _is_valid_once_escaped(literal))
+    return validity if is_sound else None
 
 
 @lru_cache(maxsize=4096)
@@ -110,21 +142,13 @@ def ruling_on(text: str, base: str | None = None) -> Ruling:
     literal = strict or (
         split(text) if base is None else rfc3986.transform(split(base), split(text))
     )
-    if base is None and (zone := _ZONE.search(literal.host or "")):  # as RFC 6874 allowed
-        validity = max(ruling_on(text.replace(zone[0], "", 1)).validity, UNESCAPED)
-        return Ruling(None, None, literal, validity)
-    if literal.scheme is None and base is None and not lenient:
-        # Its authority, if it has one, must do for the URL Standard too.
-        is_sound = literal.host is None or ruling_on(f"http:{text}").validity <= UNESCAPED
-        if is_sound and (strict or literal.host or _is_valid_once_escaped(literal)):
-            return Ruling(strict, None, literal, VALID if strict else UNESCAPED)
-    elif lenient and mean_the_same(lenient, literal):
-        return Ruling(strict, lenient, literal, VALID if strict else UNESCAPED)
+    loose = () if base is None else (*_loosely_resolved(split(text), split(base)),)
+    if (validity := _ordinary(text, base, literal, strict, lenient)) is not None:
+        return Ruling(strict, lenient, literal, validity, loose)
     readings = () if strict else _repairs(text)
     repaired = (one if base is None else rfc3986.transform(split(base), one) for one in readings)
-    return Ruling(
-        strict, lenient, literal, CONTESTED if strict or lenient else INVALID, (*repaired,)
-    )
+    validity = CONTESTED if strict or lenient else INVALID
+    return Ruling(strict, lenient, literal, validity, (*loose, *repaired))
 
 
 def validity_of(case: Case) -> int:
