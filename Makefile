@@ -54,6 +54,10 @@ example: $(VENV)/.runs
 bench-scale: $(VENV)/.runs
 	$(BIN)/python benchmarks/scale.py $(or $(URLS),../shared/ordinary-urls.txt)
 
+.PHONY: bench-clients
+bench-clients: $(VENV)/.tests
+	$(BIN)/python benchmarks/clients.py
+
 .PHONY: bench-homes
 bench-homes: $(VENV)/.runs
 	$(BIN)/python benchmarks/homes.py $(ARGS)

@@ -36,9 +36,12 @@ static void hear_request(FILE *from, int to) {
     char *header = NULL;
     size_t size = 0, room = 0;
     free(request), request = NULL;
-    if (ungetc(fgetc(from), from) != 'G' || getline(&request, &size, from) < 2) return;
+    if (ungetc(fgetc(from), from) != 'G') return;
+    /* libcurl can stall on a request that overfills the socket, which is no fault of the URL. */
+    setsockopt(to, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 300000}, sizeof(struct timeval));
+    if (getline(&request, &size, from) < 2) return;
     request[strlen(request) - 2] = 0;
-    while (getline(&header, &room, from) > 2) continue;
+    while (!ferror(from) && getline(&header, &room, from) > 2) continue;
     free(header);
     dprintf(to, "HTTP/1.1 %s%s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
             location ? "302 Found\r\nLocation: " : "200 OK", location ? location : "");

@@ -14,7 +14,7 @@ class _Stream(BaseIOStream):
     """It has no descriptor to wait on, as the whole response is there from the start."""
 
     def __init__(self, line: Any) -> None:
-        super().__init__()
+        super().__init__(read_chunk_size=len(line.response))
         self._line, self._unread = line, line.response
 
     def write_to_fd(self, data: memoryview) -> int:

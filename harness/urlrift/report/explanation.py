@@ -78,6 +78,8 @@ def _without_disagreement(readings: Mapping[str, Reading]) -> list[str]:
             f"  {quoted(readings[names[0]].href, _LIMIT)} by {visible(', '.join(names))}"
             for names in written.values()
         ]
+    if {"ok", "reject"} <= {reading.outcome for reading in readings.values()}:
+        return ["No difference in what was compared. A client is judged only on HTTP and HTTPS."]
     if not (gaps := not_compared(readings)):
         return ["The parsers agree."]
     is_void = all(gaps.get(name) == list(URL_COMPONENTS) for name in readings)

@@ -37,8 +37,12 @@ def remarks(run: Run) -> Iterator[str]:
 
 
 def warnings(run: Run) -> Iterator[str]:
+    lacking: dict[str, list[str]] = {}
     for parser, components in run.lacking.items():
-        yield f"Not compared: the {listed(components, 7)} of {parser}, which gives none."
+        lacking.setdefault(listed(components, 7), []).append(parser)
+    for what, parsers in lacking.items():
+        verb = "gives" if len(parsers) == 1 else "give"
+        yield f"Not compared: the {what} of {listed(parsers, len(parsers))}, which {verb} none."
     if not run.complete:
         yield "This run did not finish. It holds what it had found."
     if unplaced := sum(run.unplaced.values()):
