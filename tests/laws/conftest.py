@@ -44,7 +44,8 @@ def bugs_of(judge_of):
 
     def find(subject, shape="parser", standard=None, most=3000):
         judge = judge_of(subject, shape, standard)
-        sweep = cases.swept_cases(abilities_of(judge.subject, PLAIN_HOME))[:most]
+        abilities = abilities_of(judge.subject, PLAIN_HOME)
+        sweep = [*cases.essential_cases(abilities), *cases.all_pairs(abilities)][:most]
         inspector = TrialInspector(LawTrial("mine", judge, lambda _: None), PLAIN_HOME)
         suspects = filter(None, inspector.suspects(sweep, Batch(sweep), Outcome()))
         causes = {id(c): c for one in suspects for c in inspector.causes(one, True)[0]}

@@ -43,6 +43,7 @@ def literal(url):
         ("http://a.example/?k=v=w", "http://a.example/?k=v", ("query", "cut-short")),
         ("http://a.example/?k", "http://a.example/?k=", ("query", "equals-sign")),
         ("app://?k", "app:?k", ("host", "empty-lost")),
+        ("app:/.//x", "app://x", ("host", "invented")),
         ("../x", "x", ("path", "loses-text")),
     ],
 )

@@ -146,7 +146,7 @@ def test_the_sweep_has_every_pair_of_kins_in_two_slots():
         return {(slot, one.kin) for one in usable if (slot, one.kin) != ("host", "none")}
 
     met = set()
-    for case in cases.swept_cases(Abilities()):
+    for case in (*cases.essential_cases(Abilities()), *cases.all_pairs(Abilities())):
         found = {(one.slot, f.kin) for one in pieces_of(case) for f in one.features}
         met.update(combinations(sorted(found), 2))
     wanted = {

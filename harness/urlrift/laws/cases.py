@@ -4,7 +4,6 @@
 the base, or in a setter's value.
 """
 
-import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, combinations, product, zip_longest
@@ -12,12 +11,10 @@ from itertools import chain, combinations, product, zip_longest
 from urlrift.compare.literal import split
 from urlrift.generate import corpora, sweep
 from urlrift.generate.everyday import everyday_cases
-from urlrift.generate.grammar import random_cases
 from urlrift.laws import growth
 from urlrift.laws.features import (
     EXOTIC,
     ODD_VALUES,
-    PLAIN,
     PLAIN_BASE,
     PLAIN_VALUES,
     VALUE_SLOTS,
@@ -32,7 +29,7 @@ from urlrift.reference.rfc3986 import Reference
 
 Part = tuple[str, str | None]  # a slot, and a text for it
 # The kinds of URL. A path goes without its first slash where one ends in `x`.
-_FRAMES = (
+FRAMES = (
     *("http://a.example/", "https://a.example/", "app://a.example/", "//a.example/", "/", "x"),
     *("app:///", "file:///", "app:/", "app:x", "ftp://a.example/", "wss://a.example/"),
 )
@@ -58,16 +55,16 @@ _WHOLE_URLS = (
     ),
 )
 _REFERENCE_FRAMES = ("x", "/", "//b.example/", "http://b.example/")
-_REFERENCES = (
+REFERENCES = (
     *("x", "/x", "", "?j=w", "#g", "../x", "./x", "..", ".", "x/", "../../../x", "//b.example"),
     *("//b.example/x", "https://b.example/x", "http://a.example/x", "app://b.example/x"),
 )
-_BASES = (
+BASES = (
     *("http://a.example/p/q", "http://a.example", "http://a.example/", "http://a.example/p/q/"),
     *("https://u:p@a.example:8443/p/q?k=v#f", "app://a.example/p/q", "file:///p/q", "app:/p/q"),
     *("urn:example:doc", "app:", "app://", "app://a.example", "app:/", "app:p/q", "app:?k=v"),
 )
-_SETTER_INPUTS = (
+SETTER_INPUTS = (
     *("http://a.example/", "https://u:p@a.example:8443/p/q?j=w#f", "http://a.example"),
     *("app://a.example/p", "app:/p", "app:p", "file:///p", "/p", "//a.example/p"),
 )
@@ -75,7 +72,7 @@ _SEGMENTS = ("x", "..", ".", "", ".y", "y.txt", "c:", "%2e%2e")
 
 
 @cache
-def _every(slot: str) -> list[Part]:
+def every_part(slot: str) -> list[Part]:
     return [(slot, text) for text in samples(slot)]
 
 
@@ -97,7 +94,7 @@ def _all(parts_of: Callable[[str], list[Part]]) -> list[Part]:
     return [part for slot in URL_COMPONENTS for part in parts_of(slot)]
 
 
-def _url(frame: Reference, *parts: Part) -> Iterator[str]:
+def url_with(frame: Reference, *parts: Part) -> Iterator[str]:
     """At most one: none if the parts do not fit together."""
     url = with_slots(frame, dict(parts))
     if frame.path == "x" and url.host is None:
@@ -108,7 +105,7 @@ def _url(frame: Reference, *parts: Part) -> Iterator[str]:
 
 def _urls(frames: Iterable[str], groups: Iterable[Sequence[Part]]) -> Iterator[str]:
     for frame, parts in product(map(split, frames), groups):
-        yield from _url(frame, *parts)
+        yield from url_with(frame, *parts)
 
 
 def _alone(parts: Iterable[Part]) -> list[Sequence[Part]]:
@@ -160,41 +157,41 @@ def _plain_parts() -> list[Part]:
 
 
 def _parses() -> Iterator[Iterable[str]]:
-    home = _FRAMES[:1]
-    yield chain(_urls(home, _alone(_all(_every))), _WHOLE_URLS)
+    home = FRAMES[:1]
+    yield chain(_urls(home, _alone(_all(every_part))), _WHOLE_URLS)
     yield chain(
-        _urls(_FRAMES, [*_alone(_all(_typical)), *_two_slots(_plain_parts())]),
+        _urls(FRAMES, [*_alone(_all(_typical)), *_two_slots(_plain_parts())]),
         _urls(_SCHEMELESS, _alone([*_typical("query"), *_typical("fragment")])),
         (f"a.example{path}" for _, path in _typical("path")),
         _urls(home, _alone(_within_a_slot())),
-        _urls(home, _two_slots(_plain_parts(), _all(_every))),
+        _urls(home, _two_slots(_plain_parts(), _all(every_part))),
     )
     yield chain(
-        _urls(_FRAMES, _alone(_all(_every))),
+        _urls(FRAMES, _alone(_all(every_part))),
         _urls(("app:/", "/", "x", "app:x", "file:///"), _alone(_dotted_paths())),
         _urls(home, _two_slots(_all(_kinds))),
     )
 
 
 def _joins() -> Iterator[Iterable[tuple[str, str]]]:
-    base, every, kinds = PLAIN_BASE.recompose(), _alone(_all(_every)), _alone(_all(_kinds))
-    yield product(_REFERENCES, _BASES)
+    base, every, kinds = PLAIN_BASE.recompose(), _alone(_all(every_part)), _alone(_all(_kinds))
+    yield product(REFERENCES, BASES)
     yield chain(
         product(_urls(_REFERENCE_FRAMES[:3], every), [base]),
         product(_urls(_REFERENCE_FRAMES[:2], _alone(_dotted_paths())), [base]),
-        product(_REFERENCES, _urls([base], _alone(_all(_typical)))),
-        product(_REFERENCES[:5], _urls(_FRAMES, _alone(_plain_parts()))),
-        product(_REFERENCES[:3], _urls(_BASES[3:4], every)),
-        product(["x", "../x"], _urls([base], [[(s, f"{t}/q")] for s, t in _every("path")])),
+        product(REFERENCES, _urls([base], _alone(_all(_typical)))),
+        product(REFERENCES[:5], _urls(FRAMES, _alone(_plain_parts()))),
+        product(REFERENCES[:3], _urls(BASES[3:4], every)),
+        product(["x", "../x"], _urls([base], [[(s, f"{t}/q")] for s, t in every_part("path")])),
     )
     references = [*_urls(["x"], kinds), *_urls(["//b.example/"], kinds[:30])]
     yield chain(
-        product(_urls(_REFERENCE_FRAMES, kinds), _BASES[:9]),
+        product(_urls(_REFERENCE_FRAMES, kinds), BASES[:9]),
         product(references, _urls([base], kinds)),
     )
 
 
-def _values(setter: str, parts_of: Callable[[str], list[Part]]) -> list[Build]:
+def values_for(setter: str, parts_of: Callable[[str], list[Part]]) -> list[Build]:
     texts = [text for _, text in parts_of(VALUE_SLOTS[setter]) if text is not None]
     return [
         Build(setter, text) for text in (PLAIN_VALUES[setter], *texts, *ODD_VALUES.get(setter, ()))
@@ -203,14 +200,14 @@ def _values(setter: str, parts_of: Callable[[str], list[Part]]) -> list[Build]:
 
 def _settings(setters: Sequence[str]) -> Iterator[Iterable[tuple[str, Build]]]:
     plain = [Build(one, PLAIN_VALUES[one]) for one in setters]
-    every = [build for one in setters for build in _values(one, _every)]
-    typical = [build for one in setters for build in _values(one, _typical)]
-    yield chain(product(_SETTER_INPUTS, plain), product(_SETTER_INPUTS[:1], every))
+    every = [build for one in setters for build in values_for(one, every_part)]
+    typical = [build for one in setters for build in values_for(one, _typical)]
+    yield chain(product(SETTER_INPUTS, plain), product(SETTER_INPUTS[:1], every))
     yield chain(
-        product(_urls(_SETTER_INPUTS[:1], _alone(_all(_every))), plain),
-        product(_SETTER_INPUTS[1:], typical),
+        product(_urls(SETTER_INPUTS[:1], _alone(_all(every_part))), plain),
+        product(SETTER_INPUTS[1:], typical),
     )
-    yield product(_urls(_SETTER_INPUTS[:1], _alone(_all(_kinds))), typical[::3])
+    yield product(_urls(SETTER_INPUTS[:1], _alone(_all(_kinds))), typical[::3])
 
 
 def can_take(abilities: Abilities, case: Case) -> bool:
@@ -241,75 +238,27 @@ def _rounds(abilities: Abilities) -> list[list[Case]]:
 
 @cache
 def essential_cases(abilities: Abilities) -> tuple[Case, ...]:
+    """Pumps come early: a subject with a slow pattern gets through few cases."""
     alone, together, _ = _rounds(abilities)
     everyday = (case for case in everyday_cases() if can_take(abilities, case))
-    return tuple(dict.fromkeys([*alone, *everyday, *together, *growth.pumps(abilities.joins)]))
+    return tuple(dict.fromkeys([*alone, *growth.pumps(abilities.joins), *everyday, *together]))
 
 
-@cache
-def swept_cases(abilities: Abilities) -> tuple[Case, ...]:
-    """The essential ones, all pairs, and then each exotic token alone."""
-    exotic = (one for one in (*sweep.singles(), *corpora.own_cases()) if can_take(abilities, one))
-    return tuple(dict.fromkeys([*essential_cases(abilities), *_rounds(abilities)[-1], *exotic]))
+def all_pairs(abilities: Abilities) -> list[Case]:
+    tried = set(essential_cases(abilities))
+    return [case for case in dict.fromkeys(_rounds(abilities)[-1]) if case not in tried]
 
 
 def later_cases(abilities: Abilities) -> Iterator[Case]:
-    """Pairs of all the samples, not just of the typical ones."""
+    """All pairs of kins, each exotic token alone, and then pairs of all the samples."""
+    yield from all_pairs(abilities)
+    yield from (one for one in (*sweep.singles(), *corpora.own_cases()) if can_take(abilities, one))
     for text, build in product(
-        _urls(_FRAMES[:1], _alone(_all(_typical))),
-        (build for one in abilities.setters for build in _values(one, _typical)),
+        _urls(FRAMES[:1], _alone(_all(_typical))),
+        (build for one in abilities.setters for build in values_for(one, _typical)),
     ):
         yield Case(text, None, build)
-    yield from map(Case, _urls(_FRAMES[:1], _two_slots(_all(_typical))))
-    yield from map(Case, _urls(_FRAMES[1:], [*_two_slots(_all(_kinds))]))
-    yield from map(Case, _urls(_FRAMES[:1], [*_two_slots(_all(_every))]))
+    yield from map(Case, _urls(FRAMES[:1], _two_slots(_all(_typical))))
+    yield from map(Case, _urls(FRAMES[1:], [*_two_slots(_all(_kinds))]))
+    yield from map(Case, _urls(FRAMES[:1], [*_two_slots(_all(every_part))]))
     yield from (case for case in sweep.pairs() if can_take(abilities, case))
-
-
-class _Inventor:
-    def __init__(self, seed: str, abilities: Abilities, words: Sequence[str]) -> None:
-        self._random, self._abilities = random.Random(seed), abilities
-        self._tokens = [*(t for feature in table()["fragment"] for t in feature.tokens), *words]
-
-    def _text(self, slot: str, old: str | None) -> str | None:
-        pick, roll = self._random.choice, self._random.random()
-        new = pick(_every(slot))[1]
-        if roll < 0.5 or not (old and new) or slot in ("scheme", "port", "host"):
-            return new
-        if roll < 0.75:
-            return old + "&" * (slot == "query") + new
-        at = self._random.randint(1, len(old))
-        return old[:at] + pick(self._tokens) + old[at:]
-
-    def changed(self, url: str, times: int) -> str:
-        for slot in self._random.choices(URL_COMPONENTS, (1, 2, 2, 1, 4, 3, 2), k=times):
-            parts = split(url)
-            url = next(_url(parts, (slot, self._text(slot, getattr(parts, slot)))), url)
-        return url
-
-    def fresh(self) -> Case:
-        pick, abilities, roll = self._random.choice, self._abilities, self._random.random()
-        if abilities.joins and roll < 0.3:
-            return Case(self.changed(pick(_REFERENCES), 2), self.changed(pick(_BASES), 1))
-        if abilities.setters and roll > 0.7:
-            build = pick(_values(pick(abilities.setters), _every))
-            return Case(self.changed(pick(_SETTER_INPUTS), 2), None, build)
-        return Case(self.changed(pick([PLAIN.recompose(), pick(_FRAMES)]), 4))
-
-    def case(self, parents: Sequence[Case]) -> Case:
-        if not parents or self._random.random() < 0.5:
-            return self.fresh()
-        parent = self._random.choice(parents)
-        if parent.base is not None and self._random.random() < 0.5:
-            return parent._replace(base=self.changed(parent.base, 1))
-        return parent._replace(input=self.changed(parent.input, self._random.randint(1, 2)))
-
-
-def invented(
-    seed: str, size: int, parents: Sequence[Case], abilities: Abilities, words: Sequence[str]
-) -> list[Case]:
-    """Mostly three or more everyday features at once, and a share from the grammar of `fuzz`."""
-    parents = [one for one in parents if not growth.is_pump(one)]
-    odd = [one for one in random_cases(seed, size // 8, parents, words) if can_take(abilities, one)]
-    inventor = _Inventor(seed, abilities, words)
-    return [*(inventor.case(parents) for _ in range(size - len(odd))), *odd]

@@ -52,6 +52,8 @@ def _either(values: Sequence[str | None]) -> str:
 def outcome_in_words(breach: Breach, reading: Reading, again: Reading | None) -> str:
     """What the call gave, and what is right."""
     result, aspect, right = reading.built or reading, breach.aspect, breach.right
+    if reading.outcome == "hang":
+        return "it does not answer before the deadline" * (breach.symptom == "slow")
     if breach.symptom == "slow":
         return "four times the length takes over nine times as long"
     if result.outcome != "ok" or (aspect == "accept" and reading.refused):

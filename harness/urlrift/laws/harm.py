@@ -40,7 +40,7 @@ def _weight(root: Root) -> int:
     if breach.nature == SLIGHT:
         return _DATA - 6 if component == "host" else _SPELLING
     if breach.law in ("no-crash", "linear-time"):
-        return _CRASH + 10 * (symptom != "crash")
+        return _CRASH + 4 * (symptom != "crash")
     if symptom in ("ignored", "case-changed"):
         return _DATA
     if symptom == "injected":
@@ -60,6 +60,8 @@ def harm_of(root: Root, shape: str) -> int:
         # Whoever supplies the value can pick an odd one. A bare blank moves nothing.
         is_blank = not set(case.build.value) & set(":/?#@&")
         rarity = UNUSUAL if breach.detail == ELSEWHERE else max(rarity, is_blank)
+    if breach.law == "linear-time":
+        rarity = UNUSUAL  # anyone can send a long URL
     if shape != "parser" and split(case.input).scheme is None:
         rarity = max(rarity, UNUSUAL)  # such a function is seldom meant for relative references
     is_made_up = not all(one.is_sample for one in pieces)

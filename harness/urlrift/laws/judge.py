@@ -37,7 +37,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def _is_standard(reading: Reading, ruling: Ruling) -> bool:
     results = filter(None, (ruling.rfc3986, ruling.whatwg))
-    return any(reading.href in (one.recompose(), href_of(one)) for one in results)
+    return reading.href in (ruling.literal.recompose(), *map(href_of, results))
 
 
 class Judge:
@@ -187,7 +187,10 @@ class Judge:
                 yield Breach(self._law(case), "params", symptoms[0] or "", "params", (queries[0],))
 
     def _written(self, case: Case, href: str, permitted: Sequence[Reference]) -> Iterator[Breach]:
-        if any(href in (one.recompose(), href_of(one)) for one in permitted):
+        strict = ruling_on(case.input, case.base).rfc3986  # whose own result may split otherwise
+        if href in map(href_of, permitted) or (
+            strict in permitted and strict and href == strict.recompose()
+        ):
             return
         got = split(href)
         for found in self._comparer(case, is_accessor=False).in_written(href, permitted):

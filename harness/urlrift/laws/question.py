@@ -17,6 +17,7 @@ from urlrift.laws.changes import ChangeTrial
 from urlrift.laws.folding import folded
 from urlrift.laws.inspector import Trial, TrialInspector
 from urlrift.laws.intended import HABITS, declared, with_habits_as_one
+from urlrift.laws.invention import invented
 from urlrift.laws.judge import Judge
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.standards import STANDARDS
@@ -51,6 +52,7 @@ def _probed(bench: Bench, home: Home) -> tuple[Abilities, tuple[tuple[str, ...],
 class Laws(Question):
     kind: ClassVar[str] = "laws"
     is_verified: ClassVar[bool] = True
+    batch_size: ClassVar[int] = 100  # what a batch finds steers the search 32 batches later
     subject_heading: ClassVar[str] = "Subject"
     minor_heading: ClassVar[str] = "Choices"
     most_shown: ClassVar[int] = 20
@@ -64,7 +66,7 @@ class Laws(Question):
         return replace(self, abilities=abilities, habits=habits)
 
     def sweep(self, ground: Ground) -> Sequence[Case]:
-        found = (*cases.swept_cases(self.abilities), *sweep.of_words(ground.words))
+        found = (*cases.essential_cases(self.abilities), *sweep.of_words(ground.words))
         return [ground.home.place(case) for case in found]
 
     def essential(self, ground: Ground) -> int:
@@ -75,7 +77,7 @@ class Laws(Question):
 
     def invent(self, seed: str, size: int, parents: Sequence[Case], ground: Ground) -> list[Case]:
         lifted = [ground.home.lift(one)[1] for one in parents]
-        found = cases.invented(seed, size, lifted, self.abilities, ground.words)
+        found = invented(seed, size, lifted, self.abilities, ground.words)
         return [ground.home.place(case) for case in found]
 
     @property
