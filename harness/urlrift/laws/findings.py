@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from urlrift.laws.breach import SYMPTOMS, Breach
+from urlrift.laws.breach import ELSEWHERE, SLIGHT, SYMPTOMS, Breach
 from urlrift.laws.causes import Cause
 from urlrift.laws.standards import STANDARDS, ruling_on
 from urlrift.model import Behaviour, Case, Clutter, Finding, Judgement, Reading
@@ -21,12 +21,6 @@ _LAWS = {
     "idempotent": "A second pass must change nothing, or equal URLs do not compare equal.",
     "setter": "A setter changes only its own component, and the value comes back as it went in.",
     "standard": "That is the result by {}.",
-}
-_IMPACTS = {
-    "high": "A request can go to another place than the URL names, or carry credentials there.",
-    "medium": "Ordinary URLs fail, or come out with another meaning.",
-    "low": "It takes an odd URL, or changes only a spelling that some servers tell apart.",
-    "cosmetic": "Another component that reads the same URL may choose otherwise.",
 }
 _KINDS = {"crash": "crash", "hang": "hang", "slow": "hang"}
 
@@ -86,6 +80,22 @@ def _why(cause: Cause, case: Case, standard: str | None) -> str:
     return "It is no valid URL. To refuse it would be right too, but not to change its meaning."
 
 
+def _impact(breach: Breach, cause: Cause) -> str:
+    if not cause.is_bug:
+        return "Another component that reads the same URL may choose otherwise."
+    if breach.law in ("no-crash", "linear-time"):
+        return "Whoever supplies a URL can make the caller fail or stall."
+    if breach.component == "accept":
+        return "A sound URL is turned away, or a bad one is let in."
+    if breach.identity[:2] == ("userinfo", "inherited"):
+        return "The base's credentials go to another host."
+    if breach.detail == ELSEWHERE or breach.component == "port":
+        return "A request goes to another place than the URL names."
+    if breach.nature == SLIGHT:
+        return "Servers, caches and signatures that tell the two spellings apart see another URL."
+    return "The URL comes out with another meaning, or with none."
+
+
 def _remedy(cause: Cause, suspects: Sequence[str]) -> str:
     if not cause.is_bug:
         return "Nothing needs mending."
@@ -124,7 +134,7 @@ def finding_of(
         title=f"It {words}" + f" ({features})" * bool(features),
         verdict=_why(cause, case, standard),
         category=None,
-        impact=_IMPACTS[cause.severity],
+        impact=_impact(breach, cause),
         defence=_remedy(cause, suspects),
         tokens=tuple(tokens),
         clutter=Clutter(distance=cause.distance),

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from urlrift import text
 from urlrift.report import notes, statistics, table
 
-# A word, or quoted input with its spaces, less the punctuation that ends it.
-_WORD = re.compile(r'((?:"[^"]*"|\S)+?)([,;:.]?)(?=\s|\Z)')
+# A word, a call, or quoted input with its spaces, less the punctuation that ends it.
+_WORD = re.compile(r'((?:"[^"]*"(?:, (?="[^"]*"\)))?|\S)+?)([,;:.]?)(?=\s|\Z)')
 _PLAIN = re.compile(r"\(?(?:[A-Za-z0-9][A-Za-z0-9,'-]*|\d+(?:\.\d+){1,2})\)?")
 
 
