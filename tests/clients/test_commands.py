@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from urlrift.errors import UsageError
 from urlrift.parsers import catalogue, clients, offline
 
 ORDINARY = """\
@@ -57,6 +58,12 @@ def test_a_baseline_holds_a_client(urlrift, records_in, tmp_path):
 def test_the_laws_refuse_a_client(urlrift):
     done = urlrift("test", "urllib-client")
     assert done.returncode == 2 and "compare a client with `fuzz`" in done.stderr
+
+
+@pytest.mark.parametrize("pin", ["==2.31.0", "@requests==2.31.0", "@python3.12"])
+def test_a_client_cannot_be_pinned(pin):
+    with pytest.raises(UsageError, match="requests-client cannot be pinned"):
+        catalogue.resolve(f"requests-client{pin}")
 
 
 def test_clients_are_a_panel_of_their_own(need):

@@ -141,6 +141,8 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
     if ">" in name and ">=" not in name:
         stages = (resolve(stage.strip(), folder, within) for stage in name.split(">"))
         return Piped(name, tuple(stages))
+    if (client := re.split("==|@", name)[0]) in clients.CLIENTS:
+        raise UsageError(f"{client} cannot be pinned: it runs the release that is installed")
     if match := _AGAINST.fullmatch(name):
         return _against(name, match, folder, within)
     if name.startswith("npm:"):
