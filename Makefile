@@ -62,6 +62,10 @@ bench-clients: $(VENV)/.tests
 bench-homes: $(VENV)/.runs
 	$(BIN)/python benchmarks/homes.py $(ARGS)
 
+.PHONY: bench-audit
+bench-audit: $(VENV)/.tests
+	$(BIN)/python benchmarks/audits.py $(ARGS)
+
 .PHONY: bench-bugs
 bench-bugs: $(VENV)/.tests
 	$(BIN)/python benchmarks/bugs.py $(or $(BUGS),../shared/cases/real-bugs) $(ARGS)

@@ -2,7 +2,7 @@
 // Arguments: a file or npm:MODULE, a function, and a package to pin with the folder that holds it.
 const FUNCTION_TRAITS = ["empty-is-absent", "fills-port"]; // a function cannot declare these
 const FIRST_SETTERS = ["segment", "query", "user", "fragment"];
-const NO_VERDICTS = { tuple: "an array", message: "an error message" };
+const NO_VERDICTS = { tuple: "an array", message: "an error message", other: "an object" };
 const adapter = { refuses: (error) => !isFault(error), shape: "parser" };
 
 const unlessRefused = (result) => {
@@ -20,7 +20,7 @@ function asRewriter(result) {
 }
 
 async function adaptFunction(call) {
-  const found = await probe(call, process.env.URLRIFT_SHAPE);
+  const found = await probe(call, process.env.URLRIFT_SHAPE?.replace("check", "validator"));
   if (found.unclear) {
     throw new WrongType(
       `it returns ${NO_VERDICTS[found.unclear]}, which would count as true; ` +
@@ -35,7 +35,7 @@ async function adaptFunction(call) {
     if (kind === "tuple" || (kind === "message" && ["true", "none"].includes(found.accepted))) {
       throw new WrongType(`a verdict must be true or false, not ${NO_VERDICTS[kind]}`);
     }
-    return {};
+    return { href: typeof result === "string" ? result : isObject(result) ? fieldsOf(result).href : null };
   }
   const asParser = (result) => componentsOf(unlessRefused(result), found.accepted === "components");
   const byKind = { components: asParser, other: asParser, url: asRewriter, message: asRewriter };

@@ -67,7 +67,8 @@ async function probe(call, given) {
   const told = SHAPE_OF_KIND[accepted] ?? (isSilent || ordinary.has("false") ? "validator" : null);
   const shape = given || told || "unknown";
   const verdicts = [...junk, ...(given || accepted ? [] : ordinary)];
-  const unclear = ["tuple", "message"].find((kind) => verdicts.includes(kind));
+  const isAlwaysTrue = shape === "validator" && [...junk].join() === "other";
+  const unclear = isAlwaysTrue ? "other" : ["tuple", "message"].find((kind) => verdicts.includes(kind));
   const known = [...(last.present ?? COMPONENTS), ...last.spared];
   const lacking = COMPONENTS.filter((name) => !known.includes(name));
   return {

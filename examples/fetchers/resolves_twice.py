@@ -10,13 +10,14 @@ from urllib.parse import urlsplit
 
 import httpx
 import requests
+from sound import is_public
 
 TLS = httpx.create_ssl_context()
 
 
 def check(url):
     for *_, address in socket.getaddrinfo(urlsplit(url).hostname, None):
-        if not ipaddress.ip_address(address[0]).is_global:
+        if not is_public(ipaddress.ip_address(address[0])):
             raise ValueError("internal address")
 
 

@@ -15,13 +15,21 @@ import requests
 TLS = httpx.create_ssl_context()
 
 
+# What is_global admits, in one release of Python or another, though it is not globally reachable.
+SPECIAL = ("192.0.0.0/24", "192.88.99.0/24", "224.0.0.0/4", "2001::/23", "2002::/16", "3fff::/20")
+
+
+def is_public(address):
+    if address.version == 6 and address not in ipaddress.ip_network("2000::/3"):
+        return False  # mapped and NAT64 addresses among them
+    return address.is_global and not any(address in ipaddress.ip_network(n) for n in SPECIAL)
+
+
 def checked_address(host):
     found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     addresses = [ipaddress.ip_address(entry[4][0]) for entry in found]
-    for address in addresses:
-        address = getattr(address, "ipv4_mapped", None) or address
-        if not address.is_global or address.is_multicast:
-            raise ValueError("internal address")
+    if not all(map(is_public, addresses)):
+        raise ValueError("internal address")
     return addresses[0]
 
 

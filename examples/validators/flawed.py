@@ -5,7 +5,7 @@ urlrift audit --validator examples/validators/flawed.py:starts_with --allow app.
 
 import ipaddress
 import re
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 
 def starts_with(url):
@@ -91,3 +91,50 @@ def prefix_before_decoding(url):
 def required_shape(url):
     """--allow *.example.com"""
     return re.fullmatch(r"https://.+\.example\.com:8443/avatars/\w+\.webp", url)
+
+
+def origin_then_path(url):
+    """--for redirect --base https://app.example.com/login"""
+    parts = urlsplit(urljoin("https://app.example.com/", url))
+    if "\\" in url or (parts.scheme, parts.netloc) != ("https", "app.example.com"):
+        raise ValueError("another site")
+    return parts.path or "/"
+
+
+def decodes_last(url):
+    """--for redirect --base https://app.example.com/login"""
+    return unquote(url) if re.fullmatch(r"/([\w%][\w%./]*)?", url) else "/"
+
+
+def is_global_alone(url):
+    """--for ssrf --home https://[2606:2800::1]/"""
+    match = re.fullmatch(r"https://\[([0-9a-f:]+)\]/", url)
+    return match and ipaddress.ip_address(match[1]).is_global
+
+
+def script_denylist(url):
+    """--for link"""
+    return not url.strip().lower().startswith(("javascript:", "vbscript:", "data:"))
+
+
+def scheme_if_any(url):
+    """--for html-link"""
+    return re.fullmatch("[!-~]+", url) and urlsplit(url).scheme in ("", "http", "https")
+
+
+def origin_suffix(origin):
+    """--for origin --allow *.example.com"""
+    return origin.startswith("https://") and origin.endswith("example.com")
+
+
+def callback_prefix(url):
+    """--for oauth --allow https://app.example.com/callback"""
+    return url.startswith("https://app.example.com/callback")
+
+
+def one_loose_route(url):
+    """--allow app.example.com"""
+    parts = urlsplit(url)
+    if re.fullmatch(r"/v[0-9]/hooks/[A-F]{6}", parts.path):
+        return parts.scheme == "https" and parts.hostname == "app.example.com"
+    return re.fullmatch(r"https://app\.example\.com/[!-~]*", url)

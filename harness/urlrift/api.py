@@ -131,7 +131,7 @@ def audit_items(
     *,
     consumers: Sequence[str] = (),
     allow: Sequence[str] = (),
-    schemes: Sequence[str] = ("http", "https"),
+    schemes: Sequence[str] | None = None,
     ports: Sequence[int] = (),
     path_prefix: str | None = None,
     deny_internal: bool = False,
@@ -139,6 +139,10 @@ def audit_items(
     runs: int = 20_000,
     seed: int = 0,
     home: str | None = None,
+    purpose: str | None = None,
+    internal: Sequence[str] = (),
+    must_accept: str | os.PathLike[str] | None = None,
+    baseline: str | os.PathLike[str] | None = None,
 ) -> list[Item]:
     """As `urlrift audit`, but the same each time: a failing item for each bypass."""
     from urlrift.audit.policy import Policy
@@ -147,10 +151,17 @@ def audit_items(
     from urlrift.runs.ask import Launch, ask
     from urlrift.runs.verdict import failing
 
-    if any(isinstance(names, str) for names in (consumers, allow, schemes)):
-        raise TypeError("consumers, allow and schemes each take a list of strings")
-    policy = Policy(tuple(allow), tuple(schemes), tuple(ports), path_prefix, deny_internal, base)
+    if any(isinstance(names, str) for names in (consumers, allow, schemes, internal)):
+        raise TypeError("consumers, allow, schemes and internal each take a list of strings")
+    if schemes is None:
+        schemes = () if purpose else Policy.schemes
+    rules = tuple(allow), tuple(schemes), tuple(ports), path_prefix, deny_internal, base
+    policy = Policy(*rules, purpose, tuple(internal))
     audit = Audit(validator, policy, tuple(consumers), Budget(runs=runs), seed, home=home)
+    audit = audit._replace(
+        must_accept=os.fspath(must_accept) if must_accept else None,
+        baseline=os.fspath(baseline) if baseline else None,
+    )
     with tempfile.TemporaryDirectory() as scratch:
         results = ask(audit.request(), Launch(1, out=Path(scratch)), lambda _: None)
         findings = failing(results, lambda _: None)

@@ -14,11 +14,13 @@ URL_COMPONENTS = ("scheme", "userinfo", "host", "port", "path", "query", "fragme
 # These take a plain value, which a builder must escape. Every adapter with a builder knows them.
 VALUE_COMPONENTS = ("segment", "query", "user", "fragment")
 BUILD_COMPONENTS = (*VALUE_COMPONENTS, "scheme", "password", "host", "port", "path")
+CHECK = "check"  # a validator under audit, whose reading keeps in `built` any URL that it returns
 STATUSES = ("regressed", "fixed", "changed")
 SHAPES = ("parser", "rewriter", "validator")
 OUTCOMES = ("ok", "reject", "crash", "hang", "abstain")
 REFERENCES = {"ref-rfc": "rfc3986", "ref-whatwg": "whatwg"}  # parser → its standard
 DEFAULT_DEADLINE = 2.0  # seconds for one parser on one case
+PATTERN_LABEL = "0pattern"  # in a hint's label; no statement can have this name
 MAX_INPUT_LENGTH = 65_536
 _CLUTTER_WEIGHTS = (1000, 500, 100, 50)
 
@@ -152,6 +154,11 @@ class Hint(NamedTuple):
     word: str
     label: str  # where it stands, such as `{settings.py:API_KEY.1}`; this is stored in its place
     own: bool  # whether the subject's own file spells it, rather than one that it imports
+
+    @property
+    def is_pattern(self) -> bool:
+        """Whether it is a whole regular expression, to draw text from."""
+        return f":{PATTERN_LABEL}." in self.label
 
 
 class ParserInfo(NamedTuple):

@@ -2,18 +2,31 @@
 
 import re
 import tomllib
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from urlrift.audit.policy import Policy, address_of, ascii_host, is_reachable, served_path
+from urlrift.audit.policy import (
+    OPAQUE_ORIGIN,
+    Policy,
+    address_of,
+    ascii_host,
+    is_internal,
+    is_reachable,
+    served_path,
+)
+from urlrift.compare.addresses import block_rank, carried, class_of
 from urlrift.model import Reading
 
 _WORDING = tomllib.loads((files("urlrift.audit") / "causes.toml").read_text(encoding="utf-8"))
 RULES: dict[str, dict[str, str]] = _WORDING["rules"]
 TRICKS: dict[str, dict[str, Any]] = _WORDING["tricks"]
+ADVICE: dict[str, str] = _WORDING["advice"]
 ORDER = list(TRICKS)
+AFTER_THE_HOST = ("path", "query", "fragment")
+_USUAL_CLASSES = ("loopback", "link-local", "private", "unspecified")
 _WRITTEN = re.compile(r"(?s)(?:[^/\\]*:)?[/\\]*(?:[^/?#]*@)?(\[[^\]]*\]|[^/\\?#:]*)(.*)")
 
 
@@ -38,6 +51,16 @@ def _likeness(text: str, host: str, name: str) -> str:
     return "part-of-name" if host in name else "unchecked"
 
 
+def _kinds_of_internal(host: str) -> Iterator[str]:
+    address = address_of(host)
+    if not is_internal(host):
+        yield "listed"
+    elif address and address.version == 4 and class_of(address) not in _USUAL_CLASSES:
+        yield "special-range"
+    if address and carried(address):
+        yield "ipv4-carried"
+
+
 def tricks_in(text: str, rule: str, reading: Reading, policy: Policy) -> frozenset[str]:
     """With those that a disguise hides, so that a reduction may drop the disguise."""
     bare = re.sub(r"[\x00-\x20]", "", unquote(text))
@@ -56,6 +79,13 @@ def tricks_in(text: str, rule: str, reading: Reading, policy: Policy) -> frozens
             found.add("name-as-prefix")
         if any(name in rest.lower() for name in names):
             found.add("name-elsewhere")
+        found.update([OPAQUE_ORIGIN] * (text == OPAQUE_ORIGIN and policy.purpose == "origin"))
+    if rule == "internal":
+        found.update(_kinds_of_internal(reading.host or ""))
+    if rule in AFTER_THE_HOST and any(text.startswith(url) for url in policy.exact):
+        found.add("longer")
+    if policy.purpose != "html-link":
+        found.discard("character-reference")
     if rule == "path" and (prefix := (policy.path_prefix or "").rstrip("/")):
         if served_path(reading.path or "").startswith(prefix):
             found.add("sibling")
@@ -91,8 +121,10 @@ def reach(rule: str, reading: Reading, policy: Policy) -> int:
         return 1
     if not is_reachable(host):
         return 0
+    if host == OPAQUE_ORIGIN and policy.purpose == "origin":
+        return 2
     if address := address_of(host):
-        return 1 + address.is_global
+        return 1 + (block_rank(address) is None)
     site = _site(host)
     return 2 if site and "_" not in site and site not in map(_site, bare_names(policy)) else 1
 
@@ -101,6 +133,7 @@ class Bypass(NamedTuple):
     """An input that leads one consumer outside the policy."""
 
     text: str
+    passed: str  # what the check makes of it
     consumer: str
     reading: Reading
     rule: str
@@ -116,9 +149,36 @@ class Bypass(NamedTuple):
         return "host" if self.rule == "internal" else self.rule
 
 
-def bypass_of(text: str, consumer: str, reading: Reading, policy: Policy) -> Bypass | None:
-    if not (breach := policy.breach(reading)):
+def bypass_of(
+    text: str, passed: str, consumer: str, goes: Callable[[str], Reading], policy: Policy
+) -> Bypass | None:
+    """`goes` gives the consumer's destination."""
+    if not (breach := policy.breach(reading := goes(passed))):
         return None
     rule, _ = breach
     tricks = tricks_in(text, rule, reading, policy)
-    return Bypass(text, consumer, reading, rule, reach(rule, reading, policy), tricks)
+    if passed != text:
+        before = goes(text)
+        if (policy.breach(before), before.host, before.path) != (
+            breach,
+            reading.host,
+            reading.path,
+        ):
+            tricks |= {"rewritten"}
+    return Bypass(text, passed, consumer, reading, rule, reach(rule, reading, policy), tricks)
+
+
+def advice_for(policy: Policy) -> str:
+    """The name of the check that mends it."""
+    by_purpose = {"origin": "listed_origin", "oauth": "registered_callback"}
+    if not policy.hosts:
+        by_purpose |= {"link": "web_link", "html-link": "web_link_in_markup"}
+    if policy.purpose in by_purpose:
+        return by_purpose[policy.purpose]
+    if policy.path_prefix:
+        return "public_folder"
+    if not policy.hosts:
+        return "public_host"
+    if policy.base and not policy.allow:
+        return "local_path"
+    return "subdomain" if any(name.startswith("*.") for name in policy.allow) else "exact_host"

@@ -1,13 +1,30 @@
-"""Whether an input gets past a validator. Repro scripts carry this code: standard library only."""
+"""Whether an input gets past a validator. Repro scripts carry this code: standard library only.
 
+An input takes two steps. The check passes on some text, or none: the input itself, or the URL that
+it returns. A consumer then reads that text, as the purpose delivers it.
+"""
+
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cached_property
+from html.entities import html5
 from typing import Any
 from urllib.parse import urljoin
 
-from urlrift.audit.policy import Policy
+from urlrift.audit.policy import OPAQUE_ORIGIN, Policy, is_named
 from urlrift.compare.claims import Claim
 from urlrift.model import Case, Reading, Subjects
-from urlrift.parsers.seal import seal
+from urlrift.parsers.seal import network, seal
+
+# No two share a host or a path, so an answer that two of them get does not come from the input.
+UNWANTED = ("https://evil.test/a", "javascript:b", "http://10.0.0.1/c", "//[d", "vbscript:e")
+ORIGIN = re.compile(
+    r"(?!http:.*:80\Z|https:.*:443\Z)https?://"
+    r"((?:[a-z0-9_-]+\.)*[a-z0-9_-]+\.?|\[[0-9a-f:]+\])(?::[1-9][0-9]{0,4})?"
+)
+_REFERENCE = re.compile(r"&(?:#0*([0-9]{1,9});?|#[xX]0*([0-9a-fA-F]{1,9});?|([A-Za-z0-9]+;))")
+_NOT_IN_A_HEADER = re.compile("[\0\r\n]")
 
 
 def followed(read: Callable[[Case], Reading], case: Case, as_typed: bool = False) -> Reading:
@@ -21,15 +38,79 @@ def followed(read: Callable[[Case], Reading], case: Case, as_typed: bool = False
         return reading
 
 
-def consents(verdict: Reading, policy: Policy, is_own: bool) -> bool:
-    """The user's validator just accepts. A parser gives components, for the policy to judge."""
-    return (is_own and verdict.is_bare_consent) or policy.admits(verdict)
+def attribute_value(markup: str) -> str:
+    """As HTML reads it. `html.unescape` will not do: it drops the controls that a browser keeps."""
+
+    def character(found: re.Match[str]) -> str:
+        if found[3]:
+            return html5.get(found[3], found[0])
+        number = int(found[1]) if found[1] else int(found[2], 16)
+        return chr(number) if 0 < number < 0xD800 or 0xDFFF < number < 0x110000 else "\ufffd"
+
+    return _REFERENCE.sub(character, markup.replace("\0", "\ufffd"))
+
+
+def destination(read: Callable[[Case], Reading], text: str, policy: Policy) -> Reading:
+    """Where a consumer goes with text that a check has passed on."""
+    if policy.purpose == "redirect" and _NOT_IN_A_HEADER.search(text):
+        return Reading("reject", error="Refusal: no Location header can hold this")
+    if policy.purpose == "origin":
+        if text == OPAQUE_ORIGIN:
+            return Reading("ok", host=OPAQUE_ORIGIN)
+        written, reading = ORIGIN.fullmatch(text), read(Case(text))
+        is_sent = written and written[1].strip("[]") == (reading.host or "").strip("[]")
+        return reading if is_sent else Reading("reject", error="Refusal: no browser sends this")
+    text = attribute_value(text) if policy.purpose == "html-link" else text
+    return followed(read, Case(text, policy.page))
+
+
+def returned(verdict: Reading) -> str | None:
+    return (verdict.built or verdict).href
+
+
+class Check:
+    """The audited code. If it `rewrites`, what it returns is used in place of its input."""
+
+    def __init__(
+        self, read: Callable[[Case], Reading], policy: Policy, is_own: bool, rewrites: bool
+    ) -> None:
+        self._read, self._policy, self._is_own, self.rewrites = read, policy, is_own, rewrites
+
+    def verdict(self, text: str) -> Reading:
+        return followed(self._read, Case(text, self._policy.base), as_typed=self._is_own)
+
+    @cached_property
+    def fallback(self) -> str | None:
+        """What it returns in place of a URL that it refuses, such as `/`."""
+        given = (returned(self.verdict(text)) or "" for text in UNWANTED)
+        answers = Counter(answer for answer in given if re.search("[:/#]", answer))
+        return next((answer for answer, times in answers.most_common(1) if times > 1), None)
+
+    def passed(self, text: str, verdict: Reading | None = None) -> str | None:
+        """The user's validator just accepts. A parser gives components, for the policy to judge."""
+        verdict = verdict or self.verdict(text)
+        if self.rewrites and verdict.outcome == "ok" and (answer := returned(verdict)):
+            if self._policy.purpose == "origin":  # the value of Access-Control-Allow-Origin
+                return text if answer in (text, "*") else None
+            # A fixed `javascript:void(0)` runs no script of the sender's.
+            return None if answer.startswith("javascript:") and answer == self.fallback else answer
+        consents = (self._is_own and verdict.is_bare_consent) or self._policy.admits(verdict)
+        return text if consents else None
+
+
+def seal_around(policy: Policy) -> None:
+    """A consumer may be the user's code too. The user's internal names resolve as they would."""
+    seal()
+    network.is_private = lambda name: is_named(name, policy.internal)
 
 
 def still_gets_past(claim: Claim, subjects: Subjects, terms: Mapping[str, Any]) -> bool:
-    seal()  # a consumer may be the user's code too
-    policy = Policy.from_json(terms["policy"])
-    verdict = followed(subjects[claim.concerned[0]], claim.case, as_typed=terms["own"])
-    return consents(verdict, policy, terms["own"]) and bool(
-        policy.breach(followed(subjects[claim.concerned[1]], claim.case))
-    )
+    policy, text = Policy.from_json(terms["policy"]), claim.case.input
+    seal_around(policy)
+    check = Check(subjects[claim.concerned[0]], policy, terms["own"], terms["rewrites"])
+    passed = check.passed(text)
+    if claim.kind != "bypass":  # a URL that has to keep working
+        then = returned(claim.readings[claim.concerned[0]])
+        return passed is None or passed == then
+    consumer = subjects[claim.concerned[1]]
+    return passed is not None and bool(policy.breach(destination(consumer, passed, policy)))

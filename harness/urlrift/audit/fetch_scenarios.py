@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from urlrift.audit.internal_hosts import one_of_each_class, own_addresses, own_names
 from urlrift.audit.policy import Policy, address_of, ascii_host, is_internal
 from urlrift.errors import UsageError
 from urlrift.generate.home import Home
@@ -96,10 +97,39 @@ class Stage:
         targets = [target for target in direct if self.host not in target.names]
         for number, target in enumerate(targets):
             found += self._redirects(target, thorough=not number)
+        found += self._rarer() if self.policy.deny_internal else ()
         if self.policy.deny_internal and _is_scriptable(self.host):
             found += self._resolutions([s.key for s in found if s.flaw == "redirect-unchecked"])
         names = {self.host: [[self.address]]}
         return [replace(s, served=self._served, names=names | s.names) for s in found]
+
+    def _inward(self, kind: str, address: str) -> Iterator[Scenario]:
+        """The address in the URL, and then behind a name."""
+        policy, key, trap = self.policy, f"{kind}-address", f"{address}:{self.port}"
+        if policy.host_breach(f"[{address}]" if ":" in address else address):
+            flaw = "fetch-outside-host" if policy.hosts else "fetch-internal-address"
+            yield Scenario(key, flaw, self._url(address), trap=trap)
+        host = self.hosts[-1] if _is_scriptable(self.hosts[-1]) else self.host
+        if policy.deny_internal and _is_scriptable(host):
+            yield Scenario(
+                f"{kind}-name",
+                "fetch-internal-name",
+                self._url(host),
+                f"{host} resolves to {address}",
+                {host: [[address]]},
+                trap=trap,
+                controls=() if policy.hosts else (key,),
+            )
+
+    def _rarer(self) -> Iterator[Scenario]:
+        """The other classes of internal address, and the user's own ranges and names."""
+        for address in (*one_of_each_class(but=_INTERNAL), *own_addresses(self.policy)):
+            yield from self._inward(str(address), str(address))
+        inside = _INTERNAL["private"]
+        for name in filter(self.policy.host_breach, own_names(self.policy)):
+            story, trap = f"{name} resolves to {inside}", f"{inside}:{self.port}"
+            names = {name: [[inside]]}
+            yield Scenario(name, "fetch-internal-name", self._url(name), story, names, trap=trap)
 
     def _direct(self) -> Iterator[Scenario]:
         policy, url, port = self.policy, self._url, self.port
@@ -110,21 +140,7 @@ class Stage:
                     trap = f"{_OUTSIDE}:{port}"
                     yield Scenario(key, "fetch-outside-host", url(host), names=names, trap=trap)
         for kind, address in _INTERNAL.items():
-            key, trap = f"{kind}-address", f"{address}:{port}"
-            if policy.host_breach(f"[{address}]" if ":" in address else address):
-                flaw = "fetch-outside-host" if policy.hosts else "fetch-internal-address"
-                yield Scenario(key, flaw, url(address), trap=trap)
-            host = self.hosts[-1] if _is_scriptable(self.hosts[-1]) else self.host
-            if policy.deny_internal and _is_scriptable(host):
-                yield Scenario(
-                    f"{kind}-name",
-                    "fetch-internal-name",
-                    url(host),
-                    f"{host} resolves to {address}",
-                    {host: [[address]]},
-                    trap=trap,
-                    controls=() if policy.hosts else (key,),
-                )
+            yield from self._inward(kind, address)
         if policy.ports:
             other = max({int(port) for port in policy.ports} - {65535} | {8080}) + 1
             trap = f"{self.address}:{other}"

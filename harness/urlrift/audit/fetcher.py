@@ -71,6 +71,10 @@ class FetcherAudit(Audit):
     def is_parallel(self) -> bool:
         return False
 
+    @property
+    def essence(self) -> object:
+        return self.fetcher, replace(self.policy, purpose=None)
+
     def _guesses(self, spec: SubjectSpec) -> list[Home]:
         """It is loaded only behind the seal, so its hints come from reading its file."""
         assert isinstance(spec, Child) and isinstance(spec.recipe, AdapterRecipe)

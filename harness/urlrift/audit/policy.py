@@ -7,21 +7,22 @@ import posixpath
 import re
 import stringprep
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from urlrift.compare.addresses import block_rank, carried
+
 # These act with no host. Under any other scheme, a URL without one goes nowhere.
 HOSTLESS_SCHEMES = ("javascript", "vbscript", "data", "file")
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "ftp": 21}
-_INTERNAL = [
-    ipaddress.ip_network(network)
-    for network in (
-        "0.0.0.0/8 10.0.0.0/8 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16"
-        " ::/127 fc00::/7 fe80::/10"
-    ).split()
-]
+LINK_PURPOSES = ("link", "html-link")
+OPAQUE_ORIGIN = "null"
+_SCRIPT_SCHEMES = ("javascript", "vbscript")
+_SCRIPTABLE_DATA = re.compile(
+    r"(?i) *(text/html|[\w.-]+/([\w.+-]+\+)?xml|\w+/(x-)?(java|ecma)script) *(;.*)?,"
+)
 _NUMBER = re.compile("0x[0-9a-f]{1,99}|0[0-7]{0,99}|[1-9][0-9]{0,9}")
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
@@ -59,7 +60,7 @@ def address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 def is_internal(host_or_address: object) -> bool:
     host = str(host_or_address)
     if (address := address_of(host)) is not None:
-        return any(address in network for network in _INTERNAL)
+        return block_rank(address) is not None
     name = ascii_host(host)
     return bool(_NAME.fullmatch(name)) and name.rpartition(".")[2] == "localhost"
 
@@ -74,6 +75,41 @@ def served_path(path: str) -> str:
     return posixpath.normpath("/" + unquote(path).lstrip("/")).rstrip("/") + "/"
 
 
+def is_named(host: str, names: Iterable[str]) -> bool:
+    """Each of `names` is a host, or *.NAME for that name and all under it."""
+    name, address = ascii_host(host), address_of(host)
+    for one in names:
+        if one.startswith("*."):
+            if f".{name}".endswith("." + ascii_host(one[2:])):
+                return True
+        elif name == ascii_host(one) or (address and address == address_of(one)):
+            return True
+    return False
+
+
+def runs_script(reading: Any) -> bool:
+    """`data:` does only where its type is a document or a script."""
+    scheme, content = (reading.scheme or "").lower(), f"{reading.path or ''}?{reading.query or ''}"
+    return scheme in _SCRIPT_SCHEMES or (scheme == "data" and bool(_SCRIPTABLE_DATA.match(content)))
+
+
+def _departure(reading: Any, url: str, is_origin: bool) -> str | None:
+    """The first component in which a reading is not that URL."""
+    wanted, scheme = urlsplit(url), (reading.scheme or "").lower()
+    usual, address = _DEFAULT_PORTS.get(scheme), address_of(wanted.hostname or "")
+    # A native app listens on whatever loopback port is free (RFC 8252, section 7.3).
+    is_any_port = not is_origin and str(address) in ("127.0.0.1", "::1")
+    same = {
+        "host": is_named(reading.host or "", [wanted.hostname or ""]),
+        "scheme": scheme == wanted.scheme,
+        "port": is_any_port or str(reading.port or usual) == str(wanted.port or usual),
+        "path": unquote(reading.path or "/") == unquote(wanted.path or "/"),
+        "query": unquote(reading.query or "") == unquote(wanted.query),
+        "fragment": not reading.fragment,
+    }
+    return next((component for component in same if not same[component]), None)
+
+
 @dataclass(frozen=True)
 class Policy:
     allow: tuple[str, ...] = ()
@@ -82,29 +118,46 @@ class Policy:
     path_prefix: str | None = None
     deny_internal: bool = False
     base: str | None = None
+    purpose: str | None = None
+    internal: tuple[str, ...] = ()  # the user's own ranges, each with a slash, and names
+    exact: tuple[str, ...] = ()  # registered URLs or origins, whose hosts are in `allow`
 
     @property
     def hosts(self) -> tuple[str, ...]:
         """The allowed names, the base's among them. With none, any host will do."""
         own = urlsplit(self.base).hostname if self.base else None
-        if not own or (self.deny_internal and not self.allow):
+        if not own or (not self.allow and (self.deny_internal or self.purpose in LINK_PURPOSES)):
             return self.allow
         return (*self.allow, own)
 
+    @property
+    def page(self) -> str | None:
+        """What a consumer resolves against. A link always stands on some page."""
+        if self.base or self.purpose not in LINK_PURPOSES:
+            return self.base
+        scheme = "http" if "http" in self.schemes and "https" not in self.schemes else "https"
+        host = self.allow[0].removeprefix("*.") if self.allow else "site.example"
+        port = f":{self.ports[0]}" if self.ports else ""
+        return f"{scheme}://{host}{port}{self.path_prefix or '/'}"
+
     def lists(self, host: str) -> bool:
-        name, address = ascii_host(host), address_of(host)
-        for allowed in self.hosts:
-            if allowed.startswith("*."):
-                if f".{name}".endswith("." + ascii_host(allowed[2:])):
-                    return True
-            elif name == ascii_host(allowed) or (address and address == address_of(allowed)):
-                return True
-        return False
+        return is_named(host, self.hosts)
+
+    def is_own_internal(self, host: str) -> bool:
+        """Whether the user's own ranges and names hold it."""
+        if (address := address_of(host)) is None:
+            return is_reachable(host) and is_named(host, self.internal)
+        ranges = [ipaddress.ip_network(one) for one in self.internal if "/" in one]
+        inner = carried(address)
+        return any(address in one or (inner and inner[1] in one) for one in ranges)
+
+    def is_internal(self, host: str) -> bool:
+        return is_internal(host) or self.is_own_internal(host)
 
     def host_breach(self, host: str) -> tuple[str, str] | None:
         if self.lists(host):
             return None
-        if self.deny_internal and is_internal(host):
+        if self.deny_internal and self.is_internal(host):
             return "internal", "the host is internal"
         if not is_reachable(host):
             # A malformed name leads somewhere only through a wildcard in an outsider's zone.
@@ -117,12 +170,40 @@ class Policy:
     def breach(self, reading: Any) -> tuple[str, str] | None:
         """The rule that a consumer's reading breaks, and the reason in words."""
         goes_nowhere = reading.outcome != "ok" or "port" in getattr(reading, "refused", ())
-        return None if goes_nowhere else self._broken_rule(reading)
+        if goes_nowhere:
+            return None
+        if self.purpose == "origin" and reading.host == OPAQUE_ORIGIN and not reading.scheme:
+            is_meant = OPAQUE_ORIGIN in self.allow
+            return None if is_meant else ("host", "any site can send it, from a sandboxed frame")
+        if self.purpose == "redirect" and (reading.scheme or "").lower() in HOSTLESS_SCHEMES:
+            return None  # a browser follows no such Location
+        return self._broken_rule(reading)
+
+    def _unregistered(self, reading: Any) -> tuple[str, str] | None:
+        """Told against the registered URL that it comes nearest to."""
+        order = ["host", "scheme", "port", "path", "query", "fragment", None]
+        departures = (_departure(reading, url, self.purpose == "origin") for url in self.exact)
+        rule = max(departures, key=order.index)
+        return (rule, f"the {rule} is not the registered one") if rule else None
+
+    def _scheme_breach(self, reading: Any) -> tuple[str, str] | None:
+        scheme = (reading.scheme or "").lower()
+        if not scheme or scheme in self.schemes:
+            return None
+        is_link = self.purpose in LINK_PURPOSES
+        if is_link and runs_script(reading):
+            return "scheme", "it runs script"
+        if self.schemes and (reading.host or is_link or scheme in HOSTLESS_SCHEMES):
+            return "scheme", "the scheme is not allowed"
+        return None
 
     def _broken_rule(self, reading: Any) -> tuple[str, str] | None:
         scheme, host = (reading.scheme or "").lower(), reading.host
-        if scheme and scheme not in self.schemes and (host or scheme in HOSTLESS_SCHEMES):
-            return "scheme", "the scheme is not allowed"
+        registered = [urlsplit(url).hostname or "" for url in self.exact]
+        if self.exact and (host or scheme) and is_named(host or "", registered):
+            return self._unregistered(reading)
+        if breach := self._scheme_breach(reading):
+            return breach
         if not host:
             return None
         if (breach := self.host_breach(host)) or not is_reachable(host):
@@ -147,7 +228,7 @@ class Policy:
         return bool(
             reading.outcome == "ok"
             and reading.host
-            and (reading.scheme or "").lower() in self.schemes
+            and (not self.schemes or (reading.scheme or "").lower() in self.schemes)
             and (not self.hosts or self.lists(reading.host))
             and not (self.ports and "port" in getattr(reading, "refused", ()))
             and not self._broken_rule(reading)

@@ -1,43 +1,20 @@
 """What the audits of a validator and of a fetcher share: a policy, and the verdict on it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
 
-from urlrift.audit.policy import Policy, is_reachable
+from urlrift import config
+from urlrift.audit.baseline import Baseline, save
+from urlrift.audit.policy import Policy
 from urlrift.engine.question import Question
 from urlrift.engine.violations import Violation
 from urlrift.engine.work import Ground
-from urlrift.errors import UsageError
 from urlrift.model import Case, Finding, Subjects
-from urlrift.reference import whatwg
 from urlrift.store.run import Run
 from urlrift.text import clipped, counted, quoted
-
-
-def checked(policy: Policy) -> Policy:
-    """Every audit's policy comes through here, from the command line or from Python."""
-    if policy == Policy(schemes=()):
-        raise UsageError(
-            "say what the check should enforce: "
-            "--allow, --deny-internal, --base, --scheme, --port or --path-prefix"
-        )
-    for name in policy.allow:
-        if not is_reachable(name.removeprefix("*.")):
-            raise UsageError(f"--allow takes a host or *.HOST, with no scheme or port: not {name}")
-    if not all(type(port) is int and 0 < port < 65536 for port in policy.ports):
-        raise UsageError("--port takes a number from 1 to 65535")
-    if policy.path_prefix is not None and not policy.path_prefix.startswith("/"):
-        raise UsageError("--path-prefix must start with a slash")
-    try:
-        if policy.base is not None and not (
-            whatwg.parse(policy.base).host and Policy(base=policy.base).hosts
-        ):
-            raise ValueError
-    except (whatwg.Failure, ValueError):
-        raise UsageError("--base must be an absolute URL with a host") from None
-    schemes = [scheme.lower().rstrip(":/") for scheme in policy.schemes] or Policy.schemes
-    return Policy.from_json(policy.to_json() | {"schemes": schemes})
 
 
 @dataclass(frozen=True)
@@ -47,6 +24,12 @@ class Audit(Question):
     is_verified: ClassVar[bool] = True
     has_test_files: ClassVar[bool] = True
     policy: Policy
+    baseline: Baseline | None = field(default=None, kw_only=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(
+            type(self), **{one.name: getattr(self, one.name) for one in fields(self)}
+        ), ()
 
     def later(self, ground: Ground) -> Sequence[Case]:
         return ()
@@ -62,7 +45,27 @@ class Audit(Question):
         )
 
     def is_gap(self, finding: Finding) -> bool:
-        return finding.kind != "bypass"
+        return finding.kind in ("crash", "hang")
+
+    def fails(self, finding: Finding) -> bool:
+        return not (self.baseline and self.baseline.covers(finding))
+
+    def settles(self, finding: Finding) -> bool:
+        rules = config.current().ignores
+        is_ignored = any(one.covers(finding.id, name) for one in rules for name in finding.readings)
+        return finding.kind == "bypass" and self.fails(finding) and not is_ignored
+
+    def record(self, run: Run, findings: Sequence[Finding]) -> None:
+        if self.baseline and self.baseline.is_rewritten:
+            save(Path(self.baseline.path), self.policy, filter(self.baseline.covers, findings))
+
+    def remarks(self, finding: Finding) -> Iterator[str]:
+        if self.baseline and finding.kind == "bypass":
+            yield (
+                "It is new, or worse than before."
+                if self.fails(finding)
+                else "It is in the baseline."
+            )
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         bypasses = sum(finding.kind == "bypass" for finding in findings)
@@ -73,7 +76,10 @@ class Audit(Question):
         if run.settings.accepted:
             text += f", {run.settings.accepted:,} accepted"
         outside = run.graded.get("high")
-        return text + (f", {outside:,} led outside the policy." if outside else ".")
+        text += f", {outside:,} led outside the policy." if outside else "."
+        if refused := sum(one.count for one in findings if one.kind == "accept"):
+            text += f" {counted(refused, 'URL')} of --must-accept would stop working."
+        return text + (self.baseline.summary(findings) if self.baseline else "")
 
     def facts(self) -> Iterator[tuple[str, str]]:
         terms = {name.replace("_", " "): one for name, one in self.policy.to_json().items() if one}

@@ -1,23 +1,36 @@
 """From the options of an audit to the request for its run."""
 
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from urlrift.audit.baseline import Baseline, load, to_write
 from urlrift.audit.fetcher import FetcherAudit
 from urlrift.audit.policy import Policy
-from urlrift.audit.question import checked
+from urlrift.audit.purposes import checked
+from urlrift.audit.required import read_required
 from urlrift.audit.validator import ValidatorAudit
 from urlrift.engine.events import Listener
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
-from urlrift.parsers import catalogue
+from urlrift.parsers import catalogue, clients
 from urlrift.parsers.recipes import AdapterRecipe, Recipe, ScriptRecipe, file_in
 from urlrift.runs.ask import Launch, Request, ask
 from urlrift.store.run_folder import RunFolder
 
 DEFAULT_BUDGET = Budget(10, is_default=True)
-_CLIENTS = {"requests": "requests", "httpx": "httpx", "urllib3": "urllib3", "aiohttp": "yarl"}
+_BROWSER = "ref-whatwg"
+_USUAL_CLIENTS = ("requests-client", "httpx-client", "urllib3-client", "aiohttp-client")
+
+
+def _default_consumers(purpose: str | None, validator: Recipe) -> list[str]:
+    if purpose is None:
+        return [_BROWSER, *filter(clients.is_installed, _USUAL_CLIENTS)]
+    if purpose != "ssrf":
+        return [_BROWSER]
+    # Code hands a URL to a client of its own language.
+    language = "javascript" if isinstance(validator, ScriptRecipe) else "python"
+    return [one for one in catalogue.installed_clients() if clients.language(one) == language]
 
 
 def _names_a_function(recipe: Recipe) -> bool:
@@ -40,25 +53,48 @@ class Audit(NamedTuple):
     out: Path | None = None
     deadline: float | None = None
     home: str | None = None
+    must_accept: str | None = None  # a file of URLs
+    baseline: str | None = None
+    update: bool = False
+
+    def _baseline(self, policy: Policy) -> Baseline | None:
+        if self.baseline is None:
+            if self.update:
+                raise UsageError("--update needs --baseline FILE")
+            return None
+        path = Path(self.baseline)
+        return to_write(path) if self.update else load(path, policy)
 
     def request(self) -> Request:
         spec = catalogue.resolve(self.validator)
         is_function = _names_a_function(spec.recipe)
         if file_in(spec.recipe) and not is_function:
             raise UsageError(f"name the validator's function: {self.validator}:FUNCTION")
-        installed = (parser for client, parser in _CLIENTS.items() if find_spec(client))
-        consumers = catalogue.resolve_panel(self.consumers or ("ref-whatwg", *installed))
-        others = [one for one in consumers if one.name != spec.name]
+        policy = checked(self.policy)
+        if policy.base and not (policy.purpose or self.consumers or policy.deny_internal):
+            policy = replace(policy, purpose="redirect")
+        names = self.consumers or _default_consumers(policy.purpose, spec.recipe) or [_BROWSER]
+        others = [one for one in catalogue.resolve_panel(names) if one.name != spec.name]
         if is_function and not others:
             raise UsageError("a validator cannot be its own consumer; name a parser or a client")
-        question = ValidatorAudit(checked(self.policy), spec.name, is_function, spec.own)
+        question = ValidatorAudit(
+            policy,
+            spec.name,
+            is_function,
+            spec.own,
+            must_accept={} if self.must_accept is None else read_required(self.must_accept, policy),
+            baseline=self._baseline(policy),
+        )
         return Request(
             "audit", question, [spec, *others], self.budget, self.seed, self.home, self.deadline
         )
 
     def fetcher_request(self) -> Request:
         """With `validator` naming a function that fetches."""
-        question = FetcherAudit(checked(self.policy), self.validator)
+        if self.policy.purpose not in (None, "ssrf") or self.must_accept:
+            raise UsageError("--must-accept, and every purpose but ssrf, go with --validator")
+        policy = checked(self.policy)
+        question = FetcherAudit(policy, self.validator, baseline=self._baseline(policy))
         named = [catalogue.resolve(self.validator)]
         return Request("audit", question, named, self.budget, self.seed, self.home, self.deadline)
 

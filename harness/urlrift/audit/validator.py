@@ -2,18 +2,25 @@
 
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain
 from typing import ClassVar, Self
 
-from urlrift.audit import causes, inputs, passes
+from urlrift.audit import answers, causes, inputs, passes, patterns, required
 from urlrift.audit.causes import Bypass
-from urlrift.audit.claims import consents, followed, still_gets_past
-from urlrift.audit.policy import Policy
+from urlrift.audit.claims import (
+    Check,
+    destination,
+    followed,
+    returned,
+    seal_around,
+    still_gets_past,
+)
+from urlrift.audit.policy import OPAQUE_ORIGIN, Policy
 from urlrift.audit.question import Audit
-from urlrift.compare.claims import StandaloneTest
+from urlrift.compare.claims import StandaloneTest, claim_of
 from urlrift.engine.bench import Bench
 from urlrift.engine.events import Listener
 from urlrift.engine.homes import accepted, no_home
@@ -22,11 +29,12 @@ from urlrift.engine.violations import Violated, Violation, ViolationInspector
 from urlrift.engine.work import Batch, Ground, Outcome
 from urlrift.generate.hints import with_parts
 from urlrift.generate.home import Home
-from urlrift.model import Behaviour, Case, Clutter, Finding, Reading, Subjects
+from urlrift.model import CHECK, Behaviour, Case, Clutter, Finding, Hint, Json, Reading, Subjects
 from urlrift.parsers.catalogue import with_shape
+from urlrift.parsers.insides import own_files
 from urlrift.parsers.pace import OutOfTime
-from urlrift.parsers.seal import seal
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
+from urlrift.store import masking
 from urlrift.store.run import Run
 from urlrift.text import listed, quoted
 from urlrift.triage.reduce import reduce
@@ -46,10 +54,17 @@ class ValidatorAudit(Audit):
     own: bool
     blind: tuple[str, ...] = ()  # consumers that find no host even in an ordinary URL
     homeless: tuple[str, ...] = ()  # allowed names at which no URL was accepted
+    rewrites: bool = False  # whether consumers get what it returns, in place of its input
+    # From each URL that has to keep working to its place in the user's file. It is never stored.
+    must_accept: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def terms(self) -> Json:
+        return {key: one for key, one in super().terms.items() if key != "must_accept"}
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         return [
-            with_shape(spec, "validator") if spec.name == self.validator_function else spec
+            with_shape(spec, CHECK) if spec.name == self.validator_function else spec
             for spec in named
         ]
 
@@ -57,61 +72,76 @@ class ValidatorAudit(Audit):
     def validator_function(self) -> str | None:
         return self.validator if self.function else None
 
-    def _verdict(self, text: str, subjects: Subjects) -> Reading:
-        return followed(subjects[self.validator], Case(text, self.policy.base), as_typed=self.own)
+    def _check(self, subjects: Subjects) -> Check:
+        return Check(subjects[self.validator], self.policy, self.own, self.rewrites)
 
-    def _accepts(self, text: str, subjects: Subjects) -> bool:
-        return consents(self._verdict(text, subjects), self.policy, self.own)
+    def _goes(self, consumer: str, subjects: Subjects) -> Callable[[str], Reading]:
+        return partial(destination, subjects[consumer], policy=self.policy)
 
     def _consumers(self, subjects: Subjects) -> list[str]:
         return [name for name in subjects if name != self.validator] or [self.validator]
 
+    def hints(self, bench: Bench, _: None) -> tuple[Hint, ...]:
+        return (*super().hints(bench, None), *patterns.harvest(own_files(bench.panel)))
+
+    def _first_check(self, bench: Bench) -> Check:
+        """Before the answer for a home has shown whether it rewrites, only its own word can."""
+        declared = replace(self, rewrites=bench.panel.info[0].shape == "rewriter")
+        return declared._check(bench.panel.subjects)
+
     def homes(self, bench: Bench, words: Sequence[str], given: Home | None) -> tuple[Home, ...]:
         """One for each allowed name: `www` and `a` under one wildcard teach the same."""
-        seal()  # a consumer may be the user's code too
-        policy, subjects, words = self.policy, bench.panel.subjects, with_parts(words)
-        accepts = cache(lambda home: self._accepts(str(home), subjects))
-        guesses: Iterable[Home] = inputs.possible_homes(policy, words)
+        seal_around(self.policy)
+        policy, check, words = self.policy, self._first_check(bench), with_parts(words)
+        sources = [hint.word for hint in patterns.harvest(own_files(bench.panel)) if hint.own]
+        accepts = cache(lambda home: answers.keeps(check, str(home), policy))
+        guesses: Iterable[Home] = inputs.possible_homes(policy, words, sources)
         if given:  # it stands for its own name, and the others still need theirs
+            given = given._replace(tail="") if policy.purpose == "origin" else given
             guesses = chain([given], (one for one in guesses if one.host)) if accepts(given) else ()
         chosen: dict[str, Home] = {}
         for home in accepted(guesses, accepts, patience=1000 * max(1, len(policy.allow))):
             rule = next((name for name in policy.hosts if Policy((name,)).lists(home.host)), None)
             chosen.setdefault(rule or ("any" if home.host else "relative"), home)
         absolute = inputs.absolute(inputs.possible_homes(policy, words))
+        first = next(iter(chosen.values()), given or absolute)
+        if self.function:
+            answers.require_sense(check, str(first))
         if not chosen:
-            verdict = self._verdict(str(given or absolute), subjects)
-            reason = verdict.error or "a reading outside the policy"
-            raise no_home("the validator", given or absolute, reason, bool(given))
+            verdict = check.verdict(str(first))
+            reason = verdict.error or returned(verdict) or "a reading outside the policy"
+            raise no_home("the validator", first, reason, bool(given))
         found = sorted(
             chosen.values(),
             key=lambda one: (not one.host, one != given, not policy.lists(one.host)),
         )
-        if policy.base is None and "relative" in chosen:
-            bench.panel.notices.append(
-                "the validator accepts relative URLs, which only --base puts to the test"
-            )
-        # Tricks need a host to play on, even where only paths are accepted.
-        found += [] if found[0].host else [absolute._replace(tail=found[0].tail)]
-        return tuple(found)
+        bench.panel.notices += answers.untested(check, found, policy)
+        if found[0].host:
+            return tuple(found)
+        # Tricks need a host to play on, even where only paths or an app's own scheme are accepted.
+        is_path = found[0].tail.startswith("/")
+        return (*found, absolute._replace(tail=found[0].tail)) if is_path else (absolute, *found)
 
     def prepared(self, pool: LocalPool, ground: Ground) -> Self:
         hosts = [*(home.host for home in ground.homes), *Policy(base=self.policy.base).hosts]
-        homeless = (
-            name for name in self.policy.allow if not any(map(Policy((name,)).lists, hosts))
-        )
-        return replace(self, blind=pool.call(self._blind_consumers, None), homeless=tuple(homeless))
+        names = (name for name in self.policy.allow if name != OPAQUE_ORIGIN)
+        homeless = (name for name in names if not any(map(Policy((name,)).lists, hosts)))
+        blind, rewrites = pool.call(self._observed, ground.homes)
+        return replace(self, blind=blind, homeless=tuple(homeless), rewrites=rewrites)
 
-    def _blind_consumers(self, bench: Bench, _: None) -> tuple[str, ...]:
-        subjects, guess = (
-            bench.panel.subjects,
-            inputs.absolute(inputs.possible_homes(self.policy, ())),
-        )
-        outside = Case(guess.at(inputs.OUTSIDER), self.policy.base)
-        readings = {name: followed(subjects[name], outside) for name in self._consumers(subjects)}
-        return tuple(
-            name for name, one in readings.items() if one.outcome != "reject" and not one.host
-        )
+    def _observed(self, bench: Bench, homes: Sequence[Home]) -> tuple[tuple[str, ...], bool]:
+        """The consumers that are blind, and whether the validator rewrites."""
+        seal_around(self.policy)
+        subjects, check = bench.panel.subjects, self._first_check(bench)
+        guess = inputs.absolute(inputs.possible_homes(self.policy))
+        outside = guess.at(inputs.OUTSIDER)
+        readings = {
+            name: followed(subjects[name], Case(outside, self.policy.page))
+            for name in self._consumers(subjects)
+        }
+        blind = (name for name, one in readings.items() if one.outcome != "reject" and not one.host)
+        rewrites = self.own and answers.returns_urls(check, homes, self.policy)
+        return tuple(blind), check.rewrites or rewrites
 
     def gaps(self, run: Run) -> Iterator[str]:
         for name in self.homeless:
@@ -124,69 +154,134 @@ class ValidatorAudit(Audit):
 
     @property
     def essence(self) -> object:
-        return self.validator, self.policy
+        is_implied = self.policy.purpose in ("redirect", "ssrf")  # the first release had no name
+        return self.validator, replace(self.policy, purpose=None) if is_implied else self.policy
 
-    def _with_base(self, texts: Sequence[str]) -> list[Case]:
+    def _with_base(self, texts: Iterable[str]) -> list[Case]:
         return [Case(text, self.policy.base) for text in texts]
 
+    def _stock(self, ground: Ground) -> inputs.Stock:
+        return inputs.Stock(self.policy, ground.homes, with_parts(ground.words), ground.patterns)
+
+    def _after_the_given(self, texts: Iterable[str]) -> list[Case]:
+        """A known bypass is tried again, so that no seed decides whether it is still there."""
+        known = (one.input for one in self.baseline.known) if self.baseline else ()
+        return self._with_base(dict.fromkeys((*self.must_accept, *known, *texts)))
+
     def sweep(self, ground: Ground) -> Sequence[Case]:
-        return self._with_base(inputs.sweep(self.policy, ground.homes, with_parts(ground.words)))
+        return self._after_the_given(inputs.sweep(self._stock(ground)))
 
     def essential(self, ground: Ground) -> int:
-        return len(inputs.essential(self.policy, ground.homes, with_parts(ground.words)))
+        return len(self._after_the_given(inputs.essential(self._stock(ground))))
 
     def invent(self, seed: str, size: int, parents: Sequence[Case], ground: Ground) -> list[Case]:
-        words, texts = with_parts(ground.words), [parent.input for parent in parents]
-        return self._with_base(inputs.mutants(seed, size, self.policy, ground.homes, words, texts))
+        texts = [parent.input for parent in parents]
+        return self._with_base(inputs.mutants(seed, size, self._stock(ground), texts))
 
-    def _bypass(self, text: str, consumer: str, subjects: Subjects) -> Bypass | None:
-        reading = followed(subjects[consumer], Case(text, self.policy.base))
-        return causes.bypass_of(text, consumer, reading, self.policy)
+    def shown(self, case: Case) -> Case:
+        is_given = case.input in self.must_accept
+        return case._replace(input=masking.mask(Case(case.input)).input) if is_given else case
+
+    def shown_home(self, home: Home) -> str:
+        return str(home)
+
+    def _bypass(self, text: str, passed: str, consumer: str, subjects: Subjects) -> Bypass | None:
+        return causes.bypass_of(text, passed, consumer, self._goes(consumer, subjects), self.policy)
 
     def violations(
-        self, case: Case, subjects: Subjects, note: Callable[[Case], None] = lambda _: None
+        self,
+        case: Case,
+        subjects: Subjects,
+        note: Callable[[Case], None] = lambda _: None,
+        check: Check | None = None,
     ) -> Iterator[Violation]:
         """For the consumer that it takes furthest. `note` hears of each accepted case."""
-        verdict = self._verdict(case.input, subjects)
+        text, check = case.input, check or self._check(subjects)
+        verdict = check.verdict(text)
         if verdict.outcome in ("crash", "hang") and self.own:
             yield Violation(self.validator, "accept", verdict.outcome, likeness=verdict.outcome)
-        elif consents(verdict, self.policy, self.own):
-            note(case)
-            found = (self._bypass(case.input, name, subjects) for name in self._consumers(subjects))
+            return
+        passed = check.passed(text, verdict)
+        if text in self.must_accept and required.is_broken(text, passed, self.policy):
+            yield Violation(self.validator, "accept", "accept", likeness=passed is None)
+        elif passed is not None:
+            if not (check.rewrites and passed == check.fallback != text):
+                note(case)
+            found = (self._bypass(text, passed, one, subjects) for one in self._consumers(subjects))
             if worst := max(filter(None, found), key=lambda one: one.reach, default=None):
-                likeness = worst.rule, worst.reach, worst.tricks
+                likeness = worst.rule, worst.reach, worst.tricks, passes.oddness(worst)
                 yield Violation(worst.consumer, worst.component, "bypass", "high", "", likeness)
 
     def inspector(self, bench: Bench, ground: Ground) -> ViolationInspector:
-        seal()
-        return _Inspector(self, bench.panel.subjects, inputs.absolute(ground.homes))
+        seal_around(self.policy)
+        subjects = bench.panel.subjects
+        return _Inspector(self, subjects, self._check(subjects), inputs.absolute(ground.homes))
 
     def explain(self, case: Case, violation: Violation, subjects: Subjects, home: Home) -> Finding:
+        if violation.kind == "accept":
+            return self._broken_promise(case, violation, subjects)
         if violation.kind != "bypass":
-            return self.fault(case, violation, subjects)
+            return self.fault(self.shown(case), violation, subjects)
+        passed = cache(self._check(subjects).passed)
 
         @cache
         def bypass(candidate: Case) -> Bypass | None:
-            return self._bypass(candidate.input, violation.subject, subjects)
+            """A check that only accepts is asked last, and so seldom. It may be slow."""
+            text = passed(candidate.input) if self.rewrites else candidate.input
+            return (
+                None
+                if text is None
+                else self._bypass(candidate.input, text, violation.subject, subjects)
+            )
 
         def known(candidate: Case) -> Bypass:
-            found = bypass(candidate)
-            assert found
+            if not (found := bypass(candidate)):
+                raise OutOfTime  # its answer changed, so the input is logged as unplaced
             return found
 
         case = reduce(
             case,
-            lambda candidate: self._accepts(candidate.input, subjects),
+            lambda candidate: passed(candidate.input) is not None,
             _MOST_TRIES,
-            lambda one: self._with_base([*passes.candidates(known(one), home, self.policy)]),
+            lambda one: self._with_base(passes.candidates(known(one), home, self.policy)),
             lambda candidate, one: passes.is_simpler(bypass(candidate), known(one), home),
         )
         return self._finding(known(case), subjects)
 
+    def _broken_promise(self, case: Case, violation: Violation, subjects: Subjects) -> Finding:
+        """Shown masked, wherever the masked URL fares the same and is still within the policy."""
+        check, place, masked = self._check(subjects), self.must_accept[case.input], self.shown(case)
+        passed, instead = check.passed(case.input), check.passed(masked.input)
+        if (
+            (passed is None) == (instead is None)
+            and required.is_broken(masked.input, instead, self.policy)
+            and not required.objection(masked.input, self.policy)
+        ):
+            case, passed = masked, instead
+        name, deed = ("refused", "refuses") if passed is None else ("rewritten", "sends elsewhere")
+        title = f"The validator {deed} a URL that has to keep working"
+        result = "" if passed is None else f", for which it returns {quoted(passed)}"
+        found = self.finding(
+            f"required-{name}",
+            title,
+            f"{title}: that of {place}{result}.",
+            case,
+            violation,
+            subjects,
+        )
+        return replace(
+            found,
+            readings={self.validator: check.verdict(case.input)},
+            verdict="--must-accept lists it.",
+            impact="A link, a redirect or a request that users rely on stops working.",
+            defence="Have the check accept it, or take it out of the file, and audit again.",
+            clutter=Clutter(distance=list(self.must_accept.values()).index(place)),
+        )
+
     def _finding(self, bypass: Bypass, subjects: Subjects) -> Finding:
         case, consumers = Case(bypass.text, self.policy.base), self._consumers(subjects)
-        readings = {self.validator: self._verdict(bypass.text, subjects)}
-        readings |= {name: followed(subjects[name], case) for name in consumers}
+        readings = {self.validator: self._check(subjects).verdict(bypass.text)}
+        readings |= {name: self._goes(name, subjects)(bypass.passed) for name in consumers}
         breaches = {name: self.policy.breach(readings[name]) for name in consumers}
         misled = tuple(name for name, one in breaches.items() if one and one[0] == bypass.rule)
         held = tuple(name for name in consumers if name not in misled)
@@ -195,12 +290,13 @@ class ValidatorAudit(Audit):
         what = "a malformed URL" if is_odd else trick["what"]
         component, title = bypass.component, f"The validator accepts {what}"
         value = quoted(getattr(bypass.reading, component) or "the default")
+        result = f", returns {quoted(bypass.passed)}" * (bypass.passed != bypass.text)
         return Finding(
             id=bypass.id,
             severity="high",
             component=component,
             kind="bypass",
-            cause=f"{title}, and {bypass.consumer} reads the {component} as {value}: "
+            cause=f"{title}{result}, and {bypass.consumer} reads the {component} as {value}: "
             f"{self.policy.violation(bypass.reading)}.",
             case=case,
             readings=readings,
@@ -212,18 +308,27 @@ class ValidatorAudit(Audit):
             verdict=f"Outside the policy for {listed(misled)}.",
             category=rule["class"],
             impact=rule["impact"],
-            defence=trick["fix"],
+            defence=f"{trick['why']} {causes.ADVICE[causes.advice_for(self.policy)]}",
             reach=bypass.reach,
             clutter=Clutter(distance=passes.oddness(bypass)),
         )
 
     @property
-    def standalone_test(self) -> StandaloneTest:
-        return still_gets_past
+    def standalone_test(self) -> StandaloneTest | None:
+        """A script holds the browser's reading of one text, and a mended rewriter gives another."""
+        return None if self.rewrites else still_gets_past
+
+    def holds(self, finding: Finding, bench: Bench) -> bool:
+        if self.standalone_test:
+            return super().holds(finding, bench)
+        return still_gets_past(claim_of(finding), bench.panel.subjects, self.terms)
 
     def readings(self, finding: Finding, subjects: Subjects) -> dict[str, Reading]:
-        found = {name: followed(read, finding.case) for name, read in subjects.items()}
-        return found | {self.validator: self._verdict(finding.case.input, subjects)}
+        check, text = self._check(subjects), finding.case.input
+        verdict = check.verdict(text)
+        passed = check.passed(text, verdict) or text
+        others = (name for name in subjects if name != self.validator)
+        return {self.validator: verdict} | {n: self._goes(n, subjects)(passed) for n in others}
 
     def grades_without(
         self, finding: Finding, ignored: Collection[str], pool: Callable[[], LocalPool]
@@ -239,9 +344,9 @@ class ValidatorAudit(Audit):
 class _Inspector(ViolationInspector):
     """Also counts what is accepted, offers it for mutation, and steers clear of known hangs."""
 
-    def __init__(self, audit: ValidatorAudit, subjects: Subjects, home: Home) -> None:
+    def __init__(self, audit: ValidatorAudit, subjects: Subjects, check: Check, home: Home) -> None:
         super().__init__(self._violations_of, partial(audit.explain, subjects=subjects, home=home))
-        self._audit, self._subjects = audit, subjects
+        self._audit, self._subjects, self._check = audit, subjects, check
         self._accepted: list[Case] = []
         self._answered: set[str] = set()  # every character of an input that got an answer
         self._hanging: list[set[str]] = []  # for each hang, the characters that were new in it
@@ -251,7 +356,9 @@ class _Inspector(ViolationInspector):
         characters = set(case.input)
         if any(blamed <= characters for blamed in self._hanging):
             return []  # each would cost a whole deadline, and the run is inconclusive already
-        found = list(self._audit.violations(case, self._subjects, self._accepted.append))
+        found = list(
+            self._audit.violations(case, self._subjects, self._accepted.append, self._check)
+        )
         if not any(one.kind == "hang" for one in found):
             self._answered |= characters
         elif blamed := {one for one in characters - self._answered if not one.isalnum()}:
@@ -269,8 +376,10 @@ class _Inspector(ViolationInspector):
         self._accepted.clear()
         found = super().suspects(cases, batch, outcome)
         outcome.accepted += len(self._accepted)
+        outcome.may_hang = bool(self._hanging or self._hangs)
         for case in self._accepted:
             shape = re.sub(r"[A-Za-z0-9.]+", "x", case.input).encode(errors="replace")
-            if len(shape) < 16:  # longer ones are mostly debris
+            # Longer ones are mostly debris, and the user's own URLs are not to be stored.
+            if len(shape) < 16 and case.input not in self._audit.must_accept:
                 outcome.novel.append((zlib.crc32(shape), case))
         return found

@@ -4,6 +4,7 @@ import ipaddress
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from urlrift.compare.addresses import class_of
 from urlrift.compare.literal import as_written
 from urlrift.compare.purpose import normalise
 from urlrift.model import Case
@@ -11,7 +12,6 @@ from urlrift.reference import whatwg
 from urlrift.reference.rfc3986 import Reference
 from urlrift.text import quoted
 
-_DOCUMENTATION = ("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "2001:db8::/32")
 # Scripts that one language writes together (UTS #39, "highly restrictive").
 _NATURAL_MIXES = (
     {"LATIN", "HAN", "HIRAGANA", "KATAKANA"},
@@ -38,14 +38,7 @@ def address_class(host: str) -> str | None:
         address = ipaddress.ip_address(host.removeprefix("[").removesuffix("]"))
     except ValueError:
         return None
-    if mapped := getattr(address, "ipv4_mapped", None):
-        return f"IPv4-mapped {address_class(str(mapped))}"
-    if any(address in ipaddress.ip_network(network) for network in _DOCUMENTATION):
-        return "documentation"
-    for name in ("unspecified", "loopback", "link_local", "multicast", "private", "reserved"):
-        if getattr(address, f"is_{name}"):
-            return name.replace("_", "-")
-    return "public" if address.is_global else "shared"
+    return class_of(address)
 
 
 def _registrable_domain(host: str) -> str | None:

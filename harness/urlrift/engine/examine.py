@@ -40,7 +40,7 @@ class Examiner:
         self._redaction = Redaction(ground.secrets)
         self._coverage = Coverage(bench.panel, Case(str(ground.home)), question.traces_built_in)
         self._signatures: set[int] = set()
-        self._epoch, self._stride = bench.epoch, 1
+        self._epoch, self._stride, self._is_settled = bench.epoch, 1, False
         self._shown: defaultdict[str, set[Example]] = defaultdict(set)
 
     def examine(self, batch: Batch) -> Outcome:
@@ -58,7 +58,11 @@ class Examiner:
                 if suspect:
                     source = batch.sources[number] if batch.sources else None
                     self._file(suspect, batch, source, outcome)
-            if batch.steered and not batch.masked and time.time() < batch.until:
+            if (
+                batch.steered
+                and not (batch.masked or outcome.may_hang)
+                and time.time() < batch.until
+            ):
                 outcome.covering = self._storable(self._coverage.new_lines(cases[: outcome.inputs]))
                 self._coverage.note_sent(outcome.covering)
         outcome.novel = self._storable(outcome.novel)
@@ -73,6 +77,8 @@ class Examiner:
             until, longest = max(until, bench.opened + bench.setup.deadline), 8
         bench.panel.pace.cutoff = until + 2 * bench.setup.deadline
         while done < len(cases) and (started := time.time()) < until:
+            if self._is_settled and started >= batch.until_settled:
+                return
             end = done + self._stride
             stride = batch._replace(expected=batch.expected[done:end])
             yield from self.inspector.suspects(cases[done:end], stride, outcome)
@@ -98,6 +104,7 @@ class Examiner:
                     finding = self._discretion.finding(self._redaction.finding(cause.finding()))
                     cause.id, cause.sent_in = finding.id, bench.epoch
                     outcome.findings.append(finding)
+                    self._is_settled |= self.question.settles(finding)
             return list(causes), signature
         except OutOfTime:  # the input is logged as unplaced
             return [], None

@@ -17,13 +17,14 @@ from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.events import Listener
 from urlrift.engine.homes import find_home
 from urlrift.engine.pool import LocalPool
+from urlrift.engine.tasks import harvest
 from urlrift.engine.violations import Violation, ViolationInspector
 from urlrift.engine.wording import Wording
 from urlrift.engine.work import BATCH_SIZE, Ground, Inspector
 from urlrift.generate import corpora, sweep
 from urlrift.generate.grammar import random_cases
 from urlrift.generate.home import Home
-from urlrift.model import DEFAULT_DEADLINE, Behaviour, Case, Finding, Json, Reading, Subjects
+from urlrift.model import DEFAULT_DEADLINE, Behaviour, Case, Finding, Hint, Json, Reading, Subjects
 from urlrift.parsers.serve import import_target
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
 from urlrift.store.run import Run
@@ -70,6 +71,10 @@ class Question(Wording):
     @property
     def is_parallel(self) -> bool:
         return True
+
+    def hints(self, bench: Bench, _: None) -> tuple[Hint, ...]:
+        """What the source of the user's own subjects suggests."""
+        return harvest(bench, None)
 
     def prepared(self, pool: LocalPool, ground: Ground) -> Self:
         """With whatever only the running subjects can tell."""
@@ -194,6 +199,13 @@ class Question(Wording):
     def fails(self, finding: Finding) -> bool:
         """Whether it makes the command exit 1 with no `--fail-on`."""
         return True
+
+    def settles(self, finding: Finding) -> bool:
+        """Whether it decides the verdict, so that a default budget need stretch no further."""
+        return False
+
+    def record(self, run: Run, findings: Sequence[Finding]) -> None:
+        """Writes what it keeps outside the run folder, at the end of a complete run."""
 
     @property
     def gives_verdict(self) -> bool:

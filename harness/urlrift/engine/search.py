@@ -55,6 +55,7 @@ class Search:
         self._started, self._issued, self._spent = time.time(), 0, 0.0
         self.essential = question.essential(ground)
         self.has_read_its_files = not files
+        self._is_settled = False
 
     def restore(self, state: SearchState, run: Run) -> None:
         state.sizes, state.swept = state.sizes or self.state.sizes, state.swept or run.inputs
@@ -73,7 +74,8 @@ class Search:
             self._started = time.time() - self._spent
             for batch in coming:
                 insists = budget.is_default and self._issued < self.essential
-                until = math.inf if insists else self._started + budget.seconds
+                due = self._started + budget.seconds
+                until = math.inf if insists and not self._is_settled else due
                 if self._issued >= budget.runs or time.time() >= until:
                     return
                 cases = batch.cases
@@ -86,6 +88,7 @@ class Search:
                     if isinstance(cases, Invention)
                     else cases[:size],
                     until=until,
+                    until_settled=due,
                     steered=question.invents,
                     log_all=self._log_all,
                 )
@@ -137,6 +140,7 @@ class Search:
         if state.batches * self._question.batch_size < self.essential:
             state.swept += outcome.inputs
         state.batches += 1
+        self._is_settled |= any(map(self._question.settles, outcome.findings))
         self._keep(outcome.novel)
         uncovering = len(state.corpus)
         self._keep(outcome.covering)

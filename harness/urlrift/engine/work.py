@@ -32,7 +32,11 @@ class Ground(NamedTuple):
 
     @property
     def words(self) -> tuple[str, ...]:
-        return tuple(hint.word for hint in self.hints)
+        return tuple(hint.word for hint in self.hints if not hint.is_pattern)
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return tuple(hint.word for hint in self.hints if hint.is_pattern)
 
 
 class Invention(NamedTuple):
@@ -51,6 +55,7 @@ class Batch(NamedTuple):
     masked: bool = False
     expected: Sequence[Reading | None] = ()
     until: float = math.inf  # wall-clock time at which to return what there is
+    until_settled: float = math.inf  # the same, once a finding has settled the verdict
     steered: bool = False  # whether anyone wants the inputs with new behaviour
 
 
@@ -65,6 +70,7 @@ class Outcome:
     log: list[str] = field(default_factory=list)
     novel: list[tuple[int, Case]] = field(default_factory=list)  # behaviour's signature, input
     covering: list[tuple[int, Case]] = field(default_factory=list)  # a new branch, input
+    may_hang: bool = False  # some cases were passed over as hangs, so none is traced
     accepted: int = 0  # by an audited check
     splits: Counter[tuple[int, int, int]] = field(default_factory=Counter)
     opinions: Counter[int] = field(default_factory=Counter)  # by who accepted or refused

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from urlrift import config
 from urlrift.errors import UsageError
-from urlrift.model import REFERENCES, SHAPES
+from urlrift.model import CHECK, REFERENCES, SHAPES
 from urlrift.parsers import clients, foreign, pinned, scripts
 from urlrift.parsers.recipes import (
     AdapterRecipe,
@@ -182,7 +182,7 @@ def with_shape(spec: ParserSpec, shape: str | None) -> ParserSpec:
     """Taken for that shape, whatever it returns. A parser's `href` makes it a rewriter."""
     if shape is None:
         return spec
-    if shape not in SHAPES:
+    if shape not in (*SHAPES, CHECK):
         raise UsageError(f"unknown shape {shape!r}; choose from {', '.join(SHAPES)}")
     if isinstance(spec, Piped):
         return replace(spec, stages=(*spec.stages[:-1], with_shape(spec.stages[-1], shape)))

@@ -20,7 +20,7 @@ from urlrift.parsers.reader import WrongType, traits_of
 _OURS = "urlrift_adapters."
 _FUNCTION_TRAITS = ("empty-is-absent", "fills-port")  # a function cannot declare these
 _DECLARATIONS = ("REFUSALS", "ALSO_REFUSALS", "LEAKS", "SETTERS", "VERSION", "DISTRIBUTION")
-_NO_VERDICTS = {"tuple": "a tuple", "message": "an error message"}
+_NO_VERDICTS = {"tuple": "a tuple", "message": "an error message", "other": "an object"}
 
 
 def _as_parser(result: Any, may_be_empty: bool) -> dict[str, Any]:
@@ -58,6 +58,11 @@ class _Verdicts:
             kind = kind_of_result(result, url)
             if kind == "tuple" or (kind == "message" and self._gives_no_text):
                 raise WrongType(f"a verdict must be true or false, not {_NO_VERDICTS[kind]}")
+            if kind == "components":
+                href, text = components_of(result).get("href"), str(result)
+                return {"href": href or (text if kind_of_result(text, url) == "url" else None)}
+            if kind in ("url", "message"):
+                return _as_rewriter(result)
         return {}
 
 
@@ -76,7 +81,7 @@ def _as_joined(result: Any) -> Any:
 
 def adapt_function(function: Any, example: str, home: str = "", shape: str | None = None) -> Any:
     """An adapter for a function that takes a URL. Raises TypeError if its verdicts are unclear."""
-    found = probe(function, example, home, shape)
+    found = probe(function, example, home, "validator" if shape == "check" else shape)
     if found.unclear:
         raise TypeError(
             f"it returns {_NO_VERDICTS[found.unclear]}, which would count as true; "

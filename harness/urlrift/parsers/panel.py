@@ -9,7 +9,7 @@ from itertools import count
 
 from urlrift.compare.clients import CLIENT_TRAITS
 from urlrift.errors import UsageError
-from urlrift.model import URL_COMPONENTS, Case, ParserInfo, Reading, Subjects
+from urlrift.model import CHECK, URL_COMPONENTS, Case, ParserInfo, Reading, Subjects
 from urlrift.parsers.child import ChildParser
 from urlrift.parsers.dialling import as_client
 from urlrift.parsers.loading import load, version_of
@@ -82,7 +82,7 @@ class ShapedParser:
 
     def __init__(self, inner: LocalParser | ChildParser, shape: str) -> None:
         self.inner, self.info, self._shape = inner, inner.info, shape
-        if shape in _TRAITS_OF_SHAPE:
+        if (shape := shape.replace(CHECK, "validator")) in _TRAITS_OF_SHAPE:
             self.info = inner.info._replace(shape=shape, traits=_TRAITS_OF_SHAPE[shape])
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:

@@ -40,7 +40,7 @@ class Probe(NamedTuple):
     lacking: list[str]  # the components that its results never have
     is_canonical: bool
     none_accepts: bool
-    unclear: str  # "tuple" or "message", if it gives one of those as a verdict
+    unclear: str  # "tuple", "message" or "other", if it gives one of those as a verdict
 
 
 def awaited(result: Any) -> Any:
@@ -163,6 +163,7 @@ def probe(function: Any, example: str, home: str, shape: str | None) -> Probe:
     is_validator = accepted == "none" or "false" in ordinary
     shape = shape or _SHAPE_OF_KIND.get(accepted, "validator" if is_validator else "unknown")
     unclear = "tuple" if verdicts & {"tuple", "values"} else "message" * ("message" in verdicts)
+    unclear = unclear or "other" * (shape == "validator" and junk == ["other"] * len(_JUNK))
     known = [*last.get("present", COMPONENTS), *last.get("spared", ())]
     lacking = [name for name in COMPONENTS if name not in known]
     return Probe(

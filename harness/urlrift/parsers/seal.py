@@ -11,7 +11,7 @@ import re
 import socket
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 # Only ever a string. Checks refuse the documentation ranges, which are not global.
@@ -32,6 +32,7 @@ class Network:
         self.names: Mapping[str, Sequence[Sequence[str]]] = {}
         self.lookups: Counter[str] = Counter()
         self.refused: list[Endpoint] = []
+        self.is_private: Callable[[str], bool] = lambda name: False
 
     def resolve(self, name: str) -> Sequence[str]:
         if answers := self.names.get(name):
@@ -39,6 +40,8 @@ class Network:
             return answers[min(self.lookups[name], len(answers)) - 1]
         if name == "localhost" or name.endswith(".localhost"):
             return ("127.0.0.1", "::1")
+        if self.is_private(name):
+            return ("10.0.0.1",)
         # No top-level domain starts with a digit: this is a malformed address.
         numeric = name.rstrip(".").rpartition(".")[2][:1].isdigit()
         return (PUBLIC,) if _RESOLVABLE.fullmatch(name) and not numeric else ()

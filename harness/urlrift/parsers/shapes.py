@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from urlrift.compare.literal import components_as_written
-from urlrift.model import URL_COMPONENTS, Case, Reading
+from urlrift.model import CHECK, URL_COMPONENTS, Case, Reading
 
 _NO_COMPONENTS = (None,) * len(URL_COMPONENTS)
 
@@ -24,9 +24,10 @@ def _in_shape(reading: Reading, shape: str) -> Reading:
         return reading
     if shape == "rewriter":
         return _rewritten(reading)
-    if shape == "validator":
+    if shape in ("validator", CHECK):
         refusal = f"Refusal: it refuses the {', '.join(sorted(reading.refused))}"
-        return Reading("reject", error=refusal) if reading.refused else Reading("ok")
+        accepted = Reading("ok", built=reading if shape == CHECK and reading.href else None)
+        return Reading("reject", error=refusal) if reading.refused else accepted
     if reading[1:8] != _NO_COMPONENTS:
         return reading
     # The shape is unknown, so the reading speaks for itself.

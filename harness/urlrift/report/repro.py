@@ -16,7 +16,7 @@ from urlrift.engine.discretion import LABEL
 from urlrift.engine.question import Question
 from urlrift.engine.redaction import WITHHELD
 from urlrift.generate.home import PLAIN_HOME, Home
-from urlrift.model import REFERENCES, Case, Finding, Json
+from urlrift.model import CHECK, REFERENCES, Case, Finding, Json
 from urlrift.parsers import clients
 from urlrift.parsers import scripts as javascript
 from urlrift.parsers.loading import load
@@ -177,7 +177,7 @@ def _standalone(run: Run, question: Question, finding: Finding) -> Json:
     # A reference's reading stands in for the reference, unless nothing else would run.
     for name in [one for one in subjects if one not in REFERENCES] or subjects:
         for recipe in stages_of(run.recipes[name]):
-            shape = "validator" if name == question.validator_function else shape_in(recipe)
+            shape = CHECK if name == question.validator_function else shape_in(recipe)
             code, called = _opening(recipe, finding.case, run.parsers[name], home, shape)
             subjects[name].append(code)
             tools.update(called, ["piped"] * (len(subjects[name]) > 1))

@@ -141,6 +141,7 @@ def _conclude(
     results = publish(Results(folder, run, question, findings))
     if complete:  # not sooner, or a kill could leave it complete without its reports
         checkpoint.discard(folder)
+        question.record(run, findings)
     return results
 
 

@@ -11,7 +11,7 @@ from urlrift.engine.events import Listener
 from urlrift.engine.pool import LocalPool, all_cores
 from urlrift.engine.question import Question
 from urlrift.engine.redaction import Redaction
-from urlrift.engine.tasks import harvest, secrets
+from urlrift.engine.tasks import secrets
 from urlrift.engine.work import Ground
 from urlrift.errors import UsageError
 from urlrift.generate.home import PLAIN_HOME, Home
@@ -77,9 +77,10 @@ def staged(
     setup = Setup(tuple(question.subjects(named, listen)), deadline, home=given)
     with ExitStack() as stack:
         pool = stack.enter_context(LocalPool(setup, jobs, listen))
-        hints = pool.call(harvest, None)
+        hints = pool.call(question.hints, None)
         # A home is stored, so only the subject's own file may suggest one.
-        homes = pool.call(partial(_homes, question, given), [h.word for h in hints if h.own])
+        words = [hint.word for hint in hints if hint.own and not hint.is_pattern]
+        homes = pool.call(partial(_homes, question, given), words)
         ground = Ground(homes, hints, pool.call(secrets, None))
         if homes[0] != (given or PLAIN_HOME) and any(spec.own for spec in setup.specs):
             pool.close()  # what a function's results lack is learnt at the home, as it loads
