@@ -46,7 +46,7 @@ class Config:
 
     def intended_by(self, subject: str) -> tuple[str, ...]:
         """What is declared for a subject also holds for each of its releases."""
-        names = {subject, without_release(subject)}
+        names = {subject, without_release(subject), without_release(subject).removeprefix("./")}
         found = (
             one for key, one in self.intended.items() if any(fnmatchcase(n, key) for n in names)
         )

@@ -7,7 +7,7 @@ from urlrift.laws import cases
 from urlrift.laws.folding import folded
 from urlrift.laws.inspector import TrialInspector
 from urlrift.laws.judge import Judge
-from urlrift.laws.subject import Subject, abilities_of, habits_of
+from urlrift.laws.subject import Subject, abilities_of, manner_of
 from urlrift.laws.trial import LawTrial
 from urlrift.model import ParserInfo, Reading
 from urlrift.parsers.reader import reader
@@ -32,8 +32,8 @@ def _read_all(subject, shape):
 def judge_of():
     def make(subject, shape="parser", standard=None):
         read_all, info = _read_all(subject, shape), ParserInfo("mine", shape=shape)
-        habits = habits_of(Subject(read_all, info), PLAIN_HOME)
-        return Judge(Subject(read_all, info, habits), standard)
+        manner = manner_of(Subject(read_all, info), PLAIN_HOME)
+        return Judge(Subject(read_all, info, manner), standard)
 
     return make
 
@@ -49,7 +49,9 @@ def bugs_of(judge_of):
         inspector = TrialInspector(LawTrial("mine", judge, lambda _: None), PLAIN_HOME)
         suspects = filter(None, inspector.suspects(sweep, Batch(sweep), Outcome()))
         causes = {id(c): c for one in suspects for c in inspector.causes(one, True)[0]}
-        findings = folded(Ledger(c.finding() for c in causes.values()).findings(), PLAIN_HOME)
+        findings = folded(
+            Ledger(c.finding() for c in causes.values()).findings(), PLAIN_HOME, shape
+        )
         return sorted((f for f in findings if f.judgement.standing == "bug"), key=importance)
 
     return find

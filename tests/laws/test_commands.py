@@ -125,3 +125,32 @@ def test_a_finding_out_of_a_shorter_runs_reach_is_no_change(urlrift, findings_in
         urlrift("test", "urllib", "--runs", runs, "--jobs", 1, "--out", name)
     assert len(bugs_in(findings_in("long"))) > len(bugs_in(findings_in("short")))
     assert json.loads(urlrift("diff", "short", "long", "--json").stdout) == []
+
+
+PARSERS = """\
+from urllib.parse import urlsplit
+
+def whole(url):
+    return {"host": urlsplit(url).hostname, "port": urlsplit(url).port, "path": urlsplit(url).path}
+
+def worse(url):
+    return {"host": urlsplit(url).hostname, "path": {}[0] if ";" in url else urlsplit(url).path}
+
+def misnamed(url):
+    return {"scheme": urlsplit(url).scheme, "domain": urlsplit(url).hostname}
+"""
+
+
+def test_a_lost_component_and_a_new_crash_are_regressions(urlrift, tmp_path):
+    (tmp_path / "mine.py").write_text(PARSERS)
+    found = json.loads(urlrift("diff", "mine.py:whole", "mine.py:worse", *QUICK, "--json").stdout)
+    assert {one["component"] for one in found if one["status"] == "regressed"} >= {"port", "error"}
+
+
+def test_a_parser_that_gives_next_to_nothing_is_not_cleared(urlrift, tmp_path, run_in):
+    (tmp_path / "mine.py").write_text(PARSERS)
+    for name in ("misnamed", "whole"):
+        urlrift("test", f"mine.py:{name}", "--runs", 5, "--jobs", 1, "--out", name)
+    assert any("neither a host nor a path" in gap for gap in run_in("misnamed")["gaps"])
+    done = urlrift("merge", "misnamed", "whole", "--out", "both")
+    assert done.returncode == 2 and "different questions" in done.stderr

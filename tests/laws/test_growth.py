@@ -2,8 +2,11 @@
 
 import pytest
 
+from urlrift.compare.literal import split
 from urlrift.laws import growth
-from urlrift.model import Case
+from urlrift.laws.judge import Judge
+from urlrift.laws.subject import Subject
+from urlrift.model import Case, ParserInfo, Reading
 
 PUMP = Case("http://a.example/" + "x/" * (growth.PUMP_LENGTH // 2))
 
@@ -22,3 +25,18 @@ def test_time_grows_in_step_with_length(judge_of, monkeypatch, cost, faults):
 
     monkeypatch.setattr(growth.time, "perf_counter", lambda: clock[0])
     assert [one.symptom for one in judge_of(rewrite, "rewriter").breaches(PUMP)] == faults
+
+
+def test_exponential_time_is_shown_on_a_short_url_and_then_spared():
+    asked = []
+
+    def read_all(cases):
+        asked.extend(cases)
+        is_stuck = (len(split(one.input).query or "") > 30 for one in cases)
+        return [Reading("hang" if stuck else "ok") for stuck in is_stuck]
+
+    judge = Judge(Subject(read_all, ParserInfo("mine", shape="validator")), None)
+    [slow] = [case for case in growth.pumps(joins=False) if judge.breaches(case)]
+    assert slow.length < 100
+    assert judge.breaches(long := Case("http://a.example/?" + "k" * 35)) == ()
+    assert long not in asked

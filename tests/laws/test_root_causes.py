@@ -9,6 +9,7 @@ import pytest
 from urlrift_adapters.python import ref_rfc_adapter, ref_whatwg_adapter
 
 from urlrift.compare.literal import split
+from urlrift.errors import UsageError
 from urlrift.laws import cases
 from urlrift.laws.features import EXOTIC, features_in, pieces_of, table
 from urlrift.laws.subject import Abilities
@@ -156,3 +157,30 @@ def test_the_sweep_has_every_pair_of_kins_in_two_slots():
         for other in kins(second)
     }
     assert wanted - met == set()
+
+
+def test_an_added_parameter_is_a_habit_that_hides_nothing(bugs_of):
+    def tag(url):
+        pairs = [one for one in (split(url).query or "").split("&") if one != "via=app"]
+        query = "&".join([*pairs[split(url).query is None :], "via=app"])
+        return split(url)._replace(query=query.replace("%2B", "+")).recompose()
+
+    found = [one.judgement.symptom for one in bugs_of(tag, "rewriter") if one.harm > 62]
+    assert found == ["plus-and-space"]
+
+
+def test_one_edit_to_the_whole_url_is_one_finding(bugs_of):
+    found = bugs_of(lambda url: url.replace("~", "-"), "rewriter")
+    assert len(found) == 1 and len({one.component for one in found[0].behaviours}) > 2
+
+
+def test_a_check_of_one_host_may_refuse_all_others(bugs_of):
+    def check(url):
+        return whatwg_href(url) and whatwg.parse(url).origin == "http://a.example"
+
+    assert bugs_of(check, "validator") == []
+
+
+def test_a_part_of_a_url_is_no_rewrite(bugs_of):
+    with pytest.raises(UsageError, match="no URL with a host"):
+        bugs_of(lambda url: split(url).host, "rewriter")

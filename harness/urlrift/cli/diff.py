@@ -11,6 +11,7 @@ from urlrift.cli.running import budget
 from urlrift.cli.test import DEFAULT_BUDGET, standard_option
 from urlrift.errors import UsageError
 from urlrift.laws.folders import Change, changes_between
+from urlrift.laws.intended import checked
 from urlrift.laws.question import Releases
 from urlrift.model import STATUSES
 from urlrift.parsers.catalogue import resolve
@@ -77,7 +78,7 @@ def command(
         if folders == 1:
             raise UsageError("give two run folders, or two SPECs, not one of each")
         return _folders(Path(old), Path(new), as_json, fail_on)
-    question = Releases(standard, config.current().intended_by(new))
+    question = Releases(standard, checked(config.current().intended_by(new)))
     specs = [resolve(old), resolve(new)]
     if old == new:
         raise UsageError("give two different SPECs, such as yarl==1.9.4 and yarl==1.9.5")

@@ -6,6 +6,7 @@ from urlrift import config
 from urlrift.cli import options
 from urlrift.cli.running import asks, budget
 from urlrift.engine.search import Budget
+from urlrift.laws.intended import checked
 from urlrift.laws.question import Laws
 from urlrift.laws.standards import STANDARDS
 from urlrift.model import SHAPES
@@ -42,7 +43,7 @@ def command(
     deadline: float | None,
 ) -> Request:
     """List the bugs of one function or library that handles URLs. Exits 1 if it has any."""
-    question = Laws(standard, config.current().intended_by(spec))
+    question = Laws(standard, checked(config.current().intended_by(spec)))
     limit = budget(seconds, runs, DEFAULT_BUDGET)
     return Request(
         "test", question, [with_shape(resolve(spec), shape)], limit, seed, None, deadline

@@ -18,7 +18,7 @@ class Symptom(NamedTuple):
 SYMPTOMS = {
     "crash": Symptom(DISTINCT, "crashes"),
     "hang": Symptom(DISTINCT, "gives no answer in time"),
-    "slow": Symptom(DISTINCT, "takes time that grows faster than the {}"),
+    "slow": Symptom(DISTINCT, "is slow on a repetitive {}"),
     "refused": Symptom(VAGUE, "refuses it"),
     "accepted": Symptom(DISTINCT, "accepts it"),
     "lost": Symptom(VAGUE, "loses the {}"),

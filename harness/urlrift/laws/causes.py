@@ -8,11 +8,12 @@ import re
 from typing import NamedTuple
 
 from urlrift.laws.breach import CHOICE, SLIGHT, TELLING, VAGUE, kind_of
-from urlrift.laws.features import EXOTIC, UNUSUAL, Feature, Piece, pieces_of
+from urlrift.laws.features import EXOTIC, PLAIN, UNUSUAL, Feature, Piece, pieces_of
 from urlrift.laws.harm import harm_of, rarity_of, severity_of
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import Root, Roots, weight, with_text
 from urlrift.laws.standards import ruling_on
+from urlrift.laws.subject import Subject
 from urlrift.triage.rulebook import slug
 
 _FILLER = re.compile(r"[a-z]|x+|example|[0-9a-f]+")
@@ -69,8 +70,6 @@ def _effect(root: Root) -> str:
         return slug(f"crash {breach.detail}")[:80].rstrip("-")
     if symptom in _OF_THE_WHOLE:
         return slug(f"{operation} {_OF_THE_WHOLE[symptom]}")
-    if breach.nature == SLIGHT and component == "fragment":  # one quoter writes them both
-        component = "query"
     is_its_own = case.build and case.build.component == component
     return slug(f"{operation} {'' if is_its_own else component} {symptom}")
 
@@ -102,17 +101,21 @@ def _name(root: Root, is_bug: bool, standard: str | None) -> str:
     return link.join(filter(None, [effect, "-and-".join(labels)]))[:150].rstrip("-")
 
 
-def _may_refuse(root: Root, shape: str) -> bool:
+def _may_refuse(root: Root, subject: Subject) -> bool:
     """A check may draw its own line around whole kinds of URL. A parser may need a scheme."""
     pieces = pieces_of(root.case)
     if any(one.refusable == "all" for piece in pieces for one in piece.features):
         return True
+    picked = {*subject.manner.picks, *["port"] * ("host" in subject.manner.picks)}
+    for piece in (one for one in pieces if one.slot in picked):
+        if str(piece.text).lower() != getattr(PLAIN, piece.slot):
+            return True
     if root.case.build or root.case.base is not None:
         return False
     is_hostless = any(piece.slot == "host" and not piece.text for piece in pieces)
     features = (one for piece in pieces for one in piece.telling)
     kept = [one for one in features if not (is_hostless and one.id in ("path", "path-empty"))]
-    is_check = shape != "parser" or not ruling_on(root.case.input).whatwg
+    is_check = subject.shape != "parser" or not ruling_on(root.case.input).whatwg
     return is_check and bool(kept) and all(one.refusable for one in kept)
 
 
@@ -128,12 +131,12 @@ def _is_inconsistent(root: Root, roots: Roots) -> bool:
     )
 
 
-def cause_of(root: Root, roots: Roots, shape: str, standard: str | None) -> Cause:
+def cause_of(root: Root, roots: Roots, subject: Subject, standard: str | None) -> Cause:
     case, breach = root
     law, is_bug = breach.law, breach.nature != CHOICE
     if breach.symptom in ("refused", "strict") and not standard:
         limit = EXOTIC if breach.symptom == "refused" else UNUSUAL
-        if _may_refuse(root, shape):
+        if _may_refuse(root, subject):
             is_bug = False
         elif not case.build and rarity_of(root) < limit and _is_inconsistent(root, roots):
             law, is_bug = "consistent", True
@@ -146,4 +149,4 @@ def cause_of(root: Root, roots: Roots, shape: str, standard: str | None) -> Caus
     )
     if not is_bug:
         return Cause(f"choice-{name}", f"choice-{family}", law, False, 0, features, distance)
-    return Cause(name, family, law, True, harm_of(root, shape), features, distance)
+    return Cause(name, family, law, True, harm_of(root, subject.shape), features, distance)

@@ -49,6 +49,8 @@ def first_difference(old: Reading, new: Reading) -> str | None:
 
 def _result(reading: Reading, aspect: str) -> str:
     result = reading.built or reading
+    if (result.error or "").endswith(": refused"):  # it raised nothing
+        return "a refusal"
     if result.outcome != "ok":
         return clipped(result.error or result.outcome, 160)
     if aspect in (*URL_COMPONENTS, "params"):
@@ -65,6 +67,9 @@ class ChangeTrial:
         self._old.read_ahead(cases)
         self._new.read_ahead(cases)
 
+    def spares(self, case: Case) -> bool:
+        return self._old.spares(case) or self._new.spares(case)
+
     def breaches(self, case: Case) -> tuple[Breach, ...]:
         return self._breaches(case)
 
@@ -72,6 +77,8 @@ class ChangeTrial:
         return [trial.judge.subject.read(case) for trial in (self._old, self._new)]
 
     def _changes(self, case: Case) -> tuple[Breach, ...]:
+        if self.spares(case):
+            return ()
         is_pump, component = growth.is_pump(case), None
         if not is_pump and not (component := first_difference(*self._readings(case))):
             return ()
@@ -84,6 +91,8 @@ class ChangeTrial:
         )
         # A release that refuses, or crashes, has no components to be right or wrong.
         is_apart = old and new and any(one.is_total for one in (*old.values(), *new.values()))
+        if "error" in new and "error" not in old and not is_pump:
+            return (new["error"]._replace(status="regressed"),)
         if is_pump and (old or new):  # a time near the limit may fall on either side of it
             old, new = (self._again(case, *pair) for pair in ((old, self._new), (new, self._old)))
         found = [old[one]._replace(status="fixed") for one in old.keys() - new.keys()]
@@ -125,7 +134,7 @@ class ChangeTrial:
         sentences = {
             "fixed": f"Before, {finding.cause} Now: {after}.",
             "regressed": f"Now {finding.cause} Before: {before}.",
-            "changed": f"{call_of(trial.name, finding.case)} gave {before}, and now gives {after}.",
+            "changed": f"{call_of(trial.name, finding.case)} now gives {after}. Before: {before}.",
         }
         if status == "changed":
             finding = replace(finding, verdict="The laws prefer neither result.")

@@ -53,7 +53,7 @@ class Comparer(NamedTuple):
         alone = (
             one for one in habits if self.symptom(component, REWRITES[one](permitted[0]), permitted)
         )
-        return next(alone, symptom)
+        return next(alone, None)  # else it is another way to make the same rewrite
 
     def differences(self, got: Reference, permitted: Sequence[Reference]) -> list[Difference]:
         if got in permitted:

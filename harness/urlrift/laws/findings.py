@@ -51,6 +51,8 @@ def outcome_in_words(breach: Breach, reading: Reading, again: Reading | None) ->
     if breach.symptom == "slow":
         return "four times the length takes over nine times as long"
     if result.outcome != "ok" or (aspect == "accept" and reading.refused):
+        if (reading.error or "").endswith(": refused"):  # it raised nothing
+            return ""
         error = clipped(reading.error or f"its {listed(sorted(reading.refused))} refuses", 160)
         return f"it gives {error}" + f", and {_either(right)} is right" * bool(right)
     if aspect == "again" and again:

@@ -8,6 +8,7 @@ together. It stays in the report, as a further behaviour with its own case.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from urlrift.compare.literal import split
@@ -15,6 +16,7 @@ from urlrift.generate.home import Home
 from urlrift.laws.breach import DISTINCT, SLASHES, SLIGHT, SYMPTOMS, TELLING, VAGUE, Breach, kind_of
 from urlrift.laws.features import EVERYDAY, EXOTIC, Feature, Piece, pieces_of
 from urlrift.laws.harm import rarity_of
+from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import Root, weight
 from urlrift.laws.setters import component_of
 from urlrift.model import URL_COMPONENTS, Case, Finding
@@ -49,6 +51,17 @@ class Profile(NamedTuple):
     @property
     def nature(self) -> str:
         return SYMPTOMS[self.symptom].nature
+
+    @property
+    def edit(self) -> tuple[str, str] | None:
+        """The text that was taken out, and the text that was put in its place."""
+        judgement, [result, *others] = self.finding.judgement, self.written
+        if result is None or others or not (judgement and judgement.aspect == "href"):
+            return None
+        right = str(judgement.right[0]) if judgement.right else ""
+        changes = SequenceMatcher(None, right, result, autojunk=False).get_opcodes()
+        edits = [(right[a:b], result[c:d]) for tag, a, b, c, d in changes if tag != "equal"]
+        return edits[0] if len(edits) == 1 else None
 
     @property
     def tokens(self) -> list[Feature]:
@@ -91,6 +104,7 @@ def _profile(finding: Finding, home: Home) -> Profile:
     case, symptom = home.lift(finding.case)[1], judgement.symptom
     pieces, rarity = pieces_of(case), rarity_of(Root(case, Breach("", component, symptom)))
     is_sample = all(one.is_sample for one in pieces)
+    is_contrived = rarity > EVERYDAY and not is_sample
     leftmost = [URL_COMPONENTS.index(one.slot) for one in pieces if one.place != "value"]
     named = {one for piece in pieces for one in piece.telling if one.name not in _SETTING}
     return Profile(
@@ -106,7 +120,14 @@ def _profile(finding: Finding, home: Home) -> Profile:
         _marks(pieces, component),
         frozenset(one for one in named if (one.slot, one.name) not in _FRAME),
         judgement.suspects,
-        (-finding.harm // 12, not is_sample, -finding.harm, weight(case)[:4], leftmost),
+        (
+            is_contrived,
+            -finding.harm // 12,
+            not is_sample,
+            -finding.harm,
+            weight(case)[:4],
+            leftmost,
+        ),
     )
 
 
@@ -119,6 +140,13 @@ def _is_its_shadow(head: Profile, other: Profile) -> bool:
 
 def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     """The same symptom in another component or operation: one routine serves them both."""
+    if head.nature == SLIGHT:
+        return head.operation == other.operation and {head.component, other.component} == {
+            "query",
+            "fragment",
+        }
+    if head.symptom == "slow":  # one pattern reads the whole authority
+        return {head.component, other.component} <= {"userinfo", "host", "port"}
     if head.symptom in ("brackets-lost", "injected"):
         return head.operation in ("parse", other.operation)
     if head.component == other.component and head.features and head.features <= other.features:
@@ -131,9 +159,19 @@ def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     return head.nature in (TELLING, DISTINCT) and not other.is_plain and bool(groups[0] & groups[1])
 
 
-def _is_the_same_refusal(head: Profile, other: Profile) -> bool:
-    """Every refusal looks the same, and runs the same lines, so only features can tie two."""
+def _is_the_same_refusal(head: Profile, other: Profile, is_a_check: bool) -> bool:
+    """A validator's refusals all run the same lines, so only features can tie two of those."""
     is_tied = bool(head.marks & other.marks)
+    if (
+        head.suspects
+        and (head.suspects, head.slots) == (other.suspects, other.slots)
+        and not is_a_check
+    ):
+        return True
+    if {one.id for one in head.features | other.features} == {
+        "host-empty"
+    } and head.slots == other.slots >= {"host"}:
+        return True
     if other.is_plain:
         return is_tied and head.slots == other.slots
     return other.slots >= head.slots and (is_tied or other.rarity == EXOTIC)
@@ -151,17 +189,32 @@ def _is_the_same_fault(head: Profile, other: Profile) -> bool:
     return is_variant and (head.nature != VAGUE or other.rarity == EXOTIC)
 
 
-def _covers(head: Profile, other: Profile) -> bool:
-    is_same_step = other.operation.startswith(head.operation) and head.component == other.component
-    if head.status != other.status:
+def _is_the_same_edit(head: Profile, other: Profile) -> bool:
+    """One change to the text, such as lower case or a replacement, made wherever it applies."""
+    is_apart = head.suspects and other.suspects and head.suspects != other.suspects
+    if is_apart or not head.operation == other.operation == "parse":
         return False
+    if head.symptom == other.symptom == "case-changed":
+        return True
+    is_vague = {head.nature, other.nature} <= {VAGUE, DISTINCT}
+    return is_vague and head.edit is not None and head.edit == other.edit
+
+
+def _covers(head: Profile, other: Profile, shape: str) -> bool:
+    is_same_step = other.operation.startswith(head.operation) and head.component == other.component
+    if head.status != other.status or REWRITES.keys() & {head.symptom, other.symptom}:
+        return False
+    if _is_the_same_edit(head, other):
+        return True
     if head.kind != other.kind:
         is_its_value = head.operation == "parse" and other.operation == f"set {head.component}"
         is_shared = not other.is_plain and bool(head.features & other.features)
         return _is_its_shadow(head, other) if is_same_step else is_its_value and is_shared
     if not is_same_step:
         return _is_the_same_elsewhere(head, other)
-    return (_is_the_same_refusal if head.component == "accept" else _is_the_same_fault)(head, other)
+    if head.component == "accept":
+        return _is_the_same_refusal(head, other, shape == "validator")
+    return _is_the_same_fault(head, other)
 
 
 def as_one(head: Finding, others: Iterable[Finding]) -> Finding:
@@ -181,12 +234,12 @@ def _in_families(bugs: Sequence[Finding]) -> Iterator[Finding]:
         yield bug
 
 
-def folded(findings: Sequence[Finding], home: Home) -> list[Finding]:
+def folded(findings: Sequence[Finding], home: Home, shape: str) -> list[Finding]:
     """Choices are left as they are."""
     profiles = (_profile(one, home) for one in findings if one.harm)
     groups: list[list[Profile]] = []
     for profile in sorted(profiles, key=lambda one: one.order):
-        if group := next((one for one in groups if _covers(one[0], profile)), None):
+        if group := next((one for one in groups if _covers(one[0], profile, shape)), None):
             group.append(profile)
         else:
             groups.append([profile])

@@ -16,31 +16,42 @@ from urlrift.model import URL_COMPONENTS, Case
 
 PUMP_LENGTH = 8000
 _FELT = 0.02  # seconds
+_SHORT = 40  # repeats, which exponential work turns into hours
+_SAFE = 14  # characters of a component, on which exponential work is still quick
 _RUN = re.compile(r"(.{1,6}?)\1{500,}", re.DOTALL)
+_STOP = " ^\n"  # few patterns match it, so a pattern that backtracks tries every way
 _PUMPS = {
     "http://{}@a.example/": ("u", ":", "u@", "%41"),
     "http://{}example/": ("a", "a.", "a-", "1.", "é"),
-    "http://{}!/": ("a", "a.", "a-", ":"),
     "http://[{}]/": (":", "1:"),
     "http://a.example:{}/": ("0",),
     "http://a.example/{}": ("x", "/", "x/", "../", "./", "x/../", "%41", "%", "é", ";", "."),
-    "http://a.example/{}\n x": ("x", "/", "x/"),
     "http://a.example/?{}": ("k=v&", "&", "=", "?", "%20", "[]"),
     "http://a.example/#{}": ("f", "#"),
     "{}://a.example/": ("a",),
     "http://a.example/{}x": (" ",),
 }
+_STOPPED_PUMPS = {
+    "http://{}": ("a", "a.", "a-", "1", ":"),
+    "http://a.example/{}": ("x", "/", "x/"),
+    "http://a.example/?{}": ("k", "k=v&", "k="),
+    "http://a.example/?k={}": ("v",),
+    "http://a.example/#{}": ("f", "/"),
+}
 
 
 def pumps(joins: bool) -> Iterator[Case]:
-    for frame, units in _PUMPS.items():
+    stopped = {frame + _STOP: units for frame, units in _STOPPED_PUMPS.items()}
+    yield from (Case(frame.format(one * _SHORT)) for frame in stopped for one in stopped[frame])
+    for frame, units in (_PUMPS | stopped).items():
         yield from (Case(frame.format(one * (PUMP_LENGTH // len(one)))) for one in units)
     for unit in ("../", "x/", "x/../") if joins else ():
         yield Case(unit * (PUMP_LENGTH // len(unit)), "http://a.example/p/q")
 
 
 def is_pump(case: Case) -> bool:
-    return len(case.input) >= PUMP_LENGTH - 10 and bool(_RUN.search(case.input))
+    is_long = len(case.input) >= PUMP_LENGTH - 10 and bool(_RUN.search(case.input))
+    return is_long or _STOP in case.input
 
 
 def _seconds(subject: Subject, case: Case, scale: float) -> float:
@@ -64,11 +75,19 @@ def is_quick(case: Case, subject: Subject) -> bool:
 
 
 class Stopwatch:
-    """Each slow pump costs seconds, so it spares a component that has proved slow."""
+    """Each slow case costs seconds, so it spares a component that has proved slow."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._slow: set[str] = set()
+        self._exponential: set[str] = set()
+
+    def spares(self, case: Case) -> bool:
+        """Whether it would only run into the same exponential work again."""
+        urls = map(split, filter(None, (case.input, case.base))) if self._exponential else ()
+        return any(
+            len(getattr(url, one) or "") > _SAFE for url in urls for one in self._exponential
+        )
 
     def _is_steep(self, case: Case) -> bool:
         whole = _seconds(self._subject, case, 1)
@@ -87,4 +106,6 @@ class Stopwatch:
             yield crash(reading.outcome, reading.error)
         elif reading.outcome == "hang" or (is_felt and self._is_steep(case)):
             self._slow.add(longest)
+            if case.length < PUMP_LENGTH // 2:  # to a pattern, userinfo looks like a host
+                self._exponential |= {longest, "userinfo"} if longest == "host" else {longest}
             yield Breach("linear-time", longest, "slow")

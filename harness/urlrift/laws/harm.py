@@ -6,7 +6,7 @@ URLs. An exotic URL that leads elsewhere still comes before a mere change of spe
 
 from urlrift.compare.literal import split
 from urlrift.laws.breach import ELSEWHERE, SLIGHT, VAGUE
-from urlrift.laws.features import EXOTIC, UNUSUAL, pieces_of
+from urlrift.laws.features import EVERYDAY, EXOTIC, UNUSUAL, pieces_of
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import LONG, Root
 from urlrift.laws.standards import CONTESTED, UNESCAPED, validity_of
@@ -40,7 +40,7 @@ def _weight(root: Root) -> int:
     if breach.nature == SLIGHT:
         return _DATA - 6 if component == "host" else _SPELLING
     if breach.law in ("no-crash", "linear-time"):
-        return _CRASH + 4 * (symptom != "crash")
+        return _CRASH + 2 * (symptom != "crash")
     if symptom in ("ignored", "case-changed"):
         return _DATA
     if symptom == "injected":
@@ -61,9 +61,11 @@ def harm_of(root: Root, shape: str) -> int:
         is_blank = not set(case.build.value) & set(":/?#@&")
         rarity = UNUSUAL if breach.detail == ELSEWHERE else max(rarity, is_blank)
     if breach.law == "linear-time":
-        rarity = UNUSUAL  # anyone can send a long URL
+        rarity = UNUSUAL if case.length >= LONG else EVERYDAY  # anyone can send such a URL
     if shape != "parser" and split(case.input).scheme is None:
         rarity = max(rarity, UNUSUAL)  # such a function is seldom meant for relative references
+    if breach.symptom == "refused" and not (case.build or case.base or split(case.input).host):
+        rarity = max(rarity, split(case.input).scheme is not None)  # many a parser needs a host
     is_made_up = not all(one.is_sample for one in pieces)
     seniority = max((one.seniority for piece in pieces for one in piece.telling), default=0)
     clutter = (

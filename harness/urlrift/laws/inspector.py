@@ -21,6 +21,8 @@ class Trial(Protocol):
 
     def read_ahead(self, cases: Sequence[Case]) -> None: ...
 
+    def spares(self, case: Case) -> bool: ...
+
     def breaches(self, case: Case) -> tuple[Breach, ...]: ...
 
     def cause(self, root: Root, roots: Roots) -> Cause: ...
@@ -48,6 +50,7 @@ class TrialInspector:
         self, cases: Sequence[Case], batch: work.Batch, outcome: work.Outcome
     ) -> Iterable[Breaching | None]:
         self._trial.read_ahead([case for case in cases if not growth.is_pump(case)])
+        outcome.may_hang |= any(growth.is_pump(one) or self._trial.spares(one) for one in cases)
         found = (Breaching(case, self._trial.breaches(case)) for case in cases)
         return (one if one.breaches else None for one in found)
 

@@ -3,15 +3,25 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
 from urlrift.config import without_release
+from urlrift.errors import UsageError
 from urlrift.laws.folding import as_one
 from urlrift.laws.rewrites import REWRITES
 from urlrift.model import Finding
 from urlrift.text import listed
 
 HABITS = "undeclared-rewrites"
+
+
+def checked(intended: Sequence[str]) -> tuple[str, ...]:
+    """Any other word is a pattern of ids, which no list could check."""
+    for word in intended:
+        if word not in REWRITES and (close := get_close_matches(word, REWRITES, 1, 0.85)):
+            raise UsageError(f"intended: there is no rewrite {word}; did you mean {close[0]}?")
+    return tuple(intended)
 
 
 def declared(finding: Finding, intended: Sequence[str]) -> Finding:
@@ -39,7 +49,7 @@ def with_habits_as_one(findings: Sequence[Finding], intended: Sequence[str]) -> 
     whole = replace(
         as_one(habits[0], habits[1:]),
         id=HABITS,
-        verdict=f"It changes the meaning of every such URL, by {listed(names, len(names))}.",
+        verdict=f"It does so to the plainest URLs, which looks deliberate: {listed(names, 20)}.",
         defence=f"If that is meant, put this line at the top of urlrift.toml: {line}",
     )
     return [whole, *(one for one in findings if one not in habits)]

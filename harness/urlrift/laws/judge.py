@@ -17,7 +17,7 @@ from urlrift.laws.comparing import (
     Difference,
     params_symptom,
 )
-from urlrift.laws.rewrites import rewritten
+from urlrift.laws.rewrites import ADD_PARAMS, rewritten
 from urlrift.laws.standards import (
     CONTESTED,
     VALID,
@@ -46,12 +46,20 @@ class Judge:
         self._growth = growth.Stopwatch(subject)
         self.breaches = lru_cache(maxsize=30_000)(self._breaches)
 
+    def read_ahead(self, cases: Sequence[Case]) -> None:
+        self.subject.read_ahead([one for one in cases if not self.spares(one)])
+
+    def spares(self, case: Case) -> bool:
+        return self._growth.spares(case)
+
     def has_bug(self, case: Case) -> bool:
         return any(one.nature not in (SLIGHT, CHOICE) for one in self.breaches(case))
 
     def _breaches(self, case: Case) -> tuple[Breach, ...]:
         if growth.is_pump(case):
             return tuple(self._growth.breaches(case))
+        if self.spares(case):
+            return ()
         reading = self.subject.read(case)
         if reading.outcome == "abstain":
             return ()
@@ -103,7 +111,9 @@ class Judge:
                     return
 
     def _result(self, case: Case, reading: Reading, ruling: Ruling) -> list[Breach]:
-        found = self._meaning(case, reading, ruling)
+        found = self._meaning(case, self.subject.without_added(reading, case), ruling)
+        if not found and self.subject.manner.added and reading.href != case.input:
+            found = [Breach("keeps-meaning", "query", ADD_PARAMS, "href", (case.input,))]
         is_settled = (
             reading.built or reading.href in (None, case.input) or _is_standard(reading, ruling)
         )
@@ -177,6 +187,9 @@ class Judge:
             unknown |= {"port"}
         comparer = self._comparer(case, is_accessor=True)._replace(unknown=unknown)
         differences = comparer.differences(got, permitted)
+        if reading.href and split(reading.href).path.startswith(f"{got.path};"):
+            # RFC 1808 made the parameters of the last segment a component of their own.
+            differences = [one for one in differences if one != ("path", "cut-short")]
         for found in differences:
             right = (getattr(one, found.component) for one in permitted)
             yield self._breach(case, found, got, found.component, right)
@@ -203,7 +216,7 @@ class Judge:
         case = Case(first.href)
         again, ruling = self.subject.read(case), ruling_on(first.href)
         faults = (
-            self._meaning(case, again, ruling)
+            self._meaning(case, self.subject.without_added(again, case), ruling)
             if again.outcome == "ok"
             else self._refusal(case, ruling)
         )

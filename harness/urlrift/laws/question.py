@@ -21,7 +21,7 @@ from urlrift.laws.invention import invented
 from urlrift.laws.judge import Judge
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.standards import STANDARDS
-from urlrift.laws.subject import Abilities, Subject, abilities_of, habits_of
+from urlrift.laws.subject import Abilities, Manner, Subject, abilities_of, manner_of
 from urlrift.laws.trial import LawTrial
 from urlrift.model import STATUSES, Case, Finding
 from urlrift.store.run import Run
@@ -29,13 +29,16 @@ from urlrift.text import counted, listed
 from urlrift.triage.ledger import importance
 
 
-def _subject(bench: Bench, seat: int, habits: Sequence[str] = ()) -> Subject:
-    panel = bench.panel
-    return Subject(partial(panel.read_with, seat, round_trip=False), panel.info[seat], habits)
+def _subject(bench: Bench, seat: int, manner: Manner | None = None) -> Subject:
+    """A component counts as beyond its API only if the first subject lacks it too."""
+    info, first = bench.panel.info[seat], bench.panel.info[0].traits
+    traits = frozenset(one for one in info.traits if one in first or not one.startswith("no-"))
+    read_all = partial(bench.panel.read_with, seat, round_trip=False)
+    return Subject(read_all, info._replace(traits=traits), manner)
 
 
-def _probed(bench: Bench, home: Home) -> tuple[Abilities, tuple[tuple[str, ...], ...]]:
-    """What all the subjects can do, and the habits of each."""
+def _probed(bench: Bench, home: Home) -> tuple[Abilities, tuple[Manner, ...]]:
+    """What all the subjects can do, and the manner of each."""
     subjects = [_subject(bench, seat) for seat in range(len(bench.panel.specs))]
     if any(subject.shape == "client" for subject in subjects):
         raise UsageError("the laws judge what parses or writes URLs; compare a client with `fuzz`")
@@ -45,7 +48,7 @@ def _probed(bench: Bench, home: Home) -> tuple[Abilities, tuple[tuple[str, ...],
             raise UsageError(f"a {first.shape} cannot be compared with a {other.shape}")
         setters = tuple(one for one in first.setters if one in other.setters)
         first = Abilities(first.shape, first.joins and other.joins, setters)
-    return first, tuple(habits_of(subject, home) for subject in subjects)
+    return first, tuple(manner_of(subject, home) for subject in subjects)
 
 
 @dataclass(frozen=True)
@@ -59,11 +62,13 @@ class Laws(Question):
     standard: str | None = None
     intended: tuple[str, ...] = ()  # rewrites, and patterns of ids
     abilities: Abilities = field(default_factory=Abilities)
-    habits: tuple[tuple[str, ...], ...] = ()  # of each subject
+    manners: tuple[Manner, ...] = ()  # of each subject
+    names: tuple[str, ...] = ()  # of the subjects: runs of others must not be merged
 
     def prepared(self, pool: LocalPool, ground: Ground) -> Self:
-        abilities, habits = pool.call(_probed, ground.home)
-        return replace(self, abilities=abilities, habits=habits)
+        abilities, manners = pool.call(_probed, ground.home)
+        names = tuple(parser.name for parser in pool.parsers)
+        return replace(self, abilities=abilities, manners=manners, names=names)
 
     def sweep(self, ground: Ground) -> Sequence[Case]:
         found = (*cases.essential_cases(self.abilities), *sweep.of_words(ground.words))
@@ -85,8 +90,9 @@ class Laws(Question):
         return True
 
     def _law_trial(self, bench: Bench, seat: int) -> LawTrial:
-        meant = [one for one in REWRITES if one in (*self.habits[seat], *self.intended)]
-        judge = Judge(_subject(bench, seat, meant), self.standard)
+        manner = self.manners[seat]
+        meant = tuple(one for one in REWRITES if one in (*manner.habits, *self.intended))
+        judge = Judge(_subject(bench, seat, replace(manner, habits=meant)), self.standard)
         name = bench.panel.specs[seat].name
         return LawTrial(name, judge, partial(bench.panel.trace, seat))
 
@@ -98,7 +104,9 @@ class Laws(Question):
 
     def folded(self, findings: Sequence[Finding], run: Run) -> list[Finding]:
         home = Home.of(run.home) if run.home else PLAIN_HOME
-        found = [declared(one, self.intended) for one in folded(findings, home)]
+        found = [
+            declared(one, self.intended) for one in folded(findings, home, self.abilities.shape)
+        ]
         return sorted(with_habits_as_one(found, self.intended), key=importance)
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
@@ -108,6 +116,14 @@ class Laws(Question):
 
     def fails(self, finding: Finding) -> bool:
         return bool(finding.judgement and finding.judgement.standing == "bug")
+
+    def gaps(self, run: Run) -> Iterator[str]:
+        for name, lacking in run.lacking.items():
+            if self.abilities.shape == "parser" and {"host", "path"}.issubset(lacking):
+                yield (
+                    f"{name} gives neither a host nor a path, so next to nothing was judged; "
+                    "return components under the names that docs/parsers.md lists."
+                )
 
     def remarks(self, finding: Finding) -> Iterator[str]:
         yield f"Why: {finding.verdict}"

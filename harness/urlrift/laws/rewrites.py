@@ -18,7 +18,9 @@ from urlrift.reference.rfc3986 import Reference
 class Rewrite(NamedTuple):
     component: str
     edit: Callable[[str], str | None]
-    probes: tuple[str, ...]  # texts of that component, which a habit changes without fail
+    probes: tuple[
+        str, ...
+    ]  # texts of that component, which a habit changes; none if it is never one
 
     def __call__(self, url: Reference) -> Reference:
         text = getattr(url, self.component)
@@ -34,7 +36,7 @@ def _without(pattern: str) -> Callable[[str], str | None]:
 
 
 def _by_value(pair: str) -> list[bytes]:
-    return [*map(decoded, pair.replace("+", " ").partition("=")[::2])]
+    return [b"0" if pair else b"1", *map(decoded, pair.replace("+", " ").partition("=")[::2])]
 
 
 def _path(pattern: str, new: str) -> Callable[[str], str]:
@@ -45,6 +47,7 @@ def _dropped(_: str) -> None:
     return None
 
 
+ADD_PARAMS = "add-params"  # which names it adds is the subject's own, so the subject takes them out
 REWRITES = {
     "force-https": Rewrite("scheme", lambda s: re.sub("(?i)^http$", "https", s), ("http",)),
     "force-http": Rewrite("scheme", lambda s: re.sub("(?i)^https$", "http", s), ("https",)),
@@ -53,6 +56,8 @@ REWRITES = {
     "mask-password": Rewrite("userinfo", lambda u: re.sub(":.*", ":***", u), ("u:p", "me:secret")),
     "drop-www": Rewrite("host", lambda h: re.sub(r"(?i)^(www\.)+", "", h), ("www.a.example",)),
     "drop-trailing-dot": Rewrite("host", lambda h: h.removesuffix("."), ("a.example.",)),
+    "drop-port": Rewrite("port", _dropped, ()),
+    "drop-path": Rewrite("path", lambda _: "", ("/x", "/x/y/")),
     "merge-slashes": Rewrite(
         "path", lambda path: without_dots(re.sub("//+", "/", path)), ("/x//y", "/x///y/z")
     ),
@@ -67,6 +72,7 @@ REWRITES = {
     "sort-query": Rewrite(
         "query", _pairs(lambda pairs: sorted(pairs, key=_by_value)), ("k=v&j=w", "c=1&a=2&b=3")
     ),
+    ADD_PARAMS: Rewrite("query", lambda query: query, ()),
     "drop-fragment": Rewrite("fragment", _dropped, ("f", "/x/y")),
 }
 

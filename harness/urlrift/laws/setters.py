@@ -203,7 +203,7 @@ def _written(
         # What it writes must not split elsewhere, even if the value would have it so.
         results = [url, *(one for one in results if split(one.recompose()) == one)]
     right = results[:1]
-    if standard_result and not Comparer().differences(standard_result, results):
+    if standard_result and not (fits and Comparer().differences(standard_result, results)):
         right.insert(0, standard_result)
     for component, symptom in _differences(build, href, url, [*results, *others]):
         is_diverted = component == "host" and is_host(split(href).host)

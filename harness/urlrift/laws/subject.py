@@ -1,10 +1,11 @@
 """The subject under test: what it can do, its habits, and its readings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from urlrift.compare.literal import split
 from urlrift.compare.spelling import DEFAULT_PORTS
+from urlrift.errors import UsageError
 from urlrift.generate.home import Home
 from urlrift.laws import rewrites
 from urlrift.laws.features import PLAIN_VALUES
@@ -24,13 +25,27 @@ class Abilities:
     setters: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Manner:
+    """What a subject does to every URL, and so does on purpose."""
+
+    habits: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()  # names in the query
+    picks: tuple[str, ...] = ()  # of "scheme" and "host": those of which it takes only its own
+
+
 def parts_in(reading: Reading) -> Reference:
     return Reference._make(reading[1:8])._replace(path=reading.path or "")
 
 
+def _names(query: str | None) -> set[str]:
+    return {pair.partition("=")[0] for pair in query.split("&")} if query else set()
+
+
 class Subject:
-    def __init__(self, read_all: ReadAll, info: ParserInfo, habits: Sequence[str] = ()) -> None:
-        self.read_all, self.shape, self.habits = read_all, info.shape, habits
+    def __init__(self, read_all: ReadAll, info: ParserInfo, manner: Manner | None = None) -> None:
+        self.read_all, self.shape, self.manner = read_all, info.shape, manner or Manner()
+        self.habits = self.manner.habits
         self._lacks = frozenset(one for one in URL_COMPONENTS if f"no-{one}" in info.traits)
         self._readings: dict[Case, Reading] = {}
 
@@ -53,6 +68,22 @@ class Subject:
 
     def lacks(self, reading: Reading) -> frozenset[str]:
         return self._lacks | reading.lacks
+
+    def without_added(self, reading: Reading, case: Case) -> Reading:
+        """Less the pairs that it adds to every query. Any that the case gave stand in for them."""
+        if not (self.manner.added and reading.href and reading.query):
+            return reading
+        given = split(case.input).query
+        if _names(given) & {*self.manner.added}:
+            query = given
+        else:
+            kept = [
+                one for one in reading.query.split("&") if _names(one).isdisjoint(self.manner.added)
+            ]
+            query = "&".join(kept) or (given and None)
+        return reading._replace(
+            query=query, href=split(reading.href)._replace(query=query).recompose()
+        )
 
     def fills_in(self, got: Reference, case: Case) -> bool:
         """Whether the port is the library's own default for a scheme that has no standard one."""
@@ -80,7 +111,7 @@ def _setters(subject: Subject, url: str) -> tuple[str, ...]:
 def _has_habit(subject: Subject, name: str, home: Home) -> bool:
     for url in rewrites.probe_urls(name):
         case = home.place(Case(url))
-        reading = subject.read(case)
+        reading = subject.without_added(subject.read(case), case)
         if reading.outcome != "ok" or reading.is_bare_consent:
             return False
         if reading.href is None and rewrites.REWRITES[name].component in subject.lacks(reading):
@@ -88,14 +119,45 @@ def _has_habit(subject: Subject, name: str, home: Home) -> bool:
         result = parts_in(reading) if reading.href is None else split(reading.href)
         if not rewrites.is_made(name, split(case.input), result):
             return False
-    return True
+    return bool(rewrites.REWRITES[name].probes)
 
 
-def habits_of(subject: Subject, home: Home) -> tuple[str, ...]:
-    return tuple(name for name in rewrites.REWRITES if _has_habit(subject, name, home))
+def _picks(subject: Subject, home: Home) -> Iterator[str]:
+    others = {
+        "scheme": [home._replace(scheme=one) for one in ("app", "other")],
+        "host": [home._replace(host=one) for one in ("c.example", "example.org", "example.net")],
+    }
+    for component, homes in others.items():
+        if all(subject.read(Case(str(one))).outcome == "reject" for one in homes):
+            yield component
+
+
+def manner_of(subject: Subject, home: Home) -> Manner:
+    """A parser that loses something on every URL has a bug, unless that is the password."""
+    picks, reading = tuple(_picks(subject, home)), subject.read(Case(str(home)))
+    if subject.shape != "rewriter":
+        names = ("drop-password", "mask-password")
+        return Manner(tuple(one for one in names if _has_habit(subject, one, home)), picks=picks)
+    subject.manner = Manner(
+        added=(*sorted(_names(reading.query) - _names(split(str(home)).query)),)
+    )
+    found = [name for name in rewrites.REWRITES if _has_habit(subject, name, home)]
+    # What drops a whole component makes every lesser rewrite of it too.
+    dropped = {name.removeprefix("drop-") for name in found}
+    habits = (
+        one
+        for one in found
+        if (c := rewrites.REWRITES[one].component) not in dropped or one == f"drop-{c}"
+    )
+    return Manner(tuple(habits), subject.manner.added, picks)
 
 
 def abilities_of(subject: Subject, home: Home) -> Abilities:
+    if subject.shape == "rewriter" and split(subject.read(Case(str(home))).href or "").host is None:
+        raise UsageError(
+            f"what it returns for {home} is no URL with a host; "
+            "name a function that returns a whole URL, its components, or true or false"
+        )
     if subject.shape != "parser":
         return Abilities(subject.shape)
     joins = subject.read(Case("x", str(home))).outcome != "abstain"

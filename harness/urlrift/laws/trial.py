@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from urlrift.laws.breach import CHOICE, Breach
 from urlrift.laws.causes import Cause, cause_of
@@ -24,13 +24,16 @@ class LawTrial:
         self.name, self.judge, self._trace = name, judge, trace
 
     def read_ahead(self, cases: Sequence[Case]) -> None:
-        self.judge.subject.read_ahead(cases)
+        self.judge.read_ahead(cases)
+
+    def spares(self, case: Case) -> bool:
+        return self.judge.spares(case)
 
     def breaches(self, case: Case) -> tuple[Breach, ...]:
         return self.judge.breaches(case)
 
     def cause(self, root: Root, roots: Roots) -> Cause:
-        return cause_of(root, roots, self.judge.subject.shape, self.judge.standard)
+        return cause_of(root, roots, self.judge.subject, self.judge.standard)
 
     def finding(self, root: Root, roots: Roots, cause: Cause) -> Finding:
         case, subject = roots.home.place(root.case), self.judge.subject
@@ -58,9 +61,11 @@ class LawTrial:
             if read(placed := roots.home.place(other)).outcome == "ok"
         )
         # A join or a setter also parses its arguments and its result, which is not at fault.
+        # Neither is what every refusal runs.
         result = read(case).built or read(case)
         is_parse = case == Case(case.input)
         parsed = [Case(one) for one in (case.input, case.base, result.href) if one and not is_parse]
+        parsed += [Case("no URL")] * (is_parse and read(case).outcome == "reject")
         traces = self._trace([case, *parsed, *islice(passing, _MOST_NEIGHBOURS)])
         if not traces:
             return []
@@ -73,9 +78,21 @@ class LawTrial:
         )
         neighbours = (other for other in others if failing - other)
         nearest = min(neighbours, key=lambda other: len(failing ^ other), default=failing)
-        places = (line.rpartition(":") for line in failing - nearest)
-        ordered = sorted(places, key=lambda place: (place[0], int(place[2])))
-        return ["".join(place) for place in ordered[:_MOST_SUSPECTS]]
+        if failing == nearest and others and read(case).outcome == "crash":
+            return _last_line(failing, min(others, key=len))
+        return sorted(failing - nearest, key=_place)[:_MOST_SUSPECTS]
+
+
+def _place(line: str) -> tuple[str, int]:
+    file, _, number = line.rpartition(":")
+    return file, int(number)
+
+
+def _last_line(crashed: frozenset[str], whole: frozenset[str]) -> list[str]:
+    """A crash may run no line of its own. It then stops just before the first that it misses."""
+    lines = sorted(crashed | whole, key=_place)
+    stops = (one for one, after in pairwise(lines) if one in crashed and after not in crashed)
+    return [*islice(stops, 1)] or lines[-1:]
 
 
 def _package(line: str) -> str:
@@ -106,6 +123,8 @@ def _neighbours(case: Case) -> Iterator[Case]:
 
 
 def _tokens_alike(root: Root, roots: Roots) -> list[str]:
+    if not any(one.is_token for piece in pieces_of(root.case) for one in piece.telling):
+        return []
     found = dict.fromkeys(
         token
         for token, case in _token_trades(root.case)

@@ -32,6 +32,8 @@ def _field(result: Any, name: str) -> Any:
         value = result.get(alias, ...) if is_mapping else getattr(result, alias, ...)
         if value is not ...:
             value = value() if callable(value) else value
+            if name == "query" and isinstance(value, Mapping):
+                continue  # decoded already, so the query as it was written is not there
             if isinstance(value, bytes):
                 return value.decode("utf-8", "surrogateescape")
             return None if value is None else str(value)

@@ -67,6 +67,9 @@ class Locator:
 
     def of_finding(self, finding: Finding, line: int) -> Location:
         """`line` is the finding's in findings.jsonl."""
+        suspects = finding.judgement.suspects if finding.judgement else ()
+        if place := next(filter(None, map(self.of_source, suspects)), None):
+            return place
         names = (*finding.concerned, *(one.parser for one in finding.behaviours))
         for target in own_targets(self._run, names):
             if location := self._of_code(target):

@@ -30,7 +30,7 @@ class Stage(NamedTuple):
 
     def new_run(self, command: str, seed: int | None = None) -> Run:
         # Where a validator is itself under test, nobody looks for its components.
-        compares_validators = len(self.named) > 1 and not self.question.validator_function
+        compares_validators = len(self.named) > 1 and self.question.reads_urls
         return Run(
             command,
             seed,
