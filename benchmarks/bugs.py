@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--seed", default="1")
     parser.add_argument("--at-once", type=int, default=1, help="runs side by side")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the runs")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     bugs = map(json.loads, (options.folder / "bugs.jsonl").read_text("utf-8").splitlines())
     chosen = [bug for bug in bugs if not options.ids or bug["id"] in options.ids]
     trials = {bug["id"]: Trial(bug["subject"], bug["standard"], bug["home"]) for bug in chosen}

@@ -2,6 +2,7 @@
 // Arguments: a file or npm:MODULE, a function, and a package to pin with the folder that holds it.
 const FUNCTION_TRAITS = ["empty-is-absent", "fills-port"]; // a function cannot declare these
 const FIRST_SETTERS = ["segment", "query", "user", "fragment"];
+const NEWER_SETTERS = { scheme: "https", password: "p", host: "b.example", port: "81", path: "/y" };
 const NO_VERDICTS = { tuple: "an array", message: "an error message", other: "an object" };
 const adapter = { refuses: (error) => !isFault(error), shape: "parser" };
 
@@ -63,7 +64,7 @@ async function adaptModule(namespace) {
   const found = await probe(callable(namespace, "parse"), "parser");
   const implied = found.canonical ? [] : FUNCTION_TRAITS;
   adapter.traits = [...(declared("TRAITS") ?? []), ...implied, ...found.lacking];
-  adapter.setters = [...FIRST_SETTERS, ...(declared("SETTERS") ?? [])];
+  adapter.setters = declared("SETTERS");
   return String(declared("VERSION") ?? "");
 }
 
@@ -91,6 +92,21 @@ const settled = (promise) =>
       }),
   );
 
+// The rule is that of parsers/reader.py.
+async function knownSetters() {
+  const [works, breaks] = [[], []];
+  Error.stackTraceLimit = 1;
+  for (const [component, value] of Object.entries(NEWER_SETTERS)) {
+    try {
+      if (await adapter.build("http://u:q@a.example/x", component, value)) works.push(component);
+    } catch (error) {
+      if (isFault(error) && /\n.*node_modules/.test(error.stack)) breaks.push(component);
+    }
+  }
+  Error.stackTraceLimit = 0;
+  return works.length ? [...works, ...breaks] : [];
+}
+
 async function readOwn({ input, base, build }) {
   if (!build && base == null) return settled(adapter.parse(input));
   if (!build) {
@@ -100,8 +116,9 @@ async function readOwn({ input, base, build }) {
   }
   const built = await settled(adapter.build(input, build.component, build.value));
   if (built.outcome === "ok") return { ...(await readOwn({ input: built.href })), built };
-  const isUnknown = built.outcome === "crash" && !adapter.setters.includes(build.component);
-  return isUnknown ? { outcome: "abstain", error: "its API has no such operation" } : built;
+  adapter.setters ??= await knownSetters();
+  const isKnown = [...FIRST_SETTERS, ...adapter.setters].includes(build.component);
+  return isKnown ? built : { outcome: "abstain", error: "its API has no such operation" };
 }
 
 async function serveOwn() {

@@ -154,3 +154,38 @@ def test_a_parser_that_gives_next_to_nothing_is_not_cleared(urlrift, tmp_path, r
     assert any("neither a host nor a path" in gap for gap in run_in("misnamed")["gaps"])
     done = urlrift("merge", "misnamed", "whole", "--out", "both")
     assert done.returncode == 2 and "different questions" in done.stderr
+
+
+ADAPTERS = {
+    "py": """\
+from urllib.parse import urlsplit as parse, urlunsplit
+
+def build(url, component, value):
+    if component == "host":
+        return urlunsplit(5)
+    if component == "path" and value != "/bad":
+        return parse(url)._replace(path=value).geturl()
+    raise {"path": ValueError}.get(component, KeyError)(component)
+""",
+    "js": """\
+exports.parse = (url) => new URL(url);
+exports.build = (url, component, value) => {
+  if (component === "host") return require("broken")();
+  if (component !== "path" || value === "/bad") throw new Error(component);
+  return new URL(value, url).href;
+};
+""",
+}
+
+
+@pytest.mark.parametrize("suffix", ADAPTERS)
+def test_an_adapter_knows_the_setters_that_it_gets_to(urlrift, tmp_path, require, suffix):
+    require(suffix == "py" or shutil.which("node"), "node")
+    (tmp_path / f"mine.{suffix}").write_text(ADAPTERS[suffix])
+    (tmp_path / "node_modules").mkdir()
+    (tmp_path / "node_modules/broken.js").write_text("module.exports = () => null.host;")
+    builds = [{"component": one, "value": "/bad"} for one in ("path", "host", "port")]
+    lines = [json.dumps({"input": "http://a.example/", "build": one}) + "\n" for one in builds]
+    done = urlrift("parse", "-p", f"mine.{suffix}", input="".join(lines))
+    readings = [json.loads(line)["readings"][f"mine.{suffix}"] for line in done.stdout.splitlines()]
+    assert [one["outcome"] for one in readings] == ["reject", "crash", "abstain"]

@@ -101,6 +101,8 @@ def test_a_join_gives_either_standards_result(judge_of, reference, result, fault
         ("host", "b.example/y", "http://u:p@b.example/x?j=w", None),
         ("port", "70000", "http://u:p@a.example/x?j=w", None),
         ("path", "/y", "http://u:p@a.example/y", None),
+        ("segment", "a/b", "http://u:p@a.example/x/a/b?j=w", None),
+        ("segment", "a%20b", "http://u:p@a.example/x/a%20b?j=w", ("path", "decoded")),
         ("user", "v", "http://v@a.example/x?j=w", ("userinfo", "cut-short")),
         ("user", "a/b", "http://a/b:p@a.example/x?j=w", ("host", "injected")),
         ("query", "a&b=c", "http://u:p@a.example/x?k=a&b=c", ("query", "injected")),

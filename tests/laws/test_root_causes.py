@@ -110,6 +110,7 @@ def test_a_habit_is_told_once_and_hides_nothing(bugs_of):
         (r"^http://[^:/?#]+@", "http://u@a.example/"),
         (r"^http://[^/?#]+:[1-9](/|$)", "http://a.example:8/"),
         (r"^http://[^/#]+\?", "http://a.example?k=v"),
+        (r"^app:([?#]|$)", "app:"),
         (r"^(?!https?://)|^https?://([^/?#]*@|localhost|127\.)", None),
     ],
 )

@@ -7,6 +7,7 @@ than its name: a doubled escape is one bug whichever escape it is. Exotic roots 
 import re
 from typing import NamedTuple
 
+from urlrift.compare.literal import split
 from urlrift.laws.breach import CHOICE, SLIGHT, TELLING, VAGUE, kind_of
 from urlrift.laws.features import EXOTIC, PLAIN, UNUSUAL, Feature, Piece, pieces_of
 from urlrift.laws.harm import harm_of, rarity_of, severity_of
@@ -114,7 +115,8 @@ def _may_refuse(root: Root, subject: Subject) -> bool:
         return False
     is_hostless = any(piece.slot == "host" and not piece.text for piece in pieces)
     features = (one for piece in pieces for one in piece.telling)
-    kept = [one for one in features if not (is_hostless and one.id in ("path", "path-empty"))]
+    frame = ("path",) if split(root.case.input).scheme else ("path", "path-empty")
+    kept = [one for one in features if not (is_hostless and one.id in frame)]
     is_check = subject.shape != "parser" or not ruling_on(root.case.input).whatwg
     return is_check and bool(kept) and all(one.refusable for one in kept)
 

@@ -1,7 +1,8 @@
 """The law for setters: only that component changes, and the value comes back as it went in.
 
-A library may take a value as plain text or as URL text, so `a%20b` may come back either way. It may
-refuse or ignore what the standards give it a reason to. The URL Standard's own result is right.
+A segment and a query value are plain text. A library may take any other value as URL text, as the
+URL Standard does, so `a%20b` may come back either way. It may refuse or ignore what the standards
+give it a reason to. The URL Standard's own result is right.
 """
 
 import re
@@ -45,22 +46,24 @@ def _by_the_url_standard(text: str, build: Build) -> Reference | None:
     return None
 
 
+def _escaped(value: str, safe: str = "") -> str:
+    return quote(value, safe, errors="surrogatepass")
+
+
 def _spellings(value: str, ending: str) -> list[str]:
     """As plain text, and as URL text with the delimiters in `ending` escaped."""
-    plain = quote(value, safe="", errors="surrogatepass")
     as_text = "".join(quote(one, safe="") if one in ending else one for one in value)
-    return [*dict.fromkeys((plain, normal(as_text)))]
+    return [*dict.fromkeys((_escaped(value), normal(as_text)))]
 
 
 def _with_query(url: Reference, value: str) -> Iterator[Reference]:
     """The pair may stand alone, or anywhere among the others, with or in place of its namesakes."""
     pairs = url.query.split("&") if url.query else []
     others = [one for one in pairs if one.partition("=")[0] != BUILD_KEY]
-    for text in _spellings(value, "&#+"):
-        for pair in [f"{BUILD_KEY}={text}", *[BUILD_KEY] * (not value)]:
-            among = ([*others[:at], pair, *others[at:]] for at in range(len(others), -1, -1))
-            for query in (*among, [pair], [*pairs, pair]):
-                yield url._replace(query="&".join(query))
+    for pair in [f"{BUILD_KEY}={_escaped(value)}", *[BUILD_KEY] * (not value)]:
+        among = ([*others[:at], pair, *others[at:]] for at in range(len(others), -1, -1))
+        for query in (*among, [pair], [*pairs, pair]):
+            yield url._replace(query="&".join(query))
 
 
 def _with_value(url: Reference, build: Build) -> Iterator[Reference]:
@@ -78,9 +81,9 @@ def _with_value(url: Reference, build: Build) -> Iterator[Reference]:
         yield from (url._replace(fragment=one) for one in reversed(_spellings(value, "#")))
     elif name == "segment":
         for folder in (url.path.removesuffix("/"), url.path.rstrip("/")):
-            yield from (url._replace(path=f"{folder}/{one}") for one in _spellings(value, "?#"))
+            yield from (url._replace(path=f"{folder}/{_escaped(value, one)}") for one in ("", "/"))
     elif name == "path":
-        for one in (_spellings(value, "?#")[-1], quote(value, errors="surrogatepass")):
+        for one in (_spellings(value, "?#")[-1], _escaped(value, "/")):
             is_loose = url.host is not None and one[:1] not in ("", "/")
             yield url._replace(path="/" * is_loose + one)
     else:

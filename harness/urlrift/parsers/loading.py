@@ -117,6 +117,8 @@ def _adapt_module(module: Any, example: str) -> Any:
         return lambda *arguments: adapter_components(operation(*arguments))
 
     adapter = SimpleNamespace(TRAITS=getattr(module, "TRAITS", ()))
+    if getattr(module, "__file__", None):
+        adapter.FILE = module.__file__
     for name in (*_DECLARATIONS, "parse", "join", "build"):
         if hasattr(module, name):
             value = getattr(module, name)

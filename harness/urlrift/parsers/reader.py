@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Callable  # noqa: UP035 - older interpreters run this file
 
 from urlrift.parsers.components import COMPONENTS, is_refusal
@@ -83,8 +85,32 @@ def _failed(outcome: str, error: str | None) -> tuple[Any, ...]:
 # Made beforehand, since there may be no memory for it when it is needed.
 _OUT_OF_MEMORY = _failed("crash", "MemoryError: the parser ran out of memory")
 _NO_OPERATION = _failed("abstain", "its API has no such operation")
-# An adapter that raises on any other component, and does not list it in SETTERS, abstains.
 _FIRST_SETTERS = ("segment", "query", "user", "fragment")
+_NEWER_SETTERS = {
+    "scheme": "https",
+    "password": "p",
+    "host": "b.example",
+    "port": "81",
+    "path": "/y",
+}
+
+
+def _known_setters(adapter: Any) -> set[str]:
+    """An adapter that raises on any other component abstains: it may never have heard of it.
+
+    It knows a newer one that it lists in SETTERS, or sets to a plain value. If it knows any, it
+    also knows one on which it gets as far as its library, and crashes there.
+    """
+    works, breaks = set(), set()
+    for component, value in _NEWER_SETTERS.items():
+        try:
+            if adapter.build("http://u:q@a.example/x", component, value) is not None:
+                works.add(component)
+        except Exception as error:
+            file = traceback.extract_tb(error.__traceback__)[-1].filename
+            if not is_refusal(error) and file != getattr(adapter, "FILE", file):
+                breaks.add(component)
+    return works | breaks if works else works
 
 
 def reader(adapter: Any, record: Any = tuple) -> Callable[[str, str | None, Any], tuple[Any, ...]]:
@@ -106,7 +132,10 @@ def reader(adapter: Any, record: Any = tuple) -> Callable[[str, str | None, Any]
         crash = _failed("crash", describe(error))
         return lambda text, base, built: crash
 
-    knows = {*_FIRST_SETTERS, *getattr(adapter, "SETTERS", ())}
+    declared = {*_FIRST_SETTERS, *getattr(adapter, "SETTERS", ())}
+    shown = lru_cache(None)(
+        lambda: set() if hasattr(adapter, "SETTERS") else _known_setters(adapter)
+    )
 
     def read_built(text: str, component: str, value: str) -> tuple[Any, ...]:
         def set_it(url: str) -> Any:
@@ -117,7 +146,7 @@ def reader(adapter: Any, record: Any = tuple) -> Callable[[str, str | None, Any]
 
         held = read(text, None, None, set_it)
         if held[0] != "ok":
-            return held if component in knows else _NO_OPERATION
+            return held if component in declared or component in shown() else _NO_OPERATION
         if held[9] is None:
             return _failed("crash", "WrongType: the built components have no href")
         return with_built(held)
