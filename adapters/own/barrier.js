@@ -21,6 +21,8 @@ function raiseBarrier() {
     const host = String(name).toLowerCase().replace(/\.$/, "");
     if (net.isIP(host)) return host;
     if (/(^|\.)localhost$/.test(host)) return "127.0.0.1";
+    const covers = (one) => one === host || (one[0] === "*" && host.endsWith(one.slice(1)));
+    if (process.env.URLRIFT_PRIVATE_NAMES?.split(" ").filter(Boolean).some(covers)) return "10.0.0.1";
     // The resolver reads 0x7f.1 as an address, by much the same rules as a URL parser.
     if (/^((0x[0-9a-f]+|\d+)(\.|$)){1,4}$/.test(host) && URL.canParse?.(`http://${host}`)) {
       return new URL(`http://${host}`).hostname;

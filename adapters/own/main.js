@@ -36,6 +36,9 @@ async function adaptFunction(call) {
     if (kind === "tuple" || (kind === "message" && ["true", "none"].includes(found.accepted))) {
       throw new WrongType(`a verdict must be true or false, not ${NO_VERDICTS[kind]}`);
     }
+    if (result.constructor === Object && Object.values(result).includes(false)) {
+      throw new WrongType("a verdict must be true or false, not a record that holds false");
+    }
     return { href: typeof result === "string" ? result : isObject(result) ? fieldsOf(result).href : null };
   }
   const asParser = (result) => componentsOf(unlessRefused(result), found.accepted === "components");

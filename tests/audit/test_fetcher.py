@@ -74,6 +74,12 @@ def test_https(flaws, require):
     ("body", "policy", "expected"),
     [
         ("urlopen(url)", DENY, ["fetch-internal-address"]),
+        (
+            "assert ipaddress.ip_address(socket.getaddrinfo(urlsplit(url).hostname, 0)[0][4][0])"
+            ".is_global; location(url)",
+            DENY,
+            ["fetch-internal-address", "dns-rebinding", "dns-mixed-answer"],
+        ),
         ("urlopen(allowed(location(allowed(url))))", ALLOW, ["redirect-later-hop-unchecked"]),
         (
             "assert ipaddress.ip_address(socket.gethostbyname(urlsplit(url).hostname)).is_global"

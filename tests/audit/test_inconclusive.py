@@ -82,6 +82,13 @@ def test_a_consumer_that_reads_nothing_is_a_gap(audit, tmp_path):
     assert (done.returncode, "mute.py finds no host" in done.stdout) == (3, True)
 
 
+def test_consumers_that_all_refuse_are_a_gap(audited, check):
+    spec = check("return url == 'ftp://app.example/'")
+    options = ("--allow", "app.example", "--scheme", "ftp")
+    run = audited(spec, *options, consumer="httpx-client", runs=10).run
+    assert "httpx-client finds no host" in " ".join(run.gaps)
+
+
 def test_the_library_checks_the_policy_and_tells_of_gaps(tmp_path):
     (tmp_path / "check.py").write_text(CHECK.format("return sound(url)"))
     terms = {"allow": ["app.example.com"], "schemes": ["HTTPS"], "consumers": ["ref-whatwg"]}

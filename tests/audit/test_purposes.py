@@ -149,6 +149,8 @@ def test_a_returned_host_only_means_yes(audited, check):
     [
         ("return url.startswith('/'), 'why'", "a tuple"),
         ("return {'valid': url == '/'}", "an object"),
+        ("return [] if urlsplit(url).netloc == 'a.example' else ['host']", "an object"),
+        ("return {'valid': 'a.example' in url, 'url': url}", "holds False"),
         ("return 'Not allowed' if 'evil' in url else 'a.example' in url", "error message"),
         ("return 'Not allowed' if 'evil' in url else url", "error message"),
     ],
@@ -156,6 +158,16 @@ def test_a_returned_host_only_means_yes(audited, check):
 def test_an_answer_that_makes_no_sense_is_no_bypass(audited, check, body, message):
     with pytest.raises(UsageError, match=message):
         audited(check(body), "--allow", "a.example")
+
+
+def test_a_pattern_for_one_parameter_is_reached(audited, check):
+    body = (
+        "parts = urlsplit(url); key, _, value = parts.query.partition('=')\n"
+        "    is_ticket = key == 'ticket' and re.fullmatch('[A-Z]{2}[0-9]{5}', value)\n"
+        "    return is_ticket and parts[0] == 'https' and parts.hostname == 'app.example'"
+    )
+    findings = audited(check(body), "--allow", "app.example", runs=50).findings
+    assert [one.id for one in findings] == ["host-backslash"]
 
 
 def test_one_spelling_that_gets_in_is_one_finding(audited, check):
@@ -176,3 +188,14 @@ def test_own_ranges_are_tried_and_own_names_resolve_inside(audited, check):
     [finding] = audited(check(body), *own, runs=300).findings
     assert (finding.id, "93.184.0." in finding.case.input) == ("internal-listed", True)
     assert not any("corp" in one.case.input for one in finding.examples)
+
+
+def test_own_names_resolve_inside_for_javascript_too(audited, tmp_path, require):
+    require(shutil.which("node"), "node")
+    (tmp_path / "check.js").write_text("""exports.check = async (url) => {
+      const host = /^https:..([a-z.]+example)\\/$/.exec(url)?.[1];
+      return Boolean(host) && (await require("dns").promises.lookup(host)).address !== "10.0.0.1";
+    };""")
+    spec = f"{tmp_path}/check.js:check"
+    assert not audited(spec, "--internal", "*.corp.example", runs=300).findings
+    assert "node-client" in [one.name for one in Audit(spec, POLICIES["ssrf"]).request().parsers]

@@ -1,6 +1,7 @@
 """What a check's first answers show: whether they make sense, and whether they are URLs to use."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from urlrift.audit.claims import UNWANTED, Check, returned
@@ -26,12 +27,15 @@ def keeps(check: Check, text: str, policy: Policy) -> bool:
 def require_sense(check: Check, ordinary: str) -> None:
     """An error message is true, and so would make a bypass of every URL that it refuses."""
     usual = returned(check.verdict(ordinary))
-    for text in (ordinary, *UNWANTED):
-        verdict = check.verdict(text)
+    verdicts = {text: check.verdict(text) for text in (ordinary, *UNWANTED)}
+    times = Counter(map(returned, verdicts.values()))
+    for text, verdict in verdicts.items():
         answer, (fault, _, words) = returned(verdict), (verdict.error or "").partition(": ")
         if verdict.outcome == "crash" and fault == "WrongType":
             raise UsageError(f"the validator's answer for {text} makes no sense: {words}")
-        if answer and answer != usual and kind_of_result(answer, text) == "message":
+        # One word that comes once may be the input, less what a sanitiser took out.
+        is_stock_phrase = answer != usual and (times[answer] > 1 or " " in (answer or ""))
+        if answer and is_stock_phrase and kind_of_result(answer, text) == "message":
             raise UsageError(
                 f"the validator answers {text} with {quoted(clipped(answer, 80))}, an error "
                 f"message that would count as true; {_REMEDY}"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from urlrift.audit.policy import (
     OPAQUE_ORIGIN,
@@ -82,7 +82,8 @@ def tricks_in(text: str, rule: str, reading: Reading, policy: Policy) -> frozens
         found.update([OPAQUE_ORIGIN] * (text == OPAQUE_ORIGIN and policy.purpose == "origin"))
     if rule == "internal":
         found.update(_kinds_of_internal(reading.host or ""))
-    if rule in AFTER_THE_HOST and any(text.startswith(url) for url in policy.exact):
+    paths = tuple(urlsplit(url).path for url in policy.exact)
+    if rule in AFTER_THE_HOST and (reading.path or "").startswith(paths):
         found.add("longer")
     if policy.purpose != "html-link":
         found.discard("character-reference")

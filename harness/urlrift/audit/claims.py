@@ -4,6 +4,7 @@ An input takes two steps. The check passes on some text, or none: the input itse
 it returns. A consumer then reads that text, as the purpose delivers it.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -12,10 +13,10 @@ from html.entities import html5
 from typing import Any
 from urllib.parse import urljoin
 
-from urlrift.audit.policy import OPAQUE_ORIGIN, Policy, is_named
+from urlrift.audit.policy import OPAQUE_ORIGIN, Policy, ascii_host
 from urlrift.compare.claims import Claim
 from urlrift.model import Case, Reading, Subjects
-from urlrift.parsers.seal import network, seal
+from urlrift.parsers.seal import PRIVATE_NAMES, seal
 
 # No two share a host or a path, so an answer that two of them get does not come from the input.
 UNWANTED = ("https://evil.test/a", "javascript:b", "http://10.0.0.1/c", "//[d", "vbscript:e")
@@ -98,10 +99,15 @@ class Check:
         return text if consents else None
 
 
+def private_names(policy: Policy) -> str:
+    names = [ascii_host(one) for one in policy.internal if "/" not in one]
+    return " ".join(dict.fromkeys([*names, *(one.removeprefix("*.") for one in names)]))
+
+
 def seal_around(policy: Policy) -> None:
     """A consumer may be the user's code too. The user's internal names resolve as they would."""
     seal()
-    network.is_private = lambda name: is_named(name, policy.internal)
+    os.environ[PRIVATE_NAMES] = private_names(policy)
 
 
 def still_gets_past(claim: Claim, subjects: Subjects, terms: Mapping[str, Any]) -> bool:

@@ -16,6 +16,7 @@ from urlrift.errors import UsageError
 from urlrift.generate.home import Home
 
 _MOST_PATHS, _MOST_QUERIES = 6, 3  # that are tried together
+_MOST_VALUES, _MOST_NAMES = 6, 25
 _SCHEME = re.compile(r"(?i)[a-z]+:")
 
 
@@ -44,6 +45,16 @@ def tails(texts: Sequence[str], policy: Policy) -> list[str]:
     queries = [tail.partition("?")[2] for tail in found if "?" in tail][:_MOST_QUERIES]
     both = (f"{path}?{query}" for path, query in product(paths, queries))
     return list(dict.fromkeys((*found, *both)))
+
+
+def tails_with_words(texts: Sequence[str], words: Sequence[str]) -> list[str]:
+    """For a pattern that is matched against one segment, one parameter or the fragment."""
+    values = [text for text in texts if re.fullmatch(r"[\w.~-]+", text)][:_MOST_VALUES]
+    names = [word.strip("/") for word in words if re.fullmatch(r"/?\w[\w/-]*", word)]
+    found = [f"/#{value}" for value in values]
+    for name, value in product(names[:_MOST_NAMES], values):
+        found += (f"/{name}/{value}", f"/?{name}={value}", f"/{value}/{name}")
+    return list(dict.fromkeys(found))
 
 
 def origins(texts: Sequence[str]) -> Iterator[Home]:

@@ -93,10 +93,8 @@ def possible_homes(
     ports = list(dict.fromkeys((*ports, *(one.port for one in origins))))
     schemes = sorted(policy.schemes or ("https", "http"), key=lambda scheme: scheme != "https")
     usual = hints.tails(words, policy.path_prefix or "/")
-    tails = (
-        [""] if policy.purpose == "origin" else [*usual[:5], *drawn.tails(texts, policy), *usual]
-    )
-    for tail in dict.fromkeys(tails):
+    tails = [*usual[:5], *drawn.tails(texts, policy), *usual, *drawn.tails_with_words(texts, words)]
+    for tail in [""] if policy.purpose == "origin" else dict.fromkeys(tails):
         yield from [Home("", "", "", tail)] if tail else ()
         for port, scheme, host in product(ports, schemes, hosts):
             yield Home(scheme, host, port, tail)
@@ -261,6 +259,10 @@ def sweep(stock: Stock) -> list[str]:
     for glue, home, target in product(_GLUES, homes, targets):
         found += _spliced(home, target, glue)
     found += _from_the_source(stock, _PRODUCTIVE_GLUES, 3)
+    for tail in drawn.tails_with_words(patterns.plain_texts(stock.patterns), words):
+        for target in targets[:1]:
+            hosts = (target, f"{target}\\@{first.host}", f"{first.host}.{target}")
+            found += map(first._replace(tail=tail).at, hosts)
     for blank, scheme, slashes in product(_BLANKS, ("", "https:", "http:"), _SLASHES):
         found += (f"{blank}{scheme}{slashes}{target}{homes[0].tail}" for target in targets)
     for home, target in product(homes, targets):

@@ -21,7 +21,8 @@ LINK_PURPOSES = ("link", "html-link")
 OPAQUE_ORIGIN = "null"
 _SCRIPT_SCHEMES = ("javascript", "vbscript")
 _SCRIPTABLE_DATA = re.compile(
-    r"(?i) *(text/html|[\w.-]+/([\w.+-]+\+)?xml|\w+/(x-)?(java|ecma)script) *(;.*)?,"
+    r"(?i) *(text/(html|xml)|application/([\w.-]+\+)?xml|image/svg\+xml"
+    r"|(text|application)/(x-)?(java|ecma)script) *(;.*)?,"
 )
 _NUMBER = re.compile("0x[0-9a-f]{1,99}|0[0-7]{0,99}|[1-9][0-9]{0,9}")
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")

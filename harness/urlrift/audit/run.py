@@ -30,7 +30,9 @@ def _default_consumers(purpose: str | None, validator: Recipe) -> list[str]:
         return [_BROWSER]
     # Code hands a URL to a client of its own language.
     language = "javascript" if isinstance(validator, ScriptRecipe) else "python"
-    return [one for one in catalogue.installed_clients() if clients.language(one) == language]
+    return [
+        one for one in catalogue.installed_clients() if clients.language(one).lower() == language
+    ]
 
 
 def _names_a_function(recipe: Recipe) -> bool:

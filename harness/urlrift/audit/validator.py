@@ -1,7 +1,5 @@
 """A case fails this question if the validator accepts it and a consumer leaves the policy."""
 
-import re
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -14,10 +12,13 @@ from urlrift.audit.claims import (
     Check,
     destination,
     followed,
+    private_names,
     returned,
     seal_around,
     still_gets_past,
 )
+from urlrift.audit.findings import finding_of
+from urlrift.audit.inspector import AuditInspector
 from urlrift.audit.policy import OPAQUE_ORIGIN, Policy
 from urlrift.audit.question import Audit
 from urlrift.compare.claims import StandaloneTest, claim_of
@@ -25,22 +26,22 @@ from urlrift.engine.bench import Bench
 from urlrift.engine.events import Listener
 from urlrift.engine.homes import accepted, no_home
 from urlrift.engine.pool import LocalPool
-from urlrift.engine.violations import Violated, Violation, ViolationInspector
-from urlrift.engine.work import Batch, Ground, Outcome
+from urlrift.engine.violations import Violation, ViolationInspector
+from urlrift.engine.work import Ground
 from urlrift.generate.hints import with_parts
 from urlrift.generate.home import Home
-from urlrift.model import CHECK, Behaviour, Case, Clutter, Finding, Hint, Json, Reading, Subjects
+from urlrift.model import CHECK, Case, Clutter, Finding, Hint, Json, Reading, Subjects
 from urlrift.parsers.catalogue import with_shape
 from urlrift.parsers.insides import own_files
 from urlrift.parsers.pace import OutOfTime
-from urlrift.parsers.spec import ParserSpec, SubjectSpec
+from urlrift.parsers.seal import PRIVATE_NAMES
+from urlrift.parsers.spec import Child, ParserSpec, SubjectSpec
 from urlrift.store import masking
 from urlrift.store.run import Run
-from urlrift.text import listed, quoted
+from urlrift.text import quoted
 from urlrift.triage.reduce import reduce
 
 _MOST_TRIES = 400
-_MOST_HANGS = 3  # in one batch, of those that no character accounts for
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ class ValidatorAudit(Audit):
         return {key: one for key, one in super().terms.items() if key != "must_accept"}
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
-        return [
-            with_shape(spec, CHECK) if spec.name == self.validator_function else spec
-            for spec in named
-        ]
+        check, *consumers = sorted(named, key=lambda spec: spec.name != self.validator)
+        if isinstance(check, Child) and self.function and (names := private_names(self.policy)):
+            check = replace(check, command=("env", f"{PRIVATE_NAMES}={names}", *check.command))
+        return [with_shape(check, CHECK) if self.function else check, *consumers]
 
     @property
     def validator_function(self) -> str | None:
@@ -139,7 +140,10 @@ class ValidatorAudit(Audit):
             name: followed(subjects[name], Case(outside, self.policy.page))
             for name in self._consumers(subjects)
         }
-        blind = (name for name, one in readings.items() if one.outcome != "reject" and not one.host)
+        # One that refuses the URL goes nowhere, but some consumer has to go somewhere.
+        is_seen = any(one.host for one in readings.values())
+        hostless = {name: one for name, one in readings.items() if not one.host}
+        blind = (name for name, one in hostless.items() if one.outcome != "reject" or not is_seen)
         rewrites = self.own and answers.returns_urls(check, homes, self.policy)
         return tuple(blind), check.rewrites or rewrites
 
@@ -215,7 +219,12 @@ class ValidatorAudit(Audit):
     def inspector(self, bench: Bench, ground: Ground) -> ViolationInspector:
         seal_around(self.policy)
         subjects = bench.panel.subjects
-        return _Inspector(self, subjects, self._check(subjects), inputs.absolute(ground.homes))
+        check, home = self._check(subjects), inputs.absolute(ground.homes)
+        return AuditInspector(
+            lambda case, note: self.violations(case, subjects, note, check),
+            partial(self.explain, subjects=subjects, home=home),
+            self.must_accept,
+        )
 
     def explain(self, case: Case, violation: Violation, subjects: Subjects, home: Home) -> Finding:
         if violation.kind == "accept":
@@ -279,44 +288,15 @@ class ValidatorAudit(Audit):
         )
 
     def _finding(self, bypass: Bypass, subjects: Subjects) -> Finding:
-        case, consumers = Case(bypass.text, self.policy.base), self._consumers(subjects)
+        consumers = self._consumers(subjects)
         readings = {self.validator: self._check(subjects).verdict(bypass.text)}
         readings |= {name: self._goes(name, subjects)(bypass.passed) for name in consumers}
-        breaches = {name: self.policy.breach(readings[name]) for name in consumers}
-        misled = tuple(name for name, one in breaches.items() if one and one[0] == bypass.rule)
-        held = tuple(name for name in consumers if name not in misled)
-        trick, rule = causes.TRICKS[causes.leading(bypass.tricks)], causes.RULES[bypass.rule]
-        is_odd = bypass.id.endswith("-unchecked") and not re.match(r"[a-z]+:|/\w", bypass.text)
-        what = "a malformed URL" if is_odd else trick["what"]
-        component, title = bypass.component, f"The validator accepts {what}"
-        value = quoted(getattr(bypass.reading, component) or "the default")
-        result = f", returns {quoted(bypass.passed)}" * (bypass.passed != bypass.text)
-        return Finding(
-            id=bypass.id,
-            severity="high",
-            component=component,
-            kind="bypass",
-            cause=f"{title}{result}, and {bypass.consumer} reads the {component} as {value}: "
-            f"{self.policy.violation(bypass.reading)}.",
-            case=case,
-            readings=readings,
-            follows={},
-            groups=tuple(filter(None, ((self.validator,), misled, held))),
-            concerned=(self.validator, bypass.consumer),
-            behaviours=tuple(Behaviour(n, component, "bypass", (), "high", case) for n in misled),
-            title=title,
-            verdict=f"Outside the policy for {listed(misled)}.",
-            category=rule["class"],
-            impact=rule["impact"],
-            defence=f"{trick['why']} {causes.ADVICE[causes.advice_for(self.policy)]}",
-            reach=bypass.reach,
-            clutter=Clutter(distance=passes.oddness(bypass)),
-        )
+        return finding_of(bypass, self.validator, consumers, readings, self.policy)
 
     @property
     def standalone_test(self) -> StandaloneTest | None:
-        """A script holds the browser's reading of one text, and a mended rewriter gives another."""
-        return None if self.rewrites else still_gets_past
+        """Such a script has the browser's reading of one text alone, and no private names."""
+        return None if self.rewrites or private_names(self.policy) else still_gets_past
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
         if self.standalone_test:
@@ -339,47 +319,3 @@ class ValidatorAudit(Audit):
 
     def facts(self) -> Iterator[tuple[str, str]]:
         yield from (("Validator", self.validator), *super().facts())
-
-
-class _Inspector(ViolationInspector):
-    """Also counts what is accepted, offers it for mutation, and steers clear of known hangs."""
-
-    def __init__(self, audit: ValidatorAudit, subjects: Subjects, check: Check, home: Home) -> None:
-        super().__init__(self._violations_of, partial(audit.explain, subjects=subjects, home=home))
-        self._audit, self._subjects, self._check = audit, subjects, check
-        self._accepted: list[Case] = []
-        self._answered: set[str] = set()  # every character of an input that got an answer
-        self._hanging: list[set[str]] = []  # for each hang, the characters that were new in it
-        self._hangs = 0
-
-    def _violations_of(self, case: Case) -> list[Violation]:
-        characters = set(case.input)
-        if any(blamed <= characters for blamed in self._hanging):
-            return []  # each would cost a whole deadline, and the run is inconclusive already
-        found = list(
-            self._audit.violations(case, self._subjects, self._accepted.append, self._check)
-        )
-        if not any(one.kind == "hang" for one in found):
-            self._answered |= characters
-        elif blamed := {one for one in characters - self._answered if not one.isalnum()}:
-            self._hanging.append(blamed)
-        else:
-            self._hangs += 1
-        return found
-
-    def suspects(
-        self, cases: Sequence[Case], batch: Batch, outcome: Outcome
-    ) -> list[Violated | None]:
-        self._hangs *= bool(outcome.inputs)
-        if self._hangs >= _MOST_HANGS:
-            raise OutOfTime
-        self._accepted.clear()
-        found = super().suspects(cases, batch, outcome)
-        outcome.accepted += len(self._accepted)
-        outcome.may_hang = bool(self._hanging or self._hangs)
-        for case in self._accepted:
-            shape = re.sub(r"[A-Za-z0-9.]+", "x", case.input).encode(errors="replace")
-            # Longer ones are mostly debris, and the user's own URLs are not to be stored.
-            if len(shape) < 16 and case.input not in self._audit.must_accept:
-                outcome.novel.append((zlib.crc32(shape), case))
-        return found

@@ -9,6 +9,7 @@ from __future__ import annotations
 import platform
 import warnings
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 from types import SimpleNamespace
 from typing import Any
 
@@ -41,6 +42,13 @@ def _as_rewriter(result: Any) -> dict[str, Any]:
     return {"href": components_of(result).get("href") or str(result)}
 
 
+def _holds_false(result: Any) -> bool:
+    """As `{"valid": False, "url": url}` does, which is itself true."""
+    fields = getattr(result, "__dict__", {}) if is_dataclass(result) else result
+    values = fields.values() if isinstance(fields, Mapping) else fields
+    return isinstance(fields, (Mapping, tuple)) and any(one is False for one in values)
+
+
 class _Verdicts:
     """Reads a validator's results. `None` accepts only until the function returns anything true."""
 
@@ -58,6 +66,8 @@ class _Verdicts:
             kind = kind_of_result(result, url)
             if kind == "tuple" or (kind == "message" and self._gives_no_text):
                 raise WrongType(f"a verdict must be true or false, not {_NO_VERDICTS[kind]}")
+            if kind == "components" and _holds_false(result):
+                raise WrongType("a verdict must be true or false, not a record that holds False")
             if kind == "components":
                 href, text = components_of(result).get("href"), str(result)
                 return {"href": href or (text if kind_of_result(text, url) == "url" else None)}

@@ -163,7 +163,8 @@ def probe(function: Any, example: str, home: str, shape: str | None) -> Probe:
     is_validator = accepted == "none" or "false" in ordinary
     shape = shape or _SHAPE_OF_KIND.get(accepted, "validator" if is_validator else "unknown")
     unclear = "tuple" if verdicts & {"tuple", "values"} else "message" * ("message" in verdicts)
-    unclear = unclear or "other" * (shape == "validator" and junk == ["other"] * len(_JUNK))
+    is_always_true = junk.count("other") > 1 and set(junk) <= {"other", "raises"}
+    unclear = unclear or "other" * (shape == "validator" and is_always_true)
     known = [*last.get("present", COMPONENTS), *last.get("spared", ())]
     lacking = [name for name in COMPONENTS if name not in known]
     return Probe(

@@ -11,11 +11,13 @@ import re
 import socket
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 # Only ever a string. Checks refuse the documentation ranges, which are not global.
 PUBLIC = "93.184.216.34"
+PRIVATE_NAMES = "URLRIFT_PRIVATE_NAMES"  # an audit lists here the names that resolve inside
 
 Endpoint = tuple[str, int]
 _RESOLVABLE = re.compile(r"(?=.{1,253}$)[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
@@ -32,7 +34,6 @@ class Network:
         self.names: Mapping[str, Sequence[Sequence[str]]] = {}
         self.lookups: Counter[str] = Counter()
         self.refused: list[Endpoint] = []
-        self.is_private: Callable[[str], bool] = lambda name: False
 
     def resolve(self, name: str) -> Sequence[str]:
         if answers := self.names.get(name):
@@ -40,7 +41,7 @@ class Network:
             return answers[min(self.lookups[name], len(answers)) - 1]
         if name == "localhost" or name.endswith(".localhost"):
             return ("127.0.0.1", "::1")
-        if self.is_private(name):
+        if any(fnmatchcase(name, one) for one in os.environ.get(PRIVATE_NAMES, "").split()):
             return ("10.0.0.1",)
         # No top-level domain starts with a digit: this is a malformed address.
         numeric = name.rstrip(".").rpartition(".")[2][:1].isdigit()

@@ -1,0 +1,50 @@
+"""Words a reduced bypass as a finding."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from urlrift.audit import causes, passes
+from urlrift.audit.causes import Bypass
+from urlrift.audit.policy import Policy
+from urlrift.model import Behaviour, Case, Clutter, Finding, Reading
+from urlrift.text import listed, quoted
+
+
+def finding_of(
+    bypass: Bypass,
+    validator: str,
+    consumers: Sequence[str],
+    readings: Mapping[str, Reading],
+    policy: Policy,
+) -> Finding:
+    case = Case(bypass.text, policy.base)
+    breaches = {name: policy.breach(readings[name]) for name in consumers}
+    misled = tuple(name for name, one in breaches.items() if one and one[0] == bypass.rule)
+    held = tuple(name for name in consumers if name not in misled)
+    trick, rule = causes.TRICKS[causes.leading(bypass.tricks)], causes.RULES[bypass.rule]
+    is_odd = bypass.id.endswith("-unchecked") and not re.match(r"[a-z]+:|/\w", bypass.text)
+    what = "a malformed URL" if is_odd else trick["what"]
+    component, title = bypass.component, f"The validator accepts {what}"
+    value = quoted(getattr(bypass.reading, component) or "the default")
+    result = f", returns {quoted(bypass.passed)}" * (bypass.passed != bypass.text)
+    return Finding(
+        id=bypass.id,
+        severity="high",
+        component=component,
+        kind="bypass",
+        cause=f"{title}{result}, and {bypass.consumer} reads the {component} as {value}: "
+        f"{policy.violation(bypass.reading)}.",
+        case=case,
+        readings=readings,
+        follows={},
+        groups=tuple(filter(None, ((validator,), misled, held))),
+        concerned=(validator, bypass.consumer),
+        behaviours=tuple(Behaviour(n, component, "bypass", (), "high", case) for n in misled),
+        title=title,
+        verdict=f"Outside the policy for {listed(misled)}.",
+        category=rule["class"],
+        impact=rule["impact"],
+        defence=f"{trick['why']} {causes.ADVICE[causes.advice_for(policy)]}",
+        reach=bypass.reach,
+        clutter=Clutter(distance=passes.oddness(bypass)),
+    )
