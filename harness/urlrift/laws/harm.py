@@ -13,6 +13,7 @@ from urlrift.laws.standards import CONTESTED, UNESCAPED, validity_of
 
 _DESTINATION, _NO_DESTINATION, _CRASH, _DATA, _UNSETTLED = 112, 102, 92, 90, 86
 _SPELLING, _HABIT = 62, 50
+_LONGEST_ORDINARY = 200
 _PENALTIES = (0, 10, 36)  # by rarity
 _SEVERITIES = ((91, "high"), (63, "medium"), (1, "low"), (0, "cosmetic"))
 
@@ -23,7 +24,7 @@ def severity_of(harm: int) -> str:
 
 def rarity_of(root: Root) -> int:
     """Two unusual features are exotic, and so is one among tokens that no sample combines."""
-    if validity_of(root.case) >= CONTESTED or root.case.length >= LONG:
+    if validity_of(root.case) >= CONTESTED or root.case.length >= _LONGEST_ORDINARY:
         return EXOTIC
     pieces = pieces_of(root.case)
     rarities = [one.rarity for piece in pieces for one in piece.features]
@@ -43,6 +44,8 @@ def _weight(root: Root) -> int:
         return _CRASH + 2 * (symptom != "crash")
     if symptom in ("ignored", "case-changed"):
         return _DATA
+    if symptom == "brackets-lost":
+        return _DESTINATION
     if symptom == "injected":
         return _DESTINATION if breach.detail == ELSEWHERE else _DATA
     if aspect in ("again", "params"):

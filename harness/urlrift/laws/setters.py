@@ -209,7 +209,8 @@ def _written(
     if standard_result and not (fits and Comparer().differences(standard_result, results)):
         right.insert(0, standard_result)
     for component, symptom in _differences(build, href, url, [*results, *others]):
-        is_diverted = component == "host" and is_host(split(href).host)
+        host = split(href).host
+        is_diverted = symptom != "brackets-lost" and host != url.host and is_host(host)
         if not fits and own in ("scheme", "host", "port") and symptom != "brackets-lost":
             symptom = "injected"
         values = (*dict.fromkeys(map(href_of, right)),)
