@@ -44,6 +44,7 @@ def literal(url):
         ("http://a.example/?k", "http://a.example/?k=", ("query", "equals-sign")),
         ("app://?k", "app:?k", ("host", "empty-lost")),
         ("app:/.//x", "app://x", ("host", "invented")),
+        ("http://u:p%40q@a.example/", "http://u:p@q@a.example/", ("userinfo", "decoded")),
         ("../x", "x", ("path", "loses-text")),
     ],
 )
@@ -103,6 +104,7 @@ def test_a_join_gives_either_standards_result(judge_of, reference, result, fault
         ("path", "/y", "http://u:p@a.example/y", None),
         ("segment", "a/b", "http://u:p@a.example/x/a/b?j=w", None),
         ("segment", "a%20b", "http://u:p@a.example/x/a%20b?j=w", ("path", "decoded")),
+        ("password", "a@b", "http://u:a@b@a.example/x?j=w", ("userinfo", "injected")),
         ("user", "v", "http://v@a.example/x?j=w", ("userinfo", "cut-short")),
         ("user", "a/b", "http://a/b:p@a.example/x?j=w", ("host", "injected")),
         ("query", "a&b=c", "http://u:p@a.example/x?k=a&b=c", ("query", "injected")),

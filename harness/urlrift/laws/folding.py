@@ -124,6 +124,7 @@ def _profile(finding: Finding, home: Home) -> Profile:
             is_contrived,
             -finding.harm // 12,
             not is_sample,
+            case != Case(case.input),
             -finding.harm,
             weight(case)[:4],
             leftmost,
