@@ -185,3 +185,14 @@ def test_a_check_of_one_host_may_refuse_all_others(bugs_of):
 def test_a_part_of_a_url_is_no_rewrite(bugs_of):
     with pytest.raises(UsageError, match="no URL with a host"):
         bugs_of(lambda url: split(url).host, "rewriter")
+
+
+@pytest.mark.parametrize("fault", ["loses the last segment", "refuses"])
+def test_a_parser_that_needs_a_scheme_hides_no_bug_of_its_join(bugs_of, fault):
+    def join(base, url):
+        if url.startswith("#") and fault == "refuses":
+            raise ValueError("no path")
+        return whatwg.parse("./" * url.startswith("#") + url, base).href
+
+    parser = SimpleNamespace(parse=ref_whatwg_adapter.parse, join=join)
+    assert bugs_of(parser)[0].case.input.startswith("#")

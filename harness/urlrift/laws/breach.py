@@ -110,6 +110,8 @@ class Breach(NamedTuple):
             return (self.component, self.symptom) == (other.component, "decoded")
         if other.symptom in REFUSALS and self.symptom in REFUSALS:
             return True
+        if self.component in ("accept", "error") and other.symptom not in (*REFUSALS, "unreadable"):
+            return False  # where it gives no result, it cannot give the wrong one
         if other.detail == ELSEWHERE and self.component != "host":
             return False  # no lesser fault accounts for another destination
         is_grave = self.nature not in (SLIGHT, CHOICE) or is_emptied

@@ -56,7 +56,22 @@ _WHOLE_URLS = (
 )
 _REFERENCE_FRAMES = ("x", "/", "//b.example/", "http://b.example/")
 REFERENCES = (
-    *("x", "/x", "", "?j=w", "#g", "../x", "./x", "..", ".", "x/", "../../../x", "//b.example"),
+    *(
+        "x",
+        "/x",
+        "",
+        "?j=w",
+        "#g",
+        "?",
+        "#",
+        "../x",
+        "./x",
+        "..",
+        ".",
+        "x/",
+        "../../../x",
+        "//b.example",
+    ),
     *("//b.example/x", "https://b.example/x", "http://a.example/x", "app://b.example/x"),
 )
 BASES = (

@@ -96,7 +96,11 @@ def leading(found: Sequence[Difference]) -> list[Difference]:
 
 def _has_lost_brackets(href: str, right: Reference) -> bool:
     host = (right.host or "").lower()
-    return host.startswith("[") and host[1:-1] in href.lower() and host not in href.lower()
+    return (
+        host.startswith("[")
+        and host[1:-1] in href.lower()
+        and "[" not in (split_href(href).host or "")
+    )
 
 
 def params_symptom(got: Params, query: str | None) -> str | None:

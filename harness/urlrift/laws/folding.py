@@ -135,17 +135,14 @@ def _profile(finding: Finding, home: Home) -> Profile:
 def _is_its_shadow(head: Profile, other: Profile) -> bool:
     """Another symptom in the same component, which the head's fault leads to."""
     if head.symptom == "decoded" and (other.nature in (VAGUE, SLIGHT) or other.symptom in SLASHES):
-        return any(group == "escape" for _, group in other.marks)
+        return bool({one.kin for one in head.tokens} & {one.kin for one in other.tokens})
     return {head.symptom, other.symptom} <= set(SLASHES) and bool(head.marks & other.marks)
 
 
 def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     """The same symptom in another component or operation: one routine serves them both."""
     if head.nature == SLIGHT:
-        return head.operation == other.operation and {head.component, other.component} == {
-            "query",
-            "fragment",
-        }
+        return False
     if head.symptom == "slow":  # one pattern reads the whole authority
         return {head.component, other.component} <= {"userinfo", "host", "port"}
     if head.symptom in ("brackets-lost", "injected"):

@@ -39,7 +39,9 @@ def _weight(root: Root) -> int:
     if symptom in REWRITES:
         return _HABIT
     if breach.nature == SLIGHT:
-        return _DATA - 6 if component == "host" else _SPELLING
+        # The form encoding may respell a query. Nothing gives leave to respell a path or a route.
+        is_grave = symptom == "delimiter-escaped" and component != "query"
+        return _DATA - 6 if component == "host" else _SPELLING + 16 * is_grave
     if breach.law in ("no-crash", "linear-time"):
         return _CRASH + 2 * (symptom != "crash")
     if symptom in ("ignored", "case-changed"):
@@ -69,9 +71,9 @@ def harm_of(root: Root, shape: str) -> int:
         rarity = max(rarity, UNUSUAL)  # such a function is seldom meant for relative references
     if breach.symptom == "refused" and not (case.build or case.base or split(case.input).host):
         rarity = max(rarity, split(case.input).scheme is not None)  # many a parser needs a host
-    is_made_up = not all(one.is_sample for one in pieces)
-    seniority = max((one.seniority for piece in pieces for one in piece.telling), default=0)
-    clutter = (
-        len(pieces) + 2 * is_made_up + (validity_of(case) == UNESCAPED) + min(seniority // 4, 3)
-    )
-    return _weight(root) - _PENALTIES[rarity] - min(clutter, 9)
+    telling = [one for piece in pieces for one in piece.telling]
+    clutter = len(pieces) + min(max((one.seniority for one in telling), default=0) // 4, 3)
+    clutter += validity_of(case) == UNESCAPED
+    if not all(one.is_sample for one in pieces):  # the more it takes, the less often it is met
+        clutter += 2 * max(sum(len(one.features) for one in pieces if not one.is_sample) - 3, 1)
+    return _weight(root) - _PENALTIES[rarity] - min(clutter, 13)

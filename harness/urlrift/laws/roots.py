@@ -203,6 +203,8 @@ class Roots:
 
     def _is_refused_anyway(self, case: Case, candidate: Case) -> bool:
         """Refusals all look alike. If the query was to blame, it must still be to blame."""
+        if case.base is not None and candidate.base is None and not split(candidate.input).scheme:
+            return True  # many a parser takes a relative reference only with its base
         return any(
             self._is_refused(other)
             for piece in set(pieces_of(case)).intersection(pieces_of(candidate))
