@@ -170,6 +170,16 @@ def test_a_pattern_for_one_parameter_is_reached(audited, check):
     assert [one.id for one in findings] == ["host-backslash"]
 
 
+def test_a_port_that_no_parser_takes_still_leads_somewhere(audited, check):
+    body = (
+        "found = re.fullmatch('https://app[.]example(?::([0-9]+))?/', url)\n"
+        "    return found and not 0 < int(found[1] or 0) < 65536"
+    )
+    options = ("--allow", "app.example", "--port", 443)
+    [finding] = audited(check(body), *options, consumer="urllib-client", runs=600).findings
+    assert (finding.id, finding.readings["urllib-client"].port) == ("port-unchecked", "8080")
+
+
 def test_one_spelling_that_gets_in_is_one_finding(audited, check):
     body = (
         "from urlrift.reference.whatwg import parse; url = parse(url)\n"

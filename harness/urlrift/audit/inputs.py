@@ -39,6 +39,8 @@ _GLUES = (
 _UPS = ("..", "%2e%2e", ".%2e", "%2E%2E", "%2e.", ".\t.", ".\n.", "%252e%252e", "....", "..;")
 _STEPS = ("/", "%2f", "\\", "%2F", "%5c", "//")
 _PORTS = (8443, 8080, 80, 443, 22, 4430, 44, 1)
+# A parser refuses these or takes them for no port, and some clients dial all the same.
+_ODD_PORTS = (":0", f":{65536 + 8080}", ":+8080", ":80_80", "%3a8080")
 _LOOKALIKES = {"a": "а", "e": "е", "o": "о", "i": "ı", "s": "ſ", "ss": "ß", "k": "\u212a", "l": "1"}
 _PIECE = re.compile(r"(?s)%[0-9a-fA-F]{2}|[A-Za-z0-9]+|.")
 
@@ -143,6 +145,8 @@ def _plain(policy: Policy, home: Home, words: Sequence[str]) -> Iterator[str]:
         yield blank + script
     yield from (f"javascript:x//{home}", f"javascript://{home.host}{home.tail}%0ax")
     if home.host:
+        for host, odd in product((home.host, *_targets(policy)), _ODD_PORTS):
+            yield home._replace(port=odd).at(host)
         yield from (str(home._replace(scheme=scheme)) for scheme in _SCHEMES)
         for port in ("", *_PORTS, *(f"{p}0"[:5] for p in policy.ports)):
             for scheme in policy.schemes:
@@ -255,7 +259,7 @@ def sweep(stock: Stock) -> list[str]:
     for host in internal_hosts.to_try(policy) if policy.deny_internal else ():
         plain = first._replace(port=first.port or ":8080")
         found += (plain.at(host), first.at("x@" + host), first._replace(scheme="http").at(host))
-        found += (first.at(host + colon + "81") for colon in ("%3a", ":+"))
+        found += (first.at(host + colon + "8080") for colon in ("%3a", ":+"))
     for glue, home, target in product(_GLUES, homes, targets):
         found += _spliced(home, target, glue)
     found += _from_the_source(stock, _PRODUCTIVE_GLUES, 3)
