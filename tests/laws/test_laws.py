@@ -35,7 +35,7 @@ def literal(url):
         ("http://a.example/%25", "http://a.example/%2525", ("path", "escaped-twice")),
         ("http://a.example/x%2Fy", "http://a.example/x/y", ("path", "decoded")),
         ("http://a.example/x%23y", "http://a.example/x#y", ("path", "decoded")),
-        ("http://a.example/x%0A", "http://a.example/x\n", ("path", "decoded")),
+        ("http://a.example/x%0A", "http://a.example/x\n", ("path", "left-bare")),
         ("http://a.example/é", "http://a.example/%E9", ("path", "misencoded")),
         ("http://a.example/x//y", "http://a.example/x/y", ("path", "slashes-merged")),
         ("http://a.example/x/y/..", "http://a.example/x", ("path", "trailing-slash")),

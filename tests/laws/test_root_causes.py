@@ -58,7 +58,7 @@ def test_the_standards_and_the_identity_have_no_bug(bugs_of, subject, shape):
         (
             editing("path", lambda p: re.sub("%(2[3F]|3F|20)", lambda m: unquote(m[0]), p)),
             "path-decoded",
-            "http://a.example/x%20y",
+            "http://a.example/x%2Fy",
         ),
         (
             editing("query", lambda q: re.sub("(=[^&=]*)=[^&]*", r"\1", q)),

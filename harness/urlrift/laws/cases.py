@@ -79,8 +79,9 @@ BASES = (
     *("https://u:p@a.example:8443/p/q?k=v#f", "app://a.example/p/q", "file:///p/q", "app:/p/q"),
     *("urn:example:doc", "app:", "app://", "app://a.example", "app:/", "app:p/q", "app:?k=v"),
 )
+_FULL = "https://u:p@a.example:8443/p/q?j=w#f"  # each feature also stands among all the others
 SETTER_INPUTS = (
-    *("http://a.example/", "https://u:p@a.example:8443/p/q?j=w#f", "http://a.example"),
+    *("http://a.example/", _FULL, "http://a.example"),
     *("app://a.example/p", "app:/p", "app:p", "file:///p", "/p", "//a.example/p"),
 )
 _SEGMENTS = ("x", "..", ".", "", ".y", "y.txt", "c:", "%2e%2e")
@@ -176,6 +177,7 @@ def _parses() -> Iterator[Iterable[str]]:
     yield chain(_urls(home, _alone(_all(every_part))), _WHOLE_URLS)
     yield chain(
         _urls(FRAMES, [*_alone(_all(_typical)), *_two_slots(_plain_parts())]),
+        _urls([_FULL], _alone(_all(every_part))),
         _urls(_SCHEMELESS, _alone([*_typical("query"), *_typical("fragment")])),
         (f"a.example{path}" for _, path in _typical("path")),
         _urls(home, _alone(_within_a_slot())),
@@ -195,6 +197,7 @@ def _joins() -> Iterator[Iterable[tuple[str, str]]]:
         product(_urls(_REFERENCE_FRAMES[:3], every), [base]),
         product(_urls(_REFERENCE_FRAMES[:2], _alone(_dotted_paths())), [base]),
         product(REFERENCES, _urls([base], _alone(_all(_typical)))),
+        product(REFERENCES[:5], _urls([_FULL], _alone(_all(_kinds)))),
         product(REFERENCES[:5], _urls(FRAMES, _alone(_plain_parts()))),
         product(REFERENCES[:3], _urls(BASES[3:4], every)),
         product(["x", "../x"], _urls([base], [[(s, f"{t}/q")] for s, t in every_part("path")])),
@@ -220,6 +223,7 @@ def _settings(setters: Sequence[str]) -> Iterator[Iterable[tuple[str, Build]]]:
     yield chain(product(SETTER_INPUTS, plain), product(SETTER_INPUTS[:1], every))
     yield chain(
         product(_urls(SETTER_INPUTS[:1], _alone(_all(every_part))), plain),
+        product(_urls([_FULL], _alone(_all(_typical))), plain),
         product(SETTER_INPUTS[1:], typical),
     )
     yield product(_urls(SETTER_INPUTS[:1], _alone(_all(_kinds))), typical[::3])

@@ -96,11 +96,8 @@ def leading(found: Sequence[Difference]) -> list[Difference]:
 
 def _has_lost_brackets(href: str, right: Reference) -> bool:
     host = (right.host or "").lower()
-    return (
-        host.startswith("[")
-        and host[1:-1] in href.lower()
-        and "[" not in (split_href(href).host or "")
-    )
+    is_bare = href.count("[") < right.recompose().count("[")
+    return host.startswith("[") and host[1:-1] in href.lower() and is_bare
 
 
 def params_symptom(got: Params, query: str | None) -> str | None:

@@ -24,6 +24,7 @@ from urlrift.triage.ledger import Ledger
 
 _SETTING = {"present", "segments", "rootless", "digit", "uppercase"}  # they tie nothing together
 _OF_SPELLING = (
+    "left-bare",
     "decoded",
     "escaped-twice",
     "misencoded",
@@ -134,6 +135,8 @@ def _profile(finding: Finding, home: Home) -> Profile:
 
 def _is_its_shadow(head: Profile, other: Profile) -> bool:
     """Another symptom in the same component, which the head's fault leads to."""
+    if (head.symptom, other.symptom) == ("decoded", "left-bare"):
+        return any(one.kin == "escape" for one in head.tokens)
     if head.symptom == "decoded" and (other.nature in (VAGUE, SLIGHT) or other.symptom in SLASHES):
         return bool({one.kin for one in head.tokens} & {one.kin for one in other.tokens})
     return {head.symptom, other.symptom} <= set(SLASHES) and bool(head.marks & other.marks)
@@ -143,6 +146,8 @@ def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     """The same symptom in another component or operation: one routine serves them both."""
     if head.nature == SLIGHT:
         return False
+    if head.symptom == "left-bare":
+        return head.operation == other.operation
     if head.symptom == "slow":  # one pattern reads the whole authority
         return {head.component, other.component} <= {"userinfo", "host", "port"}
     if head.symptom in ("brackets-lost", "injected"):

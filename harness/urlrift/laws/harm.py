@@ -10,6 +10,7 @@ from urlrift.laws.features import EVERYDAY, EXOTIC, UNUSUAL, pieces_of
 from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.roots import LONG, Root
 from urlrift.laws.standards import CONTESTED, UNESCAPED, validity_of
+from urlrift.model import Case
 
 _DESTINATION, _NO_DESTINATION, _CRASH, _DATA, _UNSETTLED = 112, 102, 92, 90, 86
 _SPELLING, _HABIT = 62, 50
@@ -50,7 +51,7 @@ def _weight(root: Root) -> int:
         return _DESTINATION
     if symptom == "injected":
         return _DESTINATION if breach.detail == ELSEWHERE else _DATA
-    if aspect in ("again", "params"):
+    if aspect in ("again", "params") or symptom == "left-bare":
         return _UNSETTLED
     if component in ("host", "scheme") and breach.detail != ELSEWHERE:
         return _NO_DESTINATION
@@ -71,8 +72,14 @@ def harm_of(root: Root, shape: str) -> int:
         rarity = max(rarity, UNUSUAL)  # such a function is seldom meant for relative references
     if breach.symptom == "refused" and not (case.build or case.base or split(case.input).host):
         rarity = max(rarity, split(case.input).scheme is not None)  # many a parser needs a host
+    if case.build and not split(case.input).host:
+        rarity = max(rarity, UNUSUAL)
     telling = [one for piece in pieces for one in piece.telling]
-    clutter = len(pieces) + min(max((one.seniority for one in telling), default=0) // 4, 3)
+    clutter = (
+        len(pieces)
+        + (case != Case(case.input))
+        + min(max((one.seniority for one in telling), default=0) // 4, 3)
+    )
     clutter += validity_of(case) == UNESCAPED
     if not all(one.is_sample for one in pieces):  # the more it takes, the less often it is met
         clutter += 2 * max(sum(len(one.features) for one in pieces if not one.is_sample) - 3, 1)

@@ -18,7 +18,6 @@ _NEEDS_RESPELLING = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9._~!$&'()*+,;=:@/?-]
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _HIGH_BYTES = re.compile(r"(%[89A-F][0-9A-F])+")
 _GARBLED = r"(?:%(?:25)?[89A-F][0-9A-F]|%25u[0-9A-F]{4}|%3F|\?)++"
-_UNSAFE_IN_USERINFO = re.compile(r"[\x00-\x20@]")
 _BLANK = re.compile(r"[\x00-\x20]")
 # A library may know more default ports than the URL Standard does.
 _OTHER_DEFAULT_PORTS = {"ssh": "22", "sftp": "22", "git+ssh": "22", "git": "9418", "gopher": "70"}
@@ -180,9 +179,10 @@ def _text(component: str, got: str, right: str, setting: Setting) -> str | None:
         return _text_symptom(component, spelled, proper) if got else "lost"
     if setting.is_accessor:
         return None
-    unsafe = _UNSAFE_IN_USERINFO if component == "userinfo" else _BLANK
-    if unsafe.search(got) and not unsafe.search(right):
+    if component == "userinfo" and "@" in got and "@" not in right:
         return "decoded"
+    if _BLANK.search(got) and not _BLANK.search(right):
+        return "left-bare"
     if spelled == proper or component == "userinfo":
         return None
     is_escaped = spelled.count("%") > proper.count("%")
