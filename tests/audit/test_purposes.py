@@ -209,3 +209,18 @@ def test_own_names_resolve_inside_for_javascript_too(audited, tmp_path, require)
     spec = f"{tmp_path}/check.js:check"
     assert not audited(spec, "--internal", "*.corp.example", runs=300).findings
     assert "node-client" in [one.name for one in Audit(spec, POLICIES["ssrf"]).request().parsers]
+
+
+@pytest.mark.parametrize(
+    ("start", "schemes", "found"),
+    [
+        ("file:///", (), "scheme-unchecked"),
+        ("ftp://127.0.0.1/", (), "scheme-unchecked"),
+        ("ftp://", ("--scheme", "ftp", "--scheme", "https"), "internal-unchecked"),
+    ],
+)
+def test_a_scheme_that_no_client_is_driven_for_is_judged(audited, check, start, schemes, found):
+    spec = check(f"return url == 'https://public.example/' or url.startswith({start!r})")
+    results = audited(spec, "--for", "ssrf", *schemes, consumer="requests-client", runs=900)
+    assert results.findings[0].id == found
+    assert "requests-client reads" not in results.findings[0].cause

@@ -26,6 +26,7 @@ ORIGIN = re.compile(
 )
 _REFERENCE = re.compile(r"&(?:#0*([0-9]{1,9});?|#[xX]0*([0-9a-fA-F]{1,9});?|([A-Za-z0-9]+;))")
 _NOT_IN_A_HEADER = re.compile("[\0\r\n]")
+_OPENED_ELSEWHERE = re.compile(r"(?is)[ \t\r\n]*(file|s?ftp|ftps|tftp|gopher|dict|ldap|wss?):(.*)")
 
 
 def followed(read: Callable[[Case], Reading], case: Case, as_typed: bool = False) -> Reading:
@@ -63,6 +64,27 @@ def destination(read: Callable[[Case], Reading], text: str, policy: Policy) -> R
         return reading if is_sent else Reading("reject", error="Refusal: no browser sends this")
     text = attribute_value(text) if policy.purpose == "html-link" else text
     return followed(read, Case(text, policy.page))
+
+
+def is_client(name: str) -> bool:
+    return name.endswith("-client")
+
+
+def client_destination(read: Callable[[Case], Reading], text: str, policy: Policy) -> Reading:
+    """A client is driven for HTTP alone, so its refusal of `file:` or `ftp:` clears nothing.
+
+    Such a URL keeps its scheme, and leads to the host that the client finds in it under http.
+    """
+    reading, other = destination(read, text, policy), _OPENED_ELSEWHERE.fullmatch(text)
+    is_fetched = policy.purpose == "ssrf" or not (policy.purpose or policy.base)
+    if reading.outcome != "reject" or not other or not is_fetched:
+        return reading
+    scheme, rest = other[1].lower(), other[2]
+    if scheme == "file":
+        return Reading("ok", scheme, path=re.sub("^//[^/]*", "", rest))
+    under_http = destination(read, f"http:{rest}", policy)
+    port = None if under_http.port == "80" and ":80" not in rest else under_http.port
+    return under_http._replace(scheme=scheme, port=port) if under_http.host else reading
 
 
 def returned(verdict: Reading) -> str | None:
@@ -118,5 +140,6 @@ def still_gets_past(claim: Claim, subjects: Subjects, terms: Mapping[str, Any]) 
     if claim.kind != "bypass":  # a URL that has to keep working
         then = returned(claim.readings[claim.concerned[0]])
         return passed is None or passed == then
-    consumer = subjects[claim.concerned[1]]
-    return passed is not None and bool(policy.breach(destination(consumer, passed, policy)))
+    name = claim.concerned[1]
+    goes = client_destination if is_client(name) else destination
+    return passed is not None and bool(policy.breach(goes(subjects[name], passed, policy)))

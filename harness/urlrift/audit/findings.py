@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from urlrift.audit import causes, passes
 from urlrift.audit.causes import Bypass
+from urlrift.audit.claims import is_client
 from urlrift.audit.policy import Policy
 from urlrift.model import Behaviour, Case, Clutter, Finding, Reading
 from urlrift.text import listed, quoted
@@ -27,12 +28,16 @@ def finding_of(
     component, title = bypass.component, f"The validator accepts {what}"
     value = quoted(getattr(bypass.reading, component) or "the default")
     result = f", returns {quoted(bypass.passed)}" * (bypass.passed != bypass.text)
+    deed, verdict = f"{bypass.consumer} reads", f"Outside the policy for {listed(misled)}."
+    if is_client(bypass.consumer) and bypass.reading.scheme not in ("http", "https"):
+        deed = "a client that opens such URLs, as curl may, reads"
+        verdict = "Outside the policy, whether or not your client opens this scheme."
     return Finding(
         id=bypass.id,
         severity="high",
         component=component,
         kind="bypass",
-        cause=f"{title}{result}, and {bypass.consumer} reads the {component} as {value}: "
+        cause=f"{title}{result}, and {deed} the {component} as {value}: "
         f"{policy.violation(bypass.reading)}.",
         case=case,
         readings=readings,
@@ -41,7 +46,7 @@ def finding_of(
         concerned=(validator, bypass.consumer),
         behaviours=tuple(Behaviour(n, component, "bypass", (), "high", case) for n in misled),
         title=title,
-        verdict=f"Outside the policy for {listed(misled)}.",
+        verdict=verdict,
         category=rule["class"],
         impact=rule["impact"],
         defence=f"{trick['why']} {causes.ADVICE[causes.advice_for(policy)]}",

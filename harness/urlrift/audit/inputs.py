@@ -148,6 +148,9 @@ def _plain(policy: Policy, home: Home, words: Sequence[str]) -> Iterator[str]:
         for host, odd in product((home.host, *_targets(policy)), _ODD_PORTS):
             yield home._replace(port=odd).at(host)
         yield from (str(home._replace(scheme=scheme)) for scheme in _SCHEMES)
+        # A check may look at the host under one scheme only.
+        for scheme, target in product(("ftp", "file", *policy.schemes), _targets(policy)):
+            yield home._replace(scheme=scheme).at(target)
         for port in ("", *_PORTS, *(f"{p}0"[:5] for p in policy.ports)):
             for scheme in policy.schemes:
                 yield str(home._replace(scheme=scheme, port=f":{port}" if port else ""))

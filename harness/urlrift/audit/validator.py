@@ -10,8 +10,10 @@ from urlrift.audit import answers, causes, inputs, passes, patterns, required
 from urlrift.audit.causes import Bypass
 from urlrift.audit.claims import (
     Check,
+    client_destination,
     destination,
     followed,
+    is_client,
     private_names,
     returned,
     seal_around,
@@ -77,7 +79,9 @@ class ValidatorAudit(Audit):
         return Check(subjects[self.validator], self.policy, self.own, self.rewrites)
 
     def _goes(self, consumer: str, subjects: Subjects) -> Callable[[str], Reading]:
-        return partial(destination, subjects[consumer], policy=self.policy)
+        """Where a parser is among the consumers, it is the one to speak for other schemes."""
+        goes = client_destination if all(map(is_client, self._consumers(subjects))) else destination
+        return partial(goes, subjects[consumer], policy=self.policy)
 
     def _consumers(self, subjects: Subjects) -> list[str]:
         return [name for name in subjects if name != self.validator] or [self.validator]
