@@ -1,5 +1,7 @@
 """An audit that could not look says so, and exits 3."""
 
+import shutil
+
 import pytest
 
 from urlrift import audit_items
@@ -137,3 +139,13 @@ def test_a_fetcher_s_own_mistake_is_a_gap(urlrift, tmp_path, run_in, on_redirect
     done = urlrift("audit", "--fetcher", "mine.py:fetch", "--allow", "app.example", "--out", "run")
     assert (done.returncode, "NameError" in done.stdout) == (status, bool(status))
     assert run_in("run")["home"] == "https://app.example/files/file"
+
+
+def test_clients_that_follow_no_redirect_are_a_gap(audited, check, require):
+    require(shutil.which("node"), "node")
+    spec = check("return re.fullmatch('/(?!/)[!-~]*', url)")
+    base = ("--base", "https://app.example/login")
+    run = audited(spec, *base, consumer="node-client", runs=10).run
+    assert "No consumer follows a redirect" in " ".join(run.gaps)
+    run = audited(spec, *base, "--consumer", "ref-whatwg", consumer="node-client", runs=10).run
+    assert "No consumer follows a redirect" not in " ".join(run.gaps)

@@ -56,6 +56,7 @@ class ValidatorAudit(Audit):
     function: bool  # whether it only accepts or refuses
     own: bool
     blind: tuple[str, ...] = ()  # consumers that find no host even in an ordinary URL
+    joinless: bool = False  # whether every consumer is a client that cannot follow from the base
     homeless: tuple[str, ...] = ()  # allowed names at which no URL was accepted
     rewrites: bool = False  # whether consumers get what it returns, in place of its input
     # From each URL that has to keep working to its place in the user's file. It is never stored.
@@ -132,7 +133,18 @@ class ValidatorAudit(Audit):
         names = (name for name in self.policy.allow if name != OPAQUE_ORIGIN)
         homeless = (name for name in names if not any(map(Policy((name,)).lists, hosts)))
         blind, rewrites = pool.call(self._observed, ground.homes)
-        return replace(self, blind=blind, homeless=tuple(homeless), rewrites=rewrites)
+        joinless = pool.call(self._is_joinless, self.policy.page)
+        return replace(
+            self, blind=blind, joinless=joinless, homeless=tuple(homeless), rewrites=rewrites
+        )
+
+    def _is_joinless(self, bench: Bench, page: str | None) -> bool:
+        """`urljoin` then stands in for the user's own redirect code, which may join otherwise."""
+        subjects = bench.panel.subjects
+        return page is not None and all(
+            is_client(name) and subjects[name](Case("/", page)).outcome == "abstain"
+            for name in self._consumers(subjects)
+        )
 
     def _observed(self, bench: Bench, homes: Sequence[Home]) -> tuple[tuple[str, ...], bool]:
         """The consumers that are blind, and whether the validator rewrites."""
@@ -159,6 +171,11 @@ class ValidatorAudit(Audit):
             )
         for name in self.blind:
             yield f"The consumer {name} finds no host in an ordinary URL; mend it, or name another."
+        if self.joinless:
+            yield (
+                "No consumer follows a redirect from the base, so relative URLs went untested; "
+                "add one that does, such as --consumer ref-whatwg."
+            )
 
     @property
     def essence(self) -> object:
