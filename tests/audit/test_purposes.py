@@ -224,3 +224,18 @@ def test_a_scheme_that_no_client_is_driven_for_is_judged(audited, check, start, 
     results = audited(spec, "--for", "ssrf", *schemes, consumer="requests-client", runs=900)
     assert results.findings[0].id == found
     assert "requests-client reads" not in results.findings[0].cause
+
+
+@pytest.mark.parametrize(
+    ("body", "options"),
+    [
+        ("return url.startswith('https://app.example/') and (url[20:] or 'index')", REDIRECT),
+        (
+            "is_bare = url.startswith('app.example')\n"
+            "    return 'https://' + url if is_bare else url == 'https://app.example/' and url",
+            ("--allow", "app.example"),
+        ),
+    ],
+)
+def test_a_check_that_cuts_off_or_supplies_the_start_is_judged(audited, check, body, options):
+    assert audited(check(body), *options, runs=700).findings[0].component == "host"

@@ -53,6 +53,11 @@ def returns_urls(check: Check, homes: Sequence[Home], policy: Policy) -> bool:
             return True
         if policy.purpose == "origin" and answer == "*":
             return True
+    # One that cuts off its own origin answers a home with a bare word, and a longer path with more.
+    for home in homes if policy.page else ():
+        deeper = str(home._replace(tail=f"{home.tail.rstrip('/')}/x/y"))
+        if (returned(check.verdict(deeper)) or "").endswith("x/y"):
+            return True
     return check.fallback is not None and not any(returned(check.verdict(str(h))) for h in homes)
 
 

@@ -141,6 +141,10 @@ def _plain(policy: Policy, home: Home, words: Sequence[str]) -> Iterator[str]:
     hosts = [OUTSIDER, *_near(home.host), *_hosts(policy, words)] if home.host else [OUTSIDER]
     inside = internal_hosts.to_try(policy)
     yield from map(home.at, [*hosts, *(inside if policy.deny_internal else inside[:2])])
+    # For a check that supplies a missing scheme.
+    for target in _targets(policy) if home.host else ():
+        bare = (target, *(f"{home.host}{glue}{target}" for glue in (".", "@", ":x@")))
+        yield from (host + home.tail for host in (*bare, f"{target}\\@{home.host}"))
     for blank, script in product(_BLANKS, _SCRIPTS):
         yield blank + script
     yield from (f"javascript:x//{home}", f"javascript://{home.host}{home.tail}%0ax")
