@@ -239,3 +239,23 @@ def test_a_scheme_that_no_client_is_driven_for_is_judged(audited, check, start, 
 )
 def test_a_check_that_cuts_off_or_supplies_the_start_is_judged(audited, check, body, options):
     assert audited(check(body), *options, runs=700).findings[0].component == "host"
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "found"),
+    [
+        (
+            "return re.sub(r'\\s', '', url) if re.match(r'https:|ja\\s', url) else '#'",
+            ("--for", "link"),
+            "scheme-control-character",
+        ),
+        (
+            "return urlsplit(url).path if re.fullmatch('/[/.a-z]*', url) else '/'",
+            REDIRECT,
+            "host-slash-count",
+        ),
+    ],
+)
+def test_inputs_that_a_check_rewrites_alike_are_one_finding(audited, check, body, options, found):
+    findings = audited(check(body), *options, runs=600).findings
+    assert [one.id for one in findings] == [found]

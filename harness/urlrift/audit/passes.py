@@ -92,6 +92,8 @@ def _edits(bypass: Bypass, home: Home, names: list[str]) -> Iterator[str]:
     if target := _TARGETS.get(bypass.rule):
         for host in filter(None, (bypass.reading.host, causes.written_host(text)[0])):
             yield text.replace(host, target)
+    if "rewritten" in bypass.tricks:  # a tab is dropped even with no help from the check
+        yield re.sub("[^!-~]", "\t", text)
     if "name-as-prefix" in bypass.tricks:
         yield home.at(f"{home.host}.{OUTSIDER}")
     yield from (
@@ -126,5 +128,6 @@ def is_simpler(candidate: Bypass | None, bypass: Bypass, home: Home) -> bool:
         and (
             causes.leading(candidate.tricks) in bypass.tricks
             or candidate.text in _plain_forms(bypass, home)
+            or ("rewritten" in bypass.tricks and candidate.passed == bypass.passed)
         )
     )
