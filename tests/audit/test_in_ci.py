@@ -1,5 +1,9 @@
 """What an audit adds for CI: URLs that have to keep working, and a baseline."""
 
+import ast
+import subprocess
+import sys
+
 import pytest
 
 from urlrift import audit_items
@@ -57,3 +61,17 @@ def test_a_baseline_fails_only_what_is_new_or_worse(audited, check, tmp_path):
         audited(allowing("x"), *options, "--port", 443)
     with pytest.raises(UsageError, match="will not be replaced"):
         audited(allowing("x"), "--for", "ssrf", "--baseline", tmp_path / "check.py", "--update")
+
+
+@pytest.mark.parametrize("hole", ["https://127.0.0.1/", "file:///x"])
+def test_the_script_of_a_client_s_bypass_fails_until_the_mend(audited, check, tmp_path, hole):
+    spec = check(f"return url in ('https://public.example/', {hole!r})")
+    [finding] = audited(spec, "--for", "ssrf", consumer="urllib-client", runs=600).findings
+    script = tmp_path / f"run0/repro/{finding.id}.py"
+    # A script is cut from many modules, so one's name can replace another's.
+    body = ast.parse(script.read_text()).body
+    named = {(one.name, ast.dump(one)) for one in body if hasattr(one, "name")}
+    assert len(named) == len(dict(named))
+    assert subprocess.run([sys.executable, script], capture_output=True).returncode == 1
+    check("return url == 'https://public.example/'")
+    assert subprocess.run([sys.executable, "-B", script], capture_output=True).returncode == 0

@@ -8,7 +8,7 @@ import pytest
 from urlrift.agreement.conformance import checks
 from urlrift.model import Build, Case
 from urlrift.parsers import catalogue, clients, offline
-from urlrift.parsers.dialling import destination
+from urlrift.parsers.dialling import resolved
 from urlrift.parsers.panel import Panel
 
 ALL = " ".join(name.removesuffix("-client") for name in clients.CLIENTS)
@@ -200,4 +200,4 @@ def test_it_passes_the_conformance_kit(client, name):
     ],
 )
 def test_the_resolvers_rules(host, expected):
-    assert destination(host) == expected
+    assert resolved(host) == expected

@@ -43,7 +43,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def destination(host: str) -> str | None:
+def resolved(host: str) -> str | None:
     """The address that `host` spells, or the name that DNS would be asked for, if either."""
     if not (host and host.isascii() and host.isprintable()):
         return None
@@ -61,7 +61,7 @@ def _arrival(seen: Reading) -> Reading:
     if seen.outcome != "ok":
         return seen
     handed = seen.host or ""
-    host = destination(handed)
+    host = resolved(handed)
     if host is None:
         return Reading("reject", error=f"Unresolvable: no resolver looks up {handed[:200]}")
     where = Reading("ok", seen.scheme, None, host, seen.port)
