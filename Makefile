@@ -8,6 +8,7 @@ run: $(VENV)/.runs
 	@$(BIN)/urlrift fuzz $(ARGS)
 
 test: $(VENV)/.tests
+	$(BIN)/python -m compileall -q harness # hundreds of tests start the command
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(VENV)/.tests

@@ -45,6 +45,7 @@ def literal(url):
         ("app://?k", "app:?k", ("host", "empty-lost")),
         ("app:/.//x", "app://x", ("host", "invented")),
         ("http://u:p%40q@a.example/", "http://u:p@q@a.example/", ("userinfo", "decoded")),
+        ("http://[::1]/#x[]", "http://[::1]/", ("fragment", "lost")),
         ("../x", "x", ("path", "loses-text")),
     ],
 )

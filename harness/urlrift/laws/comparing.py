@@ -16,6 +16,7 @@ from urlrift.reference.whatwg import parse_form
 # A misplaced delimiter spoils several components at once. The first of these is the one to tell.
 LEAD_ORDER = ("host", "scheme", "port", "userinfo", "path", "query", "fragment")
 _ESCAPED_END = re.compile("%(23|2F|3A|3F|40)", re.IGNORECASE)  # decoded, it may end a component
+_AUTHORITY = re.compile("//([^/?#]*)")
 
 
 class Difference(NamedTuple):
@@ -95,9 +96,9 @@ def leading(found: Sequence[Difference]) -> list[Difference]:
 
 
 def _has_lost_brackets(href: str, right: Reference) -> bool:
-    host = (right.host or "").lower()
-    is_bare = href.count("[") < right.recompose().count("[")
-    return host.startswith("[") and host[1:-1] in href.lower() and is_bare
+    host, authority = (right.host or "").lower(), _AUTHORITY.search(href.lower())
+    written = authority[1].rpartition("@")[2] if authority else ""
+    return host.startswith("[") and written.startswith(host[1:-1]) and "[" not in written
 
 
 def params_symptom(got: Params, query: str | None) -> str | None:

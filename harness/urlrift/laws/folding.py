@@ -42,12 +42,17 @@ class Profile(NamedTuple):
     kind: str
     status: str | None
     rarity: int
-    is_plain: bool  # everyday samples only
+    is_sample: bool
+    names: frozenset[str]  # of all its features
     slots: frozenset[str]
     marks: frozenset[tuple[str, str]]
     features: frozenset[Feature]  # those that it is named for
     suspects: tuple[str, ...]
     order: tuple[object, ...]
+
+    @property
+    def is_plain(self) -> bool:
+        return self.is_sample and self.rarity == EVERYDAY
 
     @property
     def nature(self) -> str:
@@ -105,7 +110,7 @@ def _profile(finding: Finding, home: Home) -> Profile:
     case, symptom = home.lift(finding.case)[1], judgement.symptom
     pieces, rarity = pieces_of(case), rarity_of(Root(case, Breach("", component, symptom)))
     is_sample = all(one.is_sample for one in pieces)
-    is_contrived = rarity > EVERYDAY and not is_sample
+    is_contrived = not is_sample and (rarity > EVERYDAY or SYMPTOMS[symptom].nature == VAGUE)
     leftmost = [URL_COMPONENTS.index(one.slot) for one in pieces if one.place != "value"]
     named = {one for piece in pieces for one in piece.telling if one.name not in _SETTING}
     return Profile(
@@ -116,7 +121,8 @@ def _profile(finding: Finding, home: Home) -> Profile:
         finding.id if symptom == "crash" else kind_of(component, symptom),
         judgement.status,
         rarity,
-        is_sample and rarity == EVERYDAY,
+        is_sample,
+        frozenset(one.name for piece in pieces for one in piece.features),
         frozenset(one.slot for one in pieces),
         _marks(pieces, component),
         frozenset(one for one in named if (one.slot, one.name) not in _FRAME),
@@ -144,8 +150,9 @@ def _is_its_shadow(head: Profile, other: Profile) -> bool:
 
 def _is_the_same_elsewhere(head: Profile, other: Profile) -> bool:
     """The same symptom in another component or operation: one routine serves them both."""
-    if head.nature == SLIGHT:
-        return False
+    if head.nature == SLIGHT:  # to escape a query is form encoding, and to escape a route is not
+        is_tail = {head.component, other.component} == {"query", "fragment"}
+        return is_tail and head.operation == other.operation and head.symptom != "delimiter-escaped"
     if head.symptom == "left-bare":
         return head.operation == other.operation
     if head.symptom == "slow":  # one pattern reads the whole authority
@@ -203,11 +210,26 @@ def _is_the_same_edit(head: Profile, other: Profile) -> bool:
     return is_vague and head.edit is not None and head.edit == other.edit
 
 
+def _is_dressed_up(head: Profile, other: Profile) -> bool:
+    """A made-up case that holds the head's own token, with a symptom that says nothing new."""
+    tokens = {one.name for one in head.tokens}
+    if other.is_sample or other.nature != VAGUE or head.operation != other.operation:
+        return False
+    can_cause = other.component != "host" or head.component == "host" or head.symptom == "decoded"
+    return (
+        can_cause
+        and head.nature != SLIGHT
+        and head.component != "accept"
+        and bool(tokens)
+        and tokens <= other.names
+    )
+
+
 def _covers(head: Profile, other: Profile, shape: str) -> bool:
     is_same_step = other.operation.startswith(head.operation) and head.component == other.component
     if head.status != other.status or REWRITES.keys() & {head.symptom, other.symptom}:
         return False
-    if _is_the_same_edit(head, other):
+    if _is_the_same_edit(head, other) or _is_dressed_up(head, other):
         return True
     if head.kind != other.kind:
         is_its_value = head.operation == "parse" and other.operation == f"set {head.component}"

@@ -74,7 +74,7 @@ def harm_of(root: Root, shape: str) -> int:
         rarity = max(rarity, split(case.input).scheme is not None)  # many a parser needs a host
     if case.build and not split(case.input).host:
         rarity = max(rarity, UNUSUAL)
-    telling = [one for piece in pieces for one in piece.telling]
+    telling = [one for piece in pieces for one in piece.telling if breach.nature != SLIGHT]
     clutter = (
         len(pieces)
         + (case != Case(case.input))

@@ -70,6 +70,8 @@ class Judge:
             if validity_of(case) >= CONTESTED or is_respelled or self.has_bug(Case(case.input)):
                 return ()  # the input alone shows what is wrong
             return tuple(setters.breaches(case, self.subject, self.standard))
+        if case.base is not None and not split(case.base).scheme:
+            return ()  # no standard resolves against a relative base
         if reading.built and reading.built.href is not None:  # it resolves strings
             href = reading.built.href
             reading = Reading("ok", *split(href), href=href, built=reading.built)
@@ -79,8 +81,6 @@ class Judge:
         is_withdrawn = self.subject.shape == "rewriter" and reading.href in _NOWHERE
         if reading.outcome == "reject" or reading.refused or (is_withdrawn and ruling.literal.host):
             return tuple(self._refusal(case, ruling))
-        if case.base is not None and not ruling.literal.scheme:
-            return ()  # no standard resolves against a relative base
         if self.subject.shape == "rewriter" and reading.href == case.input:
             return tuple(one for one in self._choice(case, reading, ruling) if one.nature == CHOICE)
         found = [] if self.subject.shape == "validator" else self._result(case, reading, ruling)

@@ -144,6 +144,8 @@ def _differences(
     found = Comparer().in_written(href, permitted)
     # How a value is escaped is the library's affair, and the parser's spelling is judged elsewhere.
     found = [one for one in found if SYMPTOMS[one.symptom].nature != SLIGHT]
+    if " " in url.recompose():  # the blank may be the input's own
+        found = [one for one in found if one.symptom != "left-bare"]
     if own == "path" and not got.query and not got.fragment:
         dropped = [one for one in found if one.component in ("query", "fragment")]
         if dropped and dropped == found:
