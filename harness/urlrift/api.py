@@ -171,5 +171,6 @@ def audit_items(
     for finding in findings:
         table = _table([(", ".join(names), words) for names, words in finding_rows(finding)])
         parts = visible(finding.cause), case_text(finding.case), table, f"Fix: {finding.defence}"
-        items.append(Item(finding.id, "\n".join(parts)))
+        remedy = [f"Or generate the check: {visible(finding.remedy)}"] * bool(finding.remedy)
+        items.append(Item(finding.id, "\n".join([*parts, *remedy])))
     return items + _gap_items(results.run.gaps) or [Item("no-bypass")]

@@ -295,6 +295,7 @@ class Finding:
     count: int = 0
     examples: tuple[Example, ...] = ()
     judgement: Judgement | None = None
+    remedy: str = ""  # a shell command that writes the defence
 
     @property
     def harm(self) -> int:
@@ -319,7 +320,7 @@ class Finding:
                 record["readings"] = {name: reading.to_json() for name, reading in value.items()}
             elif field.name in ("behaviours", "examples"):
                 record[field.name] = [item.to_json() for item in value]
-            else:
+            elif value or field.name != "remedy":
                 record["class" if field.name == "category" else field.name] = value
         return record
 

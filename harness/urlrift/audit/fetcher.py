@@ -14,6 +14,7 @@ from typing import ClassVar
 from urlrift.audit.fetch_scenarios import Scenario, Stage, possible_homes
 from urlrift.audit.policy import Policy
 from urlrift.audit.question import Audit
+from urlrift.audit.remedy import guard_command
 from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.events import Listener
 from urlrift.engine.violations import Violation, ViolationInspector
@@ -143,6 +144,7 @@ class FetcherAudit(Audit):
                 category="server-side request forgery",
                 impact=words["impact"],
                 defence=words["defence"],
+                remedy=guard_command(self.policy, "python"),
             )
         else:
             found = self.fault(case, violation, subjects)

@@ -1,6 +1,6 @@
 """What the audits of a validator and of a fetcher share: a policy, and the verdict on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import partial
 from pathlib import Path
@@ -31,7 +31,7 @@ class Audit(Question):
             type(self), **{one.name: getattr(self, one.name) for one in fields(self)}
         ), ()
 
-    def later(self, ground: Ground) -> Sequence[Case]:
+    def later(self, ground: Ground) -> Iterable[Case]:
         return ()
 
     def fault(self, case: Case, violation: Violation, subjects: Subjects) -> Finding:

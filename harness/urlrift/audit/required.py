@@ -26,17 +26,22 @@ def objection(text: str, policy: Policy) -> str | None:
     return policy.violation(destination(in_a_browser, text, policy))
 
 
-def read_required(file: str, policy: Policy) -> dict[str, str]:
+def listed_urls(file: str) -> dict[str, str]:
     """Each URL, and where it stands. A row that is lost would be a promise that nobody checks."""
     found: dict[str, str] = {}
     for row in read_source(file, DEFAULTS):
         if isinstance(row, Row):
-            text = row.case.input.strip(" \t")
-            if reason := objection(text, policy):
-                raise UsageError(f"{row.source}: this URL is outside the policy, as {reason}")
-            found.setdefault(text, row.source)
+            found.setdefault(row.case.input.strip(" \t"), row.source)
         elif isinstance(row, Skip) and not isinstance(row, Aside):
             raise UsageError(f"--must-accept cannot read {row}")
+    return found
+
+
+def read_required(file: str, policy: Policy) -> dict[str, str]:
+    found = listed_urls(file)
+    for text, place in found.items():
+        if reason := objection(text, policy):
+            raise UsageError(f"{place}: this URL is outside the policy, as {reason}")
     return found
 
 

@@ -9,7 +9,7 @@ from urlrift.audit.fetcher import FetcherAudit
 from urlrift.audit.policy import Policy
 from urlrift.audit.purposes import checked
 from urlrift.audit.required import read_required
-from urlrift.audit.validator import ValidatorAudit
+from urlrift.audit.validator import BROWSER, ValidatorAudit
 from urlrift.engine.events import Listener
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
@@ -19,17 +19,20 @@ from urlrift.runs.ask import Launch, Request, ask
 from urlrift.store.run_folder import RunFolder
 
 DEFAULT_BUDGET = Budget(10, is_default=True)
-_BROWSER = "ref-whatwg"
 _USUAL_CLIENTS = ("requests-client", "httpx-client", "urllib3-client", "aiohttp-client")
+
+
+def _language(validator: Recipe) -> str:
+    return "javascript" if isinstance(validator, ScriptRecipe) else "python"
 
 
 def _default_consumers(purpose: str | None, validator: Recipe) -> list[str]:
     if purpose is None:
-        return [_BROWSER, *filter(clients.is_installed, _USUAL_CLIENTS)]
+        return [BROWSER, *filter(clients.is_installed, _USUAL_CLIENTS)]
     if purpose != "ssrf":
-        return [_BROWSER]
+        return [BROWSER]
     # Code hands a URL to a client of its own language.
-    language = "javascript" if isinstance(validator, ScriptRecipe) else "python"
+    language = _language(validator)
     return [
         one for one in catalogue.installed_clients() if clients.language(one).lower() == language
     ]
@@ -75,7 +78,7 @@ class Audit(NamedTuple):
         policy = checked(self.policy)
         if policy.base and not (policy.purpose or self.consumers or policy.deny_internal):
             policy = replace(policy, purpose="redirect")
-        names = self.consumers or _default_consumers(policy.purpose, spec.recipe) or [_BROWSER]
+        names = self.consumers or _default_consumers(policy.purpose, spec.recipe) or [BROWSER]
         others = [one for one in catalogue.resolve_panel(names) if one.name != spec.name]
         if is_function and not others:
             raise UsageError("a validator cannot be its own consumer; name a parser or a client")
@@ -84,6 +87,7 @@ class Audit(NamedTuple):
             spec.name,
             is_function,
             spec.own,
+            language=_language(spec.recipe),
             must_accept={} if self.must_accept is None else read_required(self.must_accept, policy),
             baseline=self._baseline(policy),
         )

@@ -23,6 +23,7 @@ from urlrift.audit.findings import finding_of
 from urlrift.audit.inspector import AuditInspector
 from urlrift.audit.policy import OPAQUE_ORIGIN, Policy
 from urlrift.audit.question import Audit
+from urlrift.audit.remedy import guard_command
 from urlrift.compare.claims import StandaloneTest, claim_of
 from urlrift.engine.bench import Bench
 from urlrift.engine.events import Listener
@@ -43,6 +44,7 @@ from urlrift.store.run import Run
 from urlrift.text import quoted
 from urlrift.triage.reduce import reduce
 
+BROWSER = "ref-whatwg"
 _MOST_TRIES = 400
 
 
@@ -59,6 +61,7 @@ class ValidatorAudit(Audit):
     joinless: bool = False  # whether every consumer is a client that cannot follow from the base
     homeless: tuple[str, ...] = ()  # allowed names at which no URL was accepted
     rewrites: bool = False  # whether consumers get what it returns, in place of its input
+    language: str = "python"  # of the guard that would replace it
     # From each URL that has to keep working to its place in the user's file. It is never stored.
     must_accept: Mapping[str, str] = field(default_factory=dict)
 
@@ -312,7 +315,11 @@ class ValidatorAudit(Audit):
         consumers = self._consumers(subjects)
         readings = {self.validator: self._check(subjects).verdict(bypass.text)}
         readings |= {name: self._goes(name, subjects)(bypass.passed) for name in consumers}
-        return finding_of(bypass, self.validator, consumers, readings, self.policy)
+        found = finding_of(bypass, self.validator, consumers, readings, self.policy)
+        # Unless it is told otherwise, a guard is proven against a browser and every client.
+        are_usual = all(is_client(name) or name == BROWSER for name in consumers)
+        named = () if are_usual or consumers == [self.validator] else consumers
+        return replace(found, remedy=guard_command(self.policy, self.language, named))
 
     @property
     def standalone_test(self) -> StandaloneTest | None:

@@ -11,7 +11,7 @@ from urlrift.errors import UsageError, internal_error
 from urlrift.text import visible
 
 COMMANDS = """test diff fuzz scan explain compare parse parsers replay report merge
-check bisect corpus audit chain ask""".split()
+check bisect corpus audit guard chain ask""".split()
 
 
 class _Commands(click.Group):

@@ -8,7 +8,7 @@ if it is multicast or site-local, or if it is an IPv6 address that carries an in
 from __future__ import annotations
 
 from collections.abc import Iterator
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 Address = IPv4Address | IPv6Address
 
@@ -93,6 +93,10 @@ def class_of(address: Address) -> str:
     if (rank := block_rank(address)) is not None:
         return _BLOCKS[rank][1]
     return "public" if address.version == 4 or address in _GLOBAL_UNICAST else "unallocated"
+
+
+def blocks() -> list[IPv4Network | IPv6Network]:
+    return [block for block, _, _ in _BLOCKS]
 
 
 def samples() -> list[Address]:

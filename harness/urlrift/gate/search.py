@@ -21,7 +21,7 @@ from urlrift.gate.changes import Entry
 from urlrift.gate.moves import Move, standard_forms
 from urlrift.gate.question import Survey, fixed_cases
 from urlrift.model import SEVERITIES, Case, Finding, Reading
-from urlrift.runs.ask import chosen_seed, findings_of
+from urlrift.runs.ask import ask_aside, chosen_seed
 from urlrift.runs.stage import Stage
 from urlrift.store.baseline import Baseline, essence
 from urlrift.triage import marks, rulebook
@@ -33,13 +33,12 @@ class Fuzzed(NamedTuple):
 
 
 def fuzz(stage: Stage, budget: Budget, seed: int | None, listen: Listener) -> list[Finding]:
-    return findings_of(stage, Agreement("guided"), budget, chosen_seed(seed), listen)
+    return ask_aside("check", stage, Agreement("guided"), budget, chosen_seed(seed), listen)[1]
 
 
 def survey(stage: Stage, kept: Sequence[Case] = (), in_full: bool = True) -> list[Finding]:
-    return findings_of(
-        stage, Survey("guided", tuple(kept), in_full), Budget(), None, lambda _: None
-    )
+    question = Survey("guided", tuple(kept), in_full)
+    return ask_aside("check", stage, question, Budget(), None, lambda _: None)[1]
 
 
 def dated(findings: Sequence[Finding], baseline: Baseline, stage: Stage, moved: set[str]) -> Fuzzed:

@@ -42,7 +42,7 @@ def _sides(finding: Finding, comparer: Comparer) -> dict[str, list[int]]:
 def _finding(results: Results, finding: Finding, comparer: Comparer | None) -> Json:
     run = results.run
     involved = {*finding.concerned, *(one.parser for one in finding.behaviours)}
-    prose = "id severity component kind title cause verdict impact defence".split()
+    prose = "id severity component kind title cause verdict impact defence remedy".split()
     return {name: visible(getattr(finding, name)) for name in prose} | {
         "class": visible(finding.category or ""),
         "case": case_text(finding.case, LIMIT),

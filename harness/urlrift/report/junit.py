@@ -41,6 +41,7 @@ def export(results: Results) -> bytes:
             finding.defence,
             *(f"Seen at {example.source}" for example in finding.examples if example.source),
             *repro_commands(results, finding),
+            *[f"Or generate the check: {finding.remedy}"] * bool(finding.remedy),
         )
     for element in (root, suite):
         element.set("tests", str(len(suite)))

@@ -10,7 +10,7 @@ from urlrift.engine.results import Results
 from urlrift.model import Case, Finding, Json
 from urlrift.report import notes
 from urlrift.report.locations import Location, Locator
-from urlrift.report.rendering import markdown_text
+from urlrift.report.rendering import markdown_code, markdown_text
 from urlrift.report.table import case_text
 from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG, RunFolder
@@ -33,6 +33,9 @@ def _rule(finding: Finding) -> Json:
     level, score = _GRADES[finding.severity]
     advice = f"{finding.verdict} {finding.impact} {finding.defence}"
     markdown = f"{markdown_text(finding.verdict)}\n\n{finding.impact}\n\n{finding.defence}"
+    if finding.remedy:
+        advice += f" Or generate the check: {finding.remedy}"
+        markdown += f"\n\nOr generate the check: {markdown_code(finding.remedy)}"
     return {
         "id": finding.id,
         "shortDescription": _text(finding.title),

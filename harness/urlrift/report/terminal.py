@@ -66,6 +66,8 @@ def show_run(results: "Results") -> None:
             indented(out, Text(visible(remark), "dim"))
         for pair, line in question.requests(finding):
             indented(out, f"{visible(pair)}: {line}")
+        if finding.remedy:  # on one line, so that it can be copied
+            out.print(f"{'':9}Or generate the check: {visible(finding.remedy)}", soft_wrap=True)
     if len(ranked) > question.most_shown:
         out.print(f"… and {len(ranked) - question.most_shown} more in the report")
     for name in run.expected.passes:

@@ -29,7 +29,7 @@ from urlrift.runs.stage import Stage, staged
 from urlrift.runs.verdict import gaps_of
 from urlrift.store import checkpoint
 from urlrift.store.readers import ReadOptions
-from urlrift.store.run import Options
+from urlrift.store.run import Options, Run
 from urlrift.store.run_folder import RunFolder
 from urlrift.text import counted
 from urlrift.triage.ledger import Ledger
@@ -119,17 +119,23 @@ def _room_in(folder: RunFolder, resumable: bool) -> Iterator[None]:
         raise UsageError(f"cannot write to {folder.path}: {error.strerror}{advice}") from None
 
 
-def _conclude(
-    folder: RunFolder, question: Question, search: Search, complete: bool, listen: Listener
-) -> Results:
-    run, stored = folder.run(), folder.findings()
-    findings, faults = [one for one in stored if not question.is_gap(one)], []
+def _without_faults(
+    run: Run, question: Question, stored: Sequence[Finding]
+) -> tuple[list[Finding], list[str]]:
+    """The findings proper, and a gap for each that only shows inputs which went untested."""
+    gaps = []
     for fault in filter(question.is_gap, stored):
         run.disagreeing -= fault.count
         run.graded = dict(Counter(run.graded) - Counter({fault.severity: fault.count}))
-        faults.append(
-            f"{fault.cause} {counted(fault.count, 'input')} went untested. {fault.defence}"
-        )
+        gaps.append(f"{fault.cause} {counted(fault.count, 'input')} went untested. {fault.defence}")
+    return [one for one in stored if not question.is_gap(one)], gaps
+
+
+def _conclude(
+    folder: RunFolder, question: Question, search: Search, complete: bool, listen: Listener
+) -> Results:
+    run = folder.run()
+    findings, faults = _without_faults(run, question, folder.findings())
     if question.is_verified and findings:  # in a process that has seen none of the search
         again = retest(run, question, findings, listen)
         confirmed = [one.finding for one in again if one.holds]
@@ -145,14 +151,21 @@ def _conclude(
     return results
 
 
-def findings_of(
-    stage: Stage, question: Question, budget: Budget, seed: int | None, listen: Listener
-) -> list[Finding]:
+def ask_aside(
+    command: str,
+    stage: Stage,
+    question: Question,
+    budget: Budget,
+    seed: int | None,
+    listen: Listener,
+) -> tuple[Run, list[Finding]]:
     """A search whose run folder nobody wants."""
-    tally = Tally(stage.new_run("check", seed))
+    tally = Tally(run := stage.new_run(command, seed))
     search = Search(question, stage.ground, stage.setup, budget, seed)
     task = partial(examine, question, stage.ground)
     with tempfile.TemporaryDirectory() as scratch:
         if not conduct(search, task, stage.pool, tally, RunFolder(Path(scratch)), None, listen):
             raise KeyboardInterrupt
-    return tally.ledger.findings()
+    findings, faults = _without_faults(run, question, tally.ledger.findings())
+    run.gaps = [*faults, *gaps_of(run, question, search)]
+    return run, findings

@@ -100,6 +100,7 @@ class _Finding(_Case):
     clutter: int
     count: Count
     examples: list[_Case]
+    remedy: NotRequired[str]
     standing: NotRequired[Literal["bug", "choice"]]
 
 

@@ -72,6 +72,7 @@ function body(finding) {
     ["Risk", finding.impact],
     ["Defence", finding.defence],
     ["Reproduce", ...finding.commands.map(command)],
+    ["Generate a check", finding.remedy && command(finding.remedy)],
   ].filter(([, ...values]) => values.some(Boolean));
   return make("div", "body",
     make("p", "", finding.cause),

@@ -1,0 +1,48 @@
+"""The `urlrift guard` command that writes a check for a policy."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
+
+from urlrift.audit.policy import LINK_PURPOSES, Policy
+
+_FILES = {"python": "url_guard.py", "javascript": "url_guard.js"}
+
+
+def _allowed(policy: Policy) -> list[str]:
+    """As the user gave them: a checked policy holds the hosts of its exact URLs too."""
+    if policy.purpose == "oauth":
+        return list(policy.exact)
+    implied = {urlsplit(url).hostname for url in policy.exact}
+    return [*policy.exact, *(name for name in policy.allow if name.strip("[]") not in implied)]
+
+
+def policy_options(policy: Policy) -> Iterator[str]:
+    usual: tuple[str, ...] = () if policy.purpose in LINK_PURPOSES else ("http", "https")
+    if policy.exact and _allowed(policy) == list(policy.exact):
+        usual = tuple(dict.fromkeys(urlsplit(url).scheme for url in policy.exact))
+    options: dict[str, Sequence[str | None]] = {
+        "--for": [policy.purpose],
+        "--base": [policy.base],
+        "--allow": _allowed(policy),
+        "--scheme": [] if policy.schemes == usual else list(policy.schemes),
+        "--port": [str(port) for port in policy.ports],
+        "--path-prefix": [policy.path_prefix],
+        "--internal": list(policy.internal),
+    }
+    for option, values in options.items():
+        yield from (word for value in filter(None, values) for word in (option, value))
+    if policy.deny_internal and policy.purpose != "ssrf" and not policy.internal:
+        yield "--deny-internal"
+
+
+def guard_command(
+    policy: Policy,
+    language: str,
+    panel: Sequence[str] = (),
+    file: str = "",
+    more: Sequence[str] = (),
+) -> str:
+    words = ["urlrift", "guard", "--language", language, "-o", file or _FILES[language]]
+    words += [*policy_options(policy), *(word for name in panel for word in ("-p", name)), *more]
+    return shlex.join(words)

@@ -1,0 +1,1 @@
+"""`urlrift guard`: a URL check that is tailored to its consumers, proven, and written out."""

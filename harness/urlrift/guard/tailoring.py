@@ -1,0 +1,175 @@
+"""Chooses the restrictions that these consumers need.
+
+It starts from all of them, and tries to drop each in turn. A restriction stays if the consumers
+object to a trial URL that it alone refuses, and that URL is then its evidence. So every trial URL
+with an objection stays refused, and every rule that stays has a reason of its own.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from urlrift.audit import required as required_urls
+from urlrift.audit.claims import seal_around
+from urlrift.audit.policy import Policy
+from urlrift.engine.bench import Bench
+from urlrift.generate.home import Home
+from urlrift.guard import inputs
+from urlrift.guard.objections import (
+    BYPASS,
+    DIFFERENCE,
+    DIVERSION,
+    REFUSAL,
+    Consumers,
+    Objection,
+    finding_id,
+    remembering,
+)
+from urlrift.guard.policy_rules import only_agreement
+from urlrift.guard.restrictions import JUNK, RESTRICTIONS
+from urlrift.guard.subset import Rule, Subset
+from urlrift.model import Case
+from urlrift.store import masking
+from urlrift.text import quoted
+
+_PATIENCE = 60  # further trials, for a plainer or a graver example of what is known already
+
+
+class Brief(NamedTuple):
+    policy: Policy
+    given: Subset  # what the policy asks for
+    homes: tuple[Home, ...]
+    required: Mapping[str, str]  # from each URL that has to keep working to its place
+    lessons: tuple[str, ...] = ()  # URLs on which an earlier draft failed
+
+
+class Draft(NamedTuple):
+    subset: Subset
+    unsafe: list[str]  # a sentence for each required URL that it refuses
+    blind: list[str]  # consumers that find no host in any ordinary URL
+
+
+class _Tailor:
+    def __init__(self, bench: Bench, brief: Brief) -> None:
+        self._brief, self._policy = brief, brief.policy
+        subjects = remembering(bench.panel.subjects)
+        self.consumers = Consumers(bench.panel.info, subjects, brief.policy)
+        self.objection = cache(self._objection)
+
+    def _objection(self, text: str) -> Objection | None:
+        bypass = None if only_agreement(self._policy) else self.consumers.bypass(text)
+        return bypass or self.consumers.disagreement(text)
+
+    def _weight(self, text: str) -> int:
+        found = self.objection(text)
+        return -1 if found is None else found.weight
+
+    def _witness(self, texts: Sequence[str], least: int, patience: int) -> str | None:
+        """The gravest, and of those the first. It gives up after `patience` with none."""
+        enough = DIVERSION if only_agreement(self._policy) else BYPASS
+        best, best_weight, end = None, least - 1, patience
+        for number, text in enumerate(texts):
+            if number >= end or best_weight >= enough:
+                break
+            if (weight := self._weight(text)) > best_weight:
+                best, best_weight = text, weight
+                end = number + _PATIENCE if weight > REFUSAL else end
+        return best
+
+    def _with_evidence(self, rule: Rule, witness: str, others: Subset) -> Rule:
+        found, alone = self.objection(witness), Subset((rule,))
+        assert found
+
+        def acts_alike(text: str) -> bool:
+            is_its_own = others.admits(text) and not alone.admits(text)
+            return is_its_own and self._weight(text) >= min(found.weight, DIFFERENCE)
+
+        closes = found.id or finding_id(witness, self._brief.homes[0], acts_alike)
+        evidence = f"in {quoted(witness, 90)}, {found}"
+        return replace(rule, closes=closes, evidence=evidence, witness=witness)
+
+    def _needed(self, texts: Sequence[str]) -> list[Rule]:
+        given, every = self._brief.given, Subset(tuple(RESTRICTIONS.values()))
+        refusers = {text: set(every.refusing(text)) for text in filter(given.admits, texts)}
+        spared = {rule for url in self._brief.required for rule in every.refusing(url)}
+        kept, found = list(every.rules), list[Rule]()
+        for rule in reversed(every.rules):
+            kept.remove(rule)
+            its_own = [t for t, by in refusers.items() if rule in by and by.isdisjoint(kept)]
+            least = REFUSAL if rule in JUNK and rule not in spared else DIFFERENCE
+            if (witness := self._witness(its_own, least, len(its_own))) is not None:
+                others = replace(given, rules=(*given.rules, *kept))
+                found.insert(0, self._with_evidence(rule, witness, others))
+                kept.append(rule)
+        return found
+
+    def _explained(self, rule: Rule, subset: Subset, texts: Sequence[str]) -> Rule:
+        """A rule of the policy stays whatever the trials show, but they may show why."""
+        others = replace(subset, rules=tuple(one for one in subset.rules if one != rule))
+        refused = [text for text in texts if not Subset((rule,)).admits(text)]
+        # Without its rule on spelling, an address need not be one that can be judged.
+        its_own = list(filter(replace(others, judges_literals=False).admits, refused))
+        if only_agreement(self._policy):
+            witness = self._witness(its_own, DIFFERENCE, 5 * _PATIENCE)
+        else:
+            witness = self._witness(its_own, BYPASS, 5 * _PATIENCE)
+        if witness is None:
+            return replace(rule, witness=next(iter(its_own or refused), None))
+        return self._with_evidence(rule, witness, others)
+
+    def subset(self) -> Subset:
+        given, brief = self._brief.given, self._brief
+        texts = [*inputs.trials(self._policy, brief.homes), *brief.lessons]
+        needed = self._needed(texts)
+        whole = replace(given, rules=(*given.rules, *needed))
+        explained = [self._explained(rule, whole, texts) for rule in given.rules]
+        return replace(given, rules=(*explained, *needed))
+
+    def danger(self, url: str) -> str | None:
+        """Why no guard could admit it. The words hold nothing that masking would hide."""
+        if reason := required_urls.objection(url, self._policy):
+            return f"it is outside the policy, as {reason}"
+        if (found := self.objection(url)) is None or found.weight == REFUSAL:
+            return None
+        masked = self.objection(_masked(url))
+        is_alike = masked and masked[:3] == found[:3]
+        return str(masked) if is_alike else f"{found.subject} reads another {found.component}"
+
+
+def _masked(url: str) -> str:
+    return masking.mask(Case(url)).input
+
+
+def _known_hosts(subset: Subset, urls: Collection[str]) -> Iterator[str]:
+    """A host that the consumers read alike can be admitted by name, and no other of its kind."""
+    for url in urls:
+        if {rule.part for rule in subset.refusing(url)} == {"host"}:
+            yield subset.parts(url)["host"] or ""
+
+
+def _why_refused(subset: Subset, url: str) -> str | None:
+    if (reason := subset.refusal(url)) is None:
+        return None
+    rule = next(subset.refusing(url), None)
+    because = f" ({rule.closes}: {rule.evidence})" if rule and rule.evidence else ""
+    return f"it {reason}, and a guard that admits that admits unsafe URLs too{because}"
+
+
+def tailor(bench: Bench, brief: Brief) -> Draft:
+    seal_around(brief.policy)
+    cutter = _Tailor(bench, brief)
+    subset = cutter.subset()
+    # Whatever the subset admits, the proof tries. Only the rest is looked at here.
+    refused = [url for url in brief.required if not subset.admits(url)]
+    dangers = {url: cutter.danger(url) for url in refused}
+    hosts = _known_hosts(subset, [url for url in refused if not dangers[url]])
+    subset = replace(subset, known_hosts=tuple(sorted(set(hosts))))
+    unsafe = [
+        f"{brief.required[url]}: {quoted(_masked(url))} cannot be made safe: {why}."
+        for url in refused
+        if (why := dangers[url] or _why_refused(subset, url))
+    ]
+    seen = [cutter.consumers.readings(str(home)) for home in brief.homes if home.host]
+    blind = [name for name in bench.panel.subjects if not any(one[name].host for one in seen)]
+    return Draft(subset, unsafe, blind if seen else [])
