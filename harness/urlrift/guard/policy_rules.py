@@ -30,6 +30,10 @@ def only_agreement(policy: Policy) -> bool:
     return policy == Policy(schemes=policy.schemes)
 
 
+def _chief_rule(policy: Policy) -> str:
+    return "host" if policy.hosts else "internal" if policy.deny_internal else "scheme"
+
+
 def _schemes(policy: Policy, required: Collection[str]) -> list[str]:
     """A link's policy only forbids, and a guard must list what it allows."""
     written = (found[1].lower() for url in required if (found := re.match(f"({_SCHEME}):", url)))
@@ -50,7 +54,7 @@ def _start(policy: Policy, schemes: list[str], required: Collection[str]) -> Rul
             # These are safe only as they stand, and code often puts its own origin in front.
             rare = [r"[A-Za-z0-9._~-]+([/?#]|\Z)", *["//[^/?#]"] * (not policy.ports)]
             forms += (one for one in rare if any(re.match(one, url) for url in required))
-    closes = "slash-count" if only_agreement(policy) else "host-slash-count"
+    closes = "slash-count" if only_agreement(policy) else f"{_chief_rule(policy)}-slash-count"
     return Rule("url", f"^{any_of(forms)}", f"does not start with {words}", True, closes)
 
 
@@ -97,7 +101,7 @@ def _folder(prefix: str) -> Iterator[Rule]:
 def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
     schemes = _schemes(policy, required)
     if not only_agreement(policy):  # a line break would also split a header or a request
-        yield replace(RESTRICTIONS["control"], closes="host-control-character")
+        yield replace(RESTRICTIONS["control"], closes=f"{_chief_rule(policy)}-control-character")
     if policy.purpose == "html-link":
         markup = r"[\x22\x27<>]|&#|&[A-Za-z0-9]+;"
         reason = "has a quote, an angle bracket or a character reference"
@@ -106,6 +110,10 @@ def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
     closes = "other-scheme" if only_agreement(policy) else "scheme-unchecked"
     listed = rf"^{any_of([*map(literal, schemes)])}\Z"
     yield Rule("scheme", listed, "has a scheme that is not allowed", True, closes)
+    if policy.hosts or policy.deny_internal:  # a host can be judged only once it is found
+        plain = r"^([a-z0-9._~%!$&\x27()*+,;=:-]+@)?\Z"
+        reason = "has a backslash, a second @ or another illegal character before its host"
+        yield Rule("userinfo", plain, reason, True, f"{_chief_rule(policy)}-backslash")
     if policy.hosts:
         listed = rf"^{any_of([*map(_host, policy.hosts)])}\Z"
         yield Rule("host", listed, "has a host that is not allowed", True, "host-unchecked")

@@ -11,6 +11,7 @@ look-around, no `.` and no `$`. Each takes linear time in a backtracking engine 
 import re
 import string
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
@@ -70,8 +71,10 @@ class Subset:
         if rule := next(self.refusing(url), None):
             return rule.reason
         host = self.parts(url)["host"] if self.judges_literals else None
-        is_internal = host and re.search(ADDRESS, host) and not self.may_dial(host.strip("[]"))
-        return INTERNAL if is_internal else None
+        with suppress(ValueError):  # a name, or a spelling that only a dropped rule refuses
+            if host and not self.may_dial(host.strip("[]")):
+                return INTERNAL
+        return None
 
     def admits(self, url: str) -> bool:
         return self.refusal(url) is None

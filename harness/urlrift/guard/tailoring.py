@@ -8,10 +8,13 @@ with an objection stays refused, and every rule that stays has a reason of its o
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from urlrift.audit import required as required_urls
 from urlrift.audit.claims import seal_around
+from urlrift.audit.inputs import OUTSIDER
+from urlrift.audit.internal_hosts import LOOPBACK
 from urlrift.audit.policy import Policy
 from urlrift.engine.bench import Bench
 from urlrift.generate.home import Home
@@ -65,10 +68,10 @@ class _Tailor:
         found = self.objection(text)
         return -1 if found is None else found.weight
 
-    def _witness(self, texts: Sequence[str], least: int, patience: int) -> str | None:
-        """The gravest, and of those the first. It gives up after `patience` with none."""
+    def _witness(self, texts: Sequence[str], least: int) -> str | None:
+        """The gravest, and of those the first."""
         enough = DIVERSION if only_agreement(self._policy) else BYPASS
-        best, best_weight, end = None, least - 1, patience
+        best, best_weight, end = None, least - 1, len(texts)
         for number, text in enumerate(texts):
             if number >= end or best_weight >= enough:
                 break
@@ -98,7 +101,7 @@ class _Tailor:
             kept.remove(rule)
             its_own = [t for t, by in refusers.items() if rule in by and by.isdisjoint(kept)]
             least = REFUSAL if rule in JUNK and rule not in spared else DIFFERENCE
-            if (witness := self._witness(its_own, least, len(its_own))) is not None:
+            if (witness := self._witness(its_own, least)) is not None:
                 others = replace(given, rules=(*given.rules, *kept))
                 found.insert(0, self._with_evidence(rule, witness, others))
                 kept.append(rule)
@@ -107,16 +110,15 @@ class _Tailor:
     def _explained(self, rule: Rule, subset: Subset, texts: Sequence[str]) -> Rule:
         """A rule of the policy stays whatever the trials show, but they may show why."""
         others = replace(subset, rules=tuple(one for one in subset.rules if one != rule))
-        refused = [text for text in texts if not Subset((rule,)).admits(text)]
-        # Without its rule on spelling, an address need not be one that can be judged.
-        its_own = list(filter(replace(others, judges_literals=False).admits, refused))
-        if only_agreement(self._policy):
-            witness = self._witness(its_own, DIFFERENCE, 5 * _PATIENCE)
-        else:
-            witness = self._witness(its_own, BYPASS, 5 * _PATIENCE)
-        if witness is None:
+        refused = sorted((one for one in texts if not Subset((rule,)).admits(one)), key=_plainness)
+        its_own = list(filter(others.admits, refused))
+        least = DIFFERENCE if only_agreement(self._policy) else BYPASS
+        shown = (one for one in its_own[: 3 * _PATIENCE] if self._weight(one) >= least)
+        examples = {text: self.objection(text) for text in islice(shown, _PATIENCE // 3)}
+        if not examples:
             return replace(rule, witness=next(iter(its_own or refused), None))
-        return self._with_evidence(rule, witness, others)
+        typical = (text for text, one in examples.items() if one and one.id == rule.closes)
+        return self._with_evidence(rule, next(typical, next(iter(examples))), others)
 
     def subset(self) -> Subset:
         given, brief = self._brief.given, self._brief
@@ -135,6 +137,11 @@ class _Tailor:
         masked = self.objection(_masked(url))
         is_alike = masked and masked[:3] == found[:3]
         return str(masked) if is_alike else f"{found.subject} reads another {found.component}"
+
+
+def _plainness(text: str) -> tuple[bool, int]:
+    """One that names an outsider's host or loopback shows the harm best."""
+    return OUTSIDER not in text and LOOPBACK not in text, len(text)
 
 
 def _masked(url: str) -> str:
