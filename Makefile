@@ -67,6 +67,10 @@ bench-homes: $(VENV)/.runs
 bench-audit: $(VENV)/.tests
 	$(BIN)/python benchmarks/audits.py $(ARGS)
 
+.PHONY: bench-guard
+bench-guard: $(VENV)/.tests
+	$(BIN)/python benchmarks/guards.py $(or $(URLS),../shared/ordinary-urls.txt) $(ARGS)
+
 .PHONY: bench-bugs
 bench-bugs: $(VENV)/.tests
 	$(BIN)/python benchmarks/bugs.py $(or $(BUGS),../shared/cases/real-bugs) $(ARGS)

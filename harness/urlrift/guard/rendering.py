@@ -86,7 +86,7 @@ def tests_text(subset: Subset, target: Target, homes: Sequence[Home]) -> str:
     everyday = [f"{home}{tail}" for home in homes for tail in _EVERYDAY_TAILS]
     everyday += map(homes[0].at, subset.known_hosts)
     reasons = {url: subset.refusal(url) for url in _refused(subset, homes[0])}
-    tried = [PUBLIC, *map(str, addresses.samples()), "::ffff:10.0.0.1", "64:ff9b::a00:1"]
+    tried = [PUBLIC, "2600::1", *map(str, addresses.samples()), "::ffff:10.0.0.1", "64:ff9b::a00:1"]
     tried += (str(block[0]) for block in subset.internal if block not in addresses.blocks())
     return _render(
         "tests",

@@ -5,7 +5,7 @@ object to a trial URL that it alone refuses, and that URL is then its evidence. 
 with an objection stays refused, and every rule that stays has a reason of its own.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -18,7 +18,7 @@ from urlrift.audit.internal_hosts import LOOPBACK
 from urlrift.audit.policy import Policy
 from urlrift.engine.bench import Bench
 from urlrift.generate.home import Home
-from urlrift.guard import inputs
+from urlrift.guard import inputs, promises
 from urlrift.guard.objections import (
     BYPASS,
     DIFFERENCE,
@@ -32,8 +32,6 @@ from urlrift.guard.objections import (
 from urlrift.guard.policy_rules import only_agreement
 from urlrift.guard.restrictions import JUNK, RESTRICTIONS
 from urlrift.guard.subset import Rule, Subset
-from urlrift.model import Case
-from urlrift.store import masking
 from urlrift.text import quoted
 
 _PATIENCE = 60  # further trials, for a plainer or a graver example of what is known already
@@ -129,14 +127,11 @@ class _Tailor:
         return replace(given, rules=(*explained, *needed))
 
     def danger(self, url: str) -> str | None:
-        """Why no guard could admit it. The words hold nothing that masking would hide."""
+        """Why no guard could admit it."""
         if reason := required_urls.objection(url, self._policy):
             return f"it is outside the policy, as {reason}"
-        if (found := self.objection(url)) is None or found.weight == REFUSAL:
-            return None
-        masked = self.objection(_masked(url))
-        is_alike = masked and masked[:3] == found[:3]
-        return str(masked) if is_alike else f"{found.subject} reads another {found.component}"
+        found = self.objection(url)
+        return str(found) if found and found.weight > REFUSAL else None
 
 
 def _plainness(text: str) -> tuple[bool, int]:
@@ -144,39 +139,10 @@ def _plainness(text: str) -> tuple[bool, int]:
     return OUTSIDER not in text and LOOPBACK not in text, len(text)
 
 
-def _masked(url: str) -> str:
-    return masking.mask(Case(url)).input
-
-
-def _known_hosts(subset: Subset, urls: Collection[str]) -> Iterator[str]:
-    """A host that the consumers read alike can be admitted by name, and no other of its kind."""
-    for url in urls:
-        if {rule.part for rule in subset.refusing(url)} == {"host"}:
-            yield subset.parts(url)["host"] or ""
-
-
-def _why_refused(subset: Subset, url: str) -> str | None:
-    if (reason := subset.refusal(url)) is None:
-        return None
-    rule = next(subset.refusing(url), None)
-    because = f" ({rule.closes}: {rule.evidence})" if rule and rule.evidence else ""
-    return f"it {reason}, and a guard that admits that admits unsafe URLs too{because}"
-
-
 def tailor(bench: Bench, brief: Brief) -> Draft:
     seal_around(brief.policy)
     cutter = _Tailor(bench, brief)
-    subset = cutter.subset()
-    # Whatever the subset admits, the proof tries. Only the rest is looked at here.
-    refused = [url for url in brief.required if not subset.admits(url)]
-    dangers = {url: cutter.danger(url) for url in refused}
-    hosts = _known_hosts(subset, [url for url in refused if not dangers[url]])
-    subset = replace(subset, known_hosts=tuple(sorted(set(hosts))))
-    unsafe = [
-        f"{brief.required[url]}: {quoted(_masked(url))} cannot be made safe: {why}."
-        for url in refused
-        if (why := dangers[url] or _why_refused(subset, url))
-    ]
+    subset, unsafe = promises.kept(cutter.subset(), brief.required, cutter.danger)
     seen = [cutter.consumers.readings(str(home)) for home in brief.homes if home.host]
     blind = [name for name in bench.panel.subjects if not any(one[name].host for one in seen)]
     return Draft(subset, unsafe, blind if seen else [])
