@@ -141,26 +141,21 @@ def test_a_configuration_is_a_valid_template(chain, write, proxy):
 
 
 @pytest.mark.parametrize(
-    "rule",
-    [
-        "listen 80;",
-        "location /x { proxy_pass http://a.example; }",
-        "location /x { proxy_pass http://$host; }",
-        "location /x { proxy_pass http://{{upstream}}@a.example; }",
-    ],
-)
-def test_a_template_names_no_other_address(write, rule):
-    with pytest.raises(UsageError, match="no address but"):
-        check(Pair(f"nginx:{write('conf', RULES % rule)}", "flask"))
-
-
-@pytest.mark.parametrize(
     "pair",
     [
         Pair("squid", "flask"),
         Pair("nginx:absent.conf", "flask"),
         Pair("none", "rails"),
         Pair("none", "absent.py:app"),
+        Pair("haproxy>none", "flask"),
+        Pair("haproxy>", "flask"),
+        Pair("nginx", "flask", ("/a", "/b=c")),
+        Pair("nginx", "flask", method="CONNECT"),
+        Pair("nginx", "flask", method="GET /x"),
+        Pair("nginx", "flask", private=("/a",), method="POST"),
+        Pair("nginx", "flask", headers=("Accept: a\r\nX: b",)),
+        Pair("nginx", "flask", headers=("Content-Length: 5",)),
+        Pair("nginx", "flask", headers=("X-Not-In-The-Environment",)),
         *(Pair("none", "flask", deny) for deny in ("", "/", "a", "/a;", "/a\n", "/..", "//a")),
     ],
 )
@@ -172,11 +167,14 @@ def test_bad_pairs_are_refused(pair):
 def test_a_port_that_is_held_is_never_spoken_to(chain, monkeypatch):
     from urlrift.chain.stack import server
 
+    monkeypatch.setenv("URLRIFT_UNSEALED", "1")  # in a namespace of its own, no port is held
     for proxy in ("caddy", "haproxy", "nginx", "apache"):
         with socket.create_server(("127.0.0.1", 0), reuse_port=True) as held:
-            ports, free = [held.getsockname()[1]], server.free_port
+            ports, free = [[held.getsockname()[1]]], server.free_ports
             with monkeypatch.context() as patch:
-                patch.setattr(server, "free_port", lambda p=ports, f=free: p.pop() if p else f())
+                patch.setattr(
+                    server, "free_ports", lambda *a, p=ports, f=free: p.pop() if p else f(*a)
+                )
                 with chain(proxy, "express") as running:
                     assert running.send(b"/x").app_path == "/x"
             held.setblocking(False)

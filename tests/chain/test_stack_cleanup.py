@@ -17,14 +17,14 @@ OWNER = """
 import sys
 from urlrift.chain.stack import Chain, Pair
 with Chain(Pair(*sys.argv[1:])) as chain:
-    print(*(server.folder for server in chain._starts), flush=True)
+    print(*(server.folder for server in chain.servers.starts), flush=True)
     sys.stdin.read()
 """
 
 
 @pytest.fixture(autouse=True)
 def installed(require):
-    for name in ("nginx", "haproxy", "caddy", "apache", "flask", "starlette", "express"):
+    for name in ("nginx", "haproxy", "caddy", "apache", "flask", "starlette", "express", "go"):
         require(not missing(name), name)
 
 
@@ -61,7 +61,7 @@ def eventually(condition):
         ("haproxy", "starlette", signal.SIGINT),
         ("nginx", "flask", signal.SIGKILL),
         ("apache", "express", signal.SIGKILL),
-        ("caddy", "starlette", signal.SIGKILL),
+        ("caddy", "go", signal.SIGKILL),
     ],
 )
 def test_nothing_is_left_and_nothing_is_root(proxy, app, ending):
@@ -77,7 +77,8 @@ def test_nothing_is_left_and_nothing_is_root(proxy, app, ending):
         assert len(folders) == 3 and len(started) >= 6
         for pid in started:
             status = Path(f"/proc/{pid}/status").read_text()
-            if not status.startswith("Name:\tsh\n"):  # a janitor
+            is_keeper = b"send_fds" in Path(f"/proc/{pid}/cmdline").read_bytes()  # of the namespace
+            if not (is_keeper or status.startswith("Name:\tsh\n")):  # a janitor
                 assert "Uid:\t0\t" not in status and "CapPrm:\t0000000000000000" in status
         if ending:
             os.killpg(owner.pid, ending)
@@ -90,12 +91,12 @@ def test_a_failed_start_says_why_and_leaves_nothing(tmp_path):
     (tmp_path / "nginx").write_text(
         "server { listen {{listen}}; bogus; location / { proxy_pass http://{{upstream}}; } }"
     )
-    (tmp_path / "apache").write_text("Bogus\nProxyPass / http://{{upstream}}/")
+    (tmp_path / "apache").write_text("AllowEncodedSlashes Bogus\nProxyPass / http://{{upstream}}/")
     before = descendants(os.getpid())
     for proxy, app, line in (
         ("nginx", f"{tmp_path}/site.py:app", "KeyError: 'DATABASE'"),
         (f"nginx:{tmp_path}/nginx", "express", 'unknown directive "bogus"'),
-        (f"apache:{tmp_path}/apache", "express", "Invalid command 'Bogus'"),
+        (f"apache:{tmp_path}/apache", "express", "AllowEncodedSlashes must be"),
     ):
         with pytest.raises(UsageError, match=line), Chain(Pair(proxy, app)):
             pass
@@ -105,7 +106,7 @@ def test_a_failed_start_says_why_and_leaves_nothing(tmp_path):
 def test_dead_servers_are_restarted():
     messages = []
     with Chain(Pair("nginx", "flask"), messages.append) as chain:
-        for server in chain._starts:
+        for server in list(chain.servers.starts):
             workers = descendants(server.process.pid)
             server.process.kill()
             server.process.wait()

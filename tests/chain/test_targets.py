@@ -3,21 +3,28 @@ import subprocess
 import pytest
 
 from urlrift.chain import bypass, targets
+from urlrift.chain.stack import Guard, Survey
 from urlrift.chain.wording import curl
 
 
+def denying(path):
+    return [Survey(guards=(Guard("handler", path, path),))]
+
+
 def test_the_sweep_respells_every_segment_of_the_denied_path():
-    swept = {targets.target_of(case) for case in targets.sweep("/api/ops")}
+    swept = {targets.target_of(case) for case in targets.sweep(denying("/api/ops"))}
     assert {"/%61pi/ops", "/api/%6Fps", "/api%2Fops", "/api//ops", "/API/OPS"} <= swept
     assert {"/api/ops/../../public/x", "/api/ops;", "/?a=1&a=3"} <= swept
+    assert {"http://localhost/api/ops", "https://localhost/api/ops"} <= swept
 
 
 def test_every_target_fits_a_request_line_and_depends_on_the_seed_alone():
-    mutants = targets.mutants("1", 500, "/admin", ["/"])
-    assert mutants == targets.mutants("1", 500, "/admin", ["/"])
-    for case in mutants + targets.sweep("/admin"):
+    mutants = targets.mutants("1", 500, denying("/admin"), ["/"])
+    assert mutants == targets.mutants("1", 500, denying("/admin"), ["/"])
+    for case in mutants + targets.sweep(denying("/admin")):
         wire = targets.on_the_wire(targets.target_of(case))
-        assert wire.startswith(b"/") and not set(wire) & set(b" \r\n")
+        assert wire.lower().startswith((b"/", b"http://localhost/", b"https://localhost/"))
+        assert not set(wire) & set(b" \r\n")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""From a target that got past the deny rule to a finding: reduced and named."""
+"""From a target that got past a guard to a finding: reduced and named."""
 
 import re
 import tomllib
@@ -8,12 +8,16 @@ from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from itertools import chain
+from urllib.parse import unquote
 
-from urlrift.chain.hops import app_reading, is_bypass, proxy_reading
+from urlrift.chain.configs.layout import DEFAULT_HOST
+from urlrift.chain.hops import app_reading, proxy_reading
 from urlrift.chain.plan import name_of
 from urlrift.chain.rig import Rig
-from urlrift.chain.stack import Observation, Pair
-from urlrift.chain.targets import ORIGIN, target_of
+from urlrift.chain.stack import Guard, Observation, Pair, Survey, decoys
+from urlrift.chain.stack.caches import PARTNERS, normal_path
+from urlrift.chain.targets import ORIGIN, split_origin, target_of
+from urlrift.chain.wording import effect_of
 from urlrift.model import Behaviour, Case, Clutter, Finding, Json
 from urlrift.text import quoted
 from urlrift.triage import marks, naming, rulebook
@@ -23,6 +27,8 @@ from urlrift.triage.rulebook import Rule
 
 _MOST_TRIES = 400
 _ESCAPE = re.compile("%[2-7][0-9A-Fa-f]")
+_DETOUR = re.compile(r"/\.?(?=/)|/[^/.]+/\.\.(?=/)|;[^/]*")
+_NAMELESS = re.compile(r"/\.\w")  # `/.css` is shorter than `/x.css`, but no plainer
 _UPPERCASE = "path:uppercase"
 
 
@@ -57,6 +63,8 @@ def _restorations(target: str, deny: str) -> Iterator[str]:
         for match in re.finditer(re.escape(segment), target, re.IGNORECASE):
             if match[0] != segment:
                 yield target[: match.start()] + segment + target[match.end() :]
+    for match in _DETOUR.finditer(target):
+        yield target[: match.start()] + target[match.end() :]
     for match in _ESCAPE.finditer(target):
         character = chr(int(match[0][1:], 16))
         for plain in (character.lower(), character):
@@ -68,6 +76,8 @@ def reduced(target: str, deny: str, holds: Callable[[str], bool]) -> str:
         return [Case(ORIGIN + one) for one in _restorations(target_of(case), deny)]
 
     def is_simpler(candidate: Case, case: Case) -> bool:
+        if _NAMELESS.search(candidate.input) and not _NAMELESS.search(case.input):
+            return False
         if candidate not in restorations(case):
             return adds_no_mark(candidate, case)
         return set(tricks(target_of(candidate), deny)) <= set(tricks(target_of(case), deny))
@@ -81,35 +91,97 @@ def reduced(target: str, deny: str, holds: Callable[[str], bool]) -> str:
     )
 
 
-def explain(rig: Rig, pair: Pair, target: str) -> Finding:
-    assert pair.deny
-    plain = reduced(target, pair.deny, lambda one: is_bypass(pair, rig.observe(pair, one)))
-    target = plain if is_bypass(pair, rig.send(pair, plain)) else target
-    seen = rig.observe(pair, target) or Observation()
-    found = tricks(target, pair.deny)
-    parts = [rule for rule in found if rule.role != "context"][:2] or list(found[:1])
-    rule = naming.together(parts or [Rule("plain-path", "a path with nothing odd in it")])
-    title = f"The deny rule is bypassed by {rule.what}"
-    case, app, words = Case(target), name_of(pair), _words()
-    readings = {pair.proxy: proxy_reading(seen), app: app_reading(seen)}
+def _named(name: str) -> Rule:
+    return Rule(name, _words()["causes"][name])
+
+
+def _route_taken(target: str, guard: Guard, survey: Survey) -> Rule | None:
+    """The mistake in the configuration, if the target does not go by the protected path at all."""
+    readings = (target, unquote(target), unquote(unquote(target)).replace("\\", "/"))
+    paths = (re.sub(r"/+", "/", re.sub(r";[^/]*", "", one)) for one in readings)
+    stem = guard.path.rstrip("/").lower()
+    if any(one.lower().startswith(stem) for one in (*paths, *map(normal_path, readings))):
+        return None
+    prefixes = [one.before for one in survey.forwarding if target.startswith(one.before)]
+    longest = max(prefixes, key=len, default="/")
+    if not longest.endswith(("/", "=")) and target[len(longest) :][:1] != "/":
+        return _named("prefix-without-slash")
+    return _named("other-route") if longest != "/" or not tricks(target, guard.path) else None
+
+
+def causes(target: str, guard: Guard, survey: Survey) -> list[Rule]:
+    """What gets the target past the guard, the most important first."""
+    origin, target = split_origin(target)
+    if guard.kind == "entry":
+        return [_named(f"cache-key-{guard.path}")]
+    if guard.kind == "private":
+        return [_named("private-answer-cached")]
+    if guard.kind == "folder" or (
+        guard.kind == "file" and re.search(r"[^/.]\.\./", unquote(target))
+    ):
+        return [_named("alias-traversal")]
+    plain = guard.path if guard.kind == "handler" else decoys.file_at(guard.path)
+    found = tricks(target, plain)
+    odd = [rule for rule in found if rule.role != "context"]
+    chief = filter(
+        None, [_named("absolute-form") if origin else None, _route_taken(target, guard, survey)]
+    )
+    return [*chief, *odd] or list(found[:1]) or [_named("plain-path")]
+
+
+def _plainest(rig: Rig, pair: Pair, guard: Guard, target: str) -> str:
+    origin, rest = split_origin(target)
+    if origin and rig.breaks(pair, guard, rest):
+        origin = ""
+    plain = origin + reduced(rest, guard.path, lambda one: rig.breaks(pair, guard, origin + one))
+    return plain if rig.breaks(pair, guard, plain, afresh=True) else target
+
+
+def _account(pair: Pair, guard: Guard, target: str, seen: Observation) -> str:
+    """What happens, to follow the finding's title."""
+    if guard.kind in ("file", "folder"):
+        place = (
+            f"which {quoted(guard.path)} denies" if guard.path else "which no plain path leads to"
+        )
+        return f"{pair.proxy} serves {quoted(seen.file)}, {place}"
+    if guard.kind == "entry":
+        partner = quoted(PARTNERS[guard.path](target))
+        return (
+            f"{pair.proxy} gives its answer for {partner} too, which {pair.app} answers otherwise"
+        )
+    runs = f"{pair.app} runs the handler of {quoted(guard.behind)} for {quoted(seen.app_path)}"
+    if guard.kind == "private":
+        return f"{runs}, and {pair.proxy} gives that answer to a request with no credentials"
     verb = "forwards" if seen.proxy_path is None else "matches its rule on"
-    return Finding(
+    at = f" at {guard.site.host}" * (guard.site.host != DEFAULT_HOST)
+    return f"{pair.proxy}{at} {verb} {quoted(proxy_reading(seen).path)}, and {runs}"
+
+
+def explain(rig: Rig, pair: Pair, guard: Guard, target: str) -> Finding:
+    target, words = _plainest(rig, pair, guard, target), _words()
+    seen = rig.observe(pair, target, guard.site) or Observation()
+    found = causes(target, guard, rig.chains[pair].survey)
+    rule, kind = naming.together(found[:2]), words["kinds"][guard.kind]
+    title = kind["title"].format(what=rule.what)
+    case, app = Case(target), name_of(pair)
+    readings = {pair.proxy: proxy_reading(seen), app: app_reading(seen)}
+    finding = Finding(
         id=f"bypass-{rule.id}",
         severity="high",
         component="path",
         kind="bypass",
-        cause=f"{title}: {pair.proxy} {verb} {quoted(readings[pair.proxy].path)}, and"
-        f" {pair.app} runs the handler of {quoted(pair.deny)} for {quoted(seen.app_path)}.",
+        cause=f"{title}: {_account(pair, guard, target, seen)}.",
         case=case,
         readings=readings,
         follows=dict.fromkeys(readings, ()),
         groups=((pair.proxy,), (app,)),
         concerned=(pair.proxy, app),
-        behaviours=(Behaviour(app, "path", "runs the handler", (), "high", case),),
+        behaviours=(Behaviour(app, "path", effect_of(guard), (), "high", case),),
         title=title,
-        verdict=words["verdict"],
+        verdict=kind["verdict"],
         category=None,
-        impact=words["impact"],
-        defence=words["defence"].get((parts or [rule])[0].id, words["defence"]["general"]),
+        impact=kind["impact"],
+        defence=words["defence"].get(found[0].id, words["defence"]["general"]),
         clutter=Clutter(distance=len(found)),
     )
+    return reworded(finding)

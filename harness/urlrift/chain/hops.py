@@ -6,20 +6,18 @@ from functools import partial
 from urlrift.chain.plan import GUARD, Plan, front, name_of
 from urlrift.chain.rig import rig_for
 from urlrift.chain.stack import Observation, Pair
-from urlrift.chain.targets import ORIGIN, on_the_wire, target_of
+from urlrift.chain.targets import ORIGIN, on_the_wire, split_origin, target_of
 from urlrift.compare.forms import HOP_TRAITS
 from urlrift.compare.literal import as_written
 from urlrift.engine.events import Listener, Notice
+from urlrift.errors import UsageError
 from urlrift.model import Case, ParserInfo, Reading
 from urlrift.parsers.spec import Hosted
 
 _UNSENDABLE = Reading("abstain", error="no request line can carry it")
+_ABSOLUTE = Reading("abstain", error="a target in absolute form is tried only as a bypass")
 _DENIED = Reading("abstain", error="the deny rule matched")
 _UNSEEN = Reading("abstain", error="the request did not reach it")
-
-
-def is_bypass(pair: Pair, seen: Observation | None) -> bool:
-    return bool(pair.deny and seen and seen.handler_ran and not seen.denied)
 
 
 def _refusal(seen: Observation) -> Reading:
@@ -29,13 +27,15 @@ def _refusal(seen: Observation) -> Reading:
 
 
 def _written(target: str) -> Reading:
-    parts = as_written(Case(ORIGIN + target))
+    parts = as_written(Case(ORIGIN + split_origin(target)[1]))
     return Reading("ok", path=parts.path, query=parts.query, params=parts.params, href=target)
 
 
 def proxy_reading(seen: Observation) -> Reading:
     if seen.denied:
         return _DENIED
+    if seen.file:
+        return Reading("ok", path=seen.file)
     if seen.forwarded is None:
         return _refusal(seen)
     forwarded = _written(seen.forwarded)
@@ -60,14 +60,19 @@ class Hop:
             part, pair, view = "app", plan.pair(name), self._app
             if name != seat:
                 view, traits = self._guard, traits | {"bypass"}
+                for gap in rig.chains[pair].untested:  # a gate on nothing would always pass
+                    raise UsageError(gap)
+        self._takes_absolute = name != seat
         self._view = partial(view, pair)
         self.info = ParserInfo(seat, rig.chains[pair].versions.get(part, ""), traits)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
-        return [
-            self._view(target) if on_the_wire(target) else _UNSENDABLE
-            for target in map(target_of, cases)
-        ]
+        return [self._read(target_of(case)) for case in cases]
+
+    def _read(self, target: str) -> Reading:
+        if not on_the_wire(target):
+            return _UNSENDABLE
+        return self._view(target) if target[0] == "/" or self._takes_absolute else _ABSOLUTE
 
     def _seen(self, pair: Pair, target: str) -> Observation:
         return self._rig.observe(pair, target) or Observation()
@@ -79,9 +84,9 @@ class Hop:
         return app_reading(self._seen(pair, target))
 
     def _guard(self, pair: Pair, target: str) -> Reading:
-        seen = self._seen(pair, target)
-        if is_bypass(pair, seen):
-            return Reading("ok", path=seen.app_path)
+        for guard in self._rig.broken(pair, target):
+            seen = self._rig.observe(pair, target, guard.site) or Observation()
+            return Reading("ok", path=seen.file or seen.app_path)
         return Reading("abstain", error="the handler did not run")
 
     def close(self) -> None:

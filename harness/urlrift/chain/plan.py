@@ -28,9 +28,13 @@ def name_of(pair: Pair) -> str:
 class Plan:
     proxies: tuple[str, ...]
     apps: tuple[str, ...]
-    deny: str | None = None
+    deny: str | tuple[str, ...] | None = None  # one is stored bare, as it always was
     exact: bool = False
     folder: str = "."  # where the user's own files and modules are named from
+    private: tuple[str, ...] = ()
+    method: str = "GET"
+    headers: tuple[str, ...] = ()  # never a secret value: see stack/headers.py
+    upstreams: tuple[str, ...] = ()
 
     @classmethod
     def from_json(cls, record: Json, start: Path) -> Self:
@@ -50,29 +54,37 @@ class Plan:
 
     @property
     def pairs(self) -> list[Pair]:
+        rules = self.deny, self.exact, self.private
         return [
-            Pair(proxy, app) if proxy == "none" else Pair(proxy, app, self.deny, self.exact)
+            Pair(proxy, app, method=self.method, headers=self.headers)
+            if proxy == "none"
+            else Pair(proxy, app, *rules, self.method, self.headers, self.upstreams)
             for proxy in self.proxies
             for app in self.apps
         ]
 
     @property
     def guarded(self) -> list[Pair]:
-        return [pair for pair in self.pairs if pair.deny]
+        return [pair for pair in self.pairs if pair.deny or pair.private]
 
     def check(self) -> None:
         """Raises UsageError before any server starts."""
         if not (self.proxies and self.apps):
             raise UsageError("a chain needs both --proxy and --app")
-        if self.exact and not self.deny:
+        if self.exact and not (self.deny or self.private):
             raise UsageError("--exact needs --deny")
         with chdir(self.directory):
             for pair in self.pairs:
                 stack.check(pair)
 
     def cautions(self) -> Iterator[str]:
+        effect = (
+            "only GET requests are sent"
+            if self.method == "GET"
+            else f"they get {self.method} requests, so use a throwaway instance"
+        )
         for app in self.apps:
             if app not in stack.APPS:
-                yield f"the handlers of {app} will really run; only GET requests are sent"
-        if self.deny and "none" in self.proxies:
+                yield f"the handlers of {app} will really run; {effect}"
+        if (self.deny or self.private) and "none" in self.proxies:
             yield "with --proxy none there is no rule to bypass"

@@ -1,17 +1,19 @@
-"""A target fails this question if it gets past the deny rule, or two hops read it apart."""
+"""A target fails this question if it breaks a guard, or two hops read it apart."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
+from urllib.parse import unquote
 
 from urlrift.agreement.inspector import AgreementInspector
 from urlrift.chain import bypass, targets
-from urlrift.chain.hops import hops_of, is_bypass
-from urlrift.chain.plan import Plan, front, name_of
+from urlrift.chain.hops import hops_of
+from urlrift.chain.plan import Plan, name_of
 from urlrift.chain.rig import rig_for
-from urlrift.chain.stack.chain import EXAMPLE_PORT
+from urlrift.chain.stack import Guard, Survey
 from urlrift.chain.targets import ORIGIN, target_of
-from urlrift.chain.wording import ChainWording, Limits, Served
+from urlrift.chain.wording import ChainWording, Limits, Served, effect_of, served
 from urlrift.compare.claims import claim_of, still_disagree
 from urlrift.compare.comparison import HIGH, Comparison
 from urlrift.engine.bench import Bench
@@ -23,6 +25,7 @@ from urlrift.engine.work import Batch, Cause, Ground, Inspector, Outcome
 from urlrift.generate.home import Home
 from urlrift.model import Case, Clutter, Finding, Subjects
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
+from urlrift.store.run import Run
 from urlrift.triage import rulebook
 from urlrift.triage.evidence import Witness, disputes
 
@@ -50,8 +53,7 @@ class AccessRule(ChainWording, Question):
     def _described(self, bench: Bench, _: None) -> Self:
         pairs, limits = {}, dict[str, Limits]()
         for pair, chain in rig_for(self.chain).chains.items():
-            served = pair.proxy, front(pair.proxy), bool(pair.deny), EXAMPLE_PORT
-            pairs[name_of(pair)] = Served(*served, chain.configuration())
+            pairs[name_of(pair)] = served(chain)
             limits |= {name_of(pair): chain.limits()} if self.measures_limits else {}
         return replace(self, pairs=pairs, limits=limits)
 
@@ -63,34 +65,38 @@ class AccessRule(ChainWording, Question):
         """Servers see a target alone, so only the path and query of a given home count."""
         return (Home(tail=given.tail) if given else Home(),)
 
+    @property
+    def _surveys(self) -> list[Survey]:
+        return list(dict.fromkeys(pair.survey for pair in self.pairs.values()))
+
     def sweep(self, ground: Ground) -> Sequence[Case]:
-        return targets.sweep(self.chain.deny, ground.home)
+        return targets.sweep(self._surveys, ground.home)
 
     def essential(self, ground: Ground) -> int:
-        return len(self.sweep(ground)) if self.chain.guarded else 0
+        return len(self.sweep(ground)) if any(one.guards for one in self._surveys) else 0
 
     def later(self, ground: Ground) -> Sequence[Case]:
         return ()
 
     def invent(self, seed: str, size: int, parents: Sequence[Case], ground: Ground) -> list[Case]:
         texts = [targets.REPEATED, *(parent.input for parent in parents)]
-        return targets.mutants(seed, size, self.chain.deny, texts, ground.home)
+        return targets.mutants(seed, size, self._surveys, texts, ground.home)
 
     def shown(self, case: Case) -> Case:
         return Case(target_of(case))
 
     def violations(self, case: Case, subjects: Subjects) -> Iterator[Violation]:
-        """For each pair whose rule the target gets past, twice running."""
+        """One for each pair and each guard of it. Its words are the behaviour's effect."""
         rig, target = rig_for(self.chain), target_of(case)
-        for pair in self.chain.guarded:
-            if all(is_bypass(pair, ask(pair, target)) for ask in (rig.observe, rig.send)):
-                tricks = ("tricks", *bypass.tricks(target, pair.deny or ""))
-                yield Violation(name_of(pair), "path", "bypass", "high", likeness=tricks)
+        for pair, chain in rig.chains.items():
+            for guard in rig.broken(pair, target):
+                likeness = guard, *bypass.causes(target, guard, chain.survey)
+                yield Violation(name_of(pair), "path", "bypass", "high", effect_of(guard), likeness)
 
     def explain(self, case: Case, violation: Violation, subjects: Subjects, home: Home) -> Finding:
-        return bypass.explain(
-            rig_for(self.chain), self.chain.pair(violation.subject), target_of(case)
-        )
+        rig, pair = rig_for(self.chain), self.chain.pair(violation.subject)
+        guard, *_ = cast(tuple[Guard], violation.likeness)
+        return bypass.explain(rig, pair, guard, target_of(case))
 
     def inspector(self, bench: Bench, ground: Ground) -> "_Inspector":
         hops = AgreementInspector(bench, ground.home, self._with_targets)
@@ -107,13 +113,21 @@ class AccessRule(ChainWording, Question):
         if finding.kind != "bypass":
             return still_disagree(claim_of(finding), bench.panel.subjects, {})
         return any(
-            violation.subject == one.parser
+            # The first release did not name the path in an effect.
+            violation.subject == one.parser and violation.words.startswith(one.effect)
             for one in finding.behaviours
             for violation in self.violations(one.case, bench.panel.subjects)
         )
 
     def fails(self, finding: Finding) -> bool:
         return finding.kind == "bypass"
+
+    def gaps(self, run: Run) -> Iterable[str]:
+        return dict.fromkeys(gap for survey in self._surveys for gap in survey.gaps)
+
+
+def _letter_or_escape(escape: re.Match[str]) -> str:
+    return letter if (letter := unquote(escape[0])).isalnum() else escape[0]
 
 
 class _Suspect(NamedTuple):
@@ -145,12 +159,21 @@ class _Inspector:
         found: list[Cause] = []
         signature = None
         if suspect.disagreement:
-            found, signature = self._hops.causes(suspect.disagreement, thorough)
+            found, signature = self._hops.causes(self._undisguised(suspect.disagreement), thorough)
         if any(cause.id == "query-repeated-key" for cause in found):
             found += self._numbered_repeat()
         if suspect.bypass:
             found += self._bypasses.causes(suspect.bypass, thorough)[0]
         return found, signature
+
+    def _undisguised(self, disagreement: Comparison) -> Comparison:
+        """`?a=1&%61=3` is a repeated name, and no fault of its escape."""
+        path, mark, query = disagreement.case.input.partition("?")
+        plain = path + mark + re.sub(r"%[3-7][0-9A-Fa-f]", _letter_or_escape, query)
+        if plain == disagreement.case.input:
+            return disagreement
+        [other] = self._hops.suspects([Case(plain)], Batch((), thorough=False), Outcome())
+        return other if other and other.splits == disagreement.splits else disagreement
 
     def _numbered_repeat(self) -> list[Cause]:
         """Numbers tell the first value from the last better than triage's letters do."""

@@ -6,8 +6,9 @@ from contextlib import ExitStack
 from functools import lru_cache
 
 from urlrift.chain import stack
+from urlrift.chain.configs.layout import Site
 from urlrift.chain.plan import Plan
-from urlrift.chain.stack import Observation, Pair
+from urlrift.chain.stack import Guard, Observation, Pair
 from urlrift.chain.targets import on_the_wire
 
 _REMEMBERED = 4096  # for each pair
@@ -21,15 +22,35 @@ class Rig:
                 pair: started.enter_context(stack.Chain(pair, notify)) for pair in plan.pairs
             }
             self.close = started.pop_all().close
-        self.observe = lru_cache(_REMEMBERED * len(self.chains))(self.send)
+        self._remembered = lru_cache(_REMEMBERED * len(self.chains))(self._send)
 
-    def send(self, pair: Pair, target: str) -> Observation | None:
-        """None for a target that no request line can carry."""
+    def _send(self, pair: Pair, target: str, site: Site) -> Observation | None:
         wire = on_the_wire(target)
-        return None if wire is None else self.chains[pair].send(wire)
+        return None if wire is None else self.chains[pair].send(wire, site)
+
+    def observe(self, pair: Pair, target: str, site: Site | None = None) -> Observation | None:
+        """None for a target that no request line can carry."""
+        return self._remembered(pair, target, site or self.chains[pair].survey.site)
+
+    def breaks(self, pair: Pair, guard: Guard, target: str, afresh: bool = False) -> bool:
+        seen = (self._send if afresh else self._remembered)(pair, target, guard.site)
+        return seen is not None and self.chains[pair].breaks(guard, target, seen)
+
+    def broken(self, pair: Pair, target: str) -> list[Guard]:
+        """The guards that a target breaks twice running."""
+        return [
+            guard
+            for guard in self.chains[pair].survey.guards
+            if self.breaks(pair, guard, target) and self.breaks(pair, guard, target, afresh=True)
+        ]
 
 
 _rigs: dict[Plan, Rig] = {}
+
+
+def surveys_of(plan: Plan, *_: object) -> list[stack.Survey]:
+    """A task for the worker that runs the servers."""
+    return [chain.survey for chain in rig_for(plan).chains.values()]
 
 
 def rig_for(plan: Plan, notify: Callable[[str], None] = lambda _: None) -> Rig:

@@ -5,10 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from urlrift.agreement.question import Agreement
-from urlrift.chain.plan import Plan
+from urlrift.chain.configs.layout import Site
+from urlrift.chain.plan import Plan, front
+from urlrift.chain.stack import Chain, Guard, Survey, headers
+from urlrift.chain.stack.caches import PARTNERS
+from urlrift.chain.stack.proxy import EXAMPLE_PORT
+from urlrift.chain.stack.servers import addressed
 from urlrift.compare.forms import HOP_TRAITS
 from urlrift.engine.wording import Table, Wording
-from urlrift.model import Finding
+from urlrift.model import Behaviour, Finding
 from urlrift.report.statistics import differing
 from urlrift.store.run import Run
 from urlrift.text import quoted, visible
@@ -25,6 +30,29 @@ class Served:
     guarded: bool
     port: int
     configuration: str
+    survey: Survey = Survey()  # noqa: RUF009 - immutable
+    made_up: headers.Headers = ()  # what signs in to a built-in app, where no --header does
+
+
+def served(chain: Chain) -> Served:
+    proxy, survey = chain.pair.proxy, chain.survey
+    made_up = () if headers.secret_names(chain.pair.headers) else chain.servers.credentials
+    is_guarded = bool(survey.guards)
+    return Served(
+        proxy, front(proxy), is_guarded, EXAMPLE_PORT, chain.configuration(), survey, made_up
+    )
+
+
+def effect_of(guard: Guard) -> str:
+    effect = {
+        "handler": f"runs the handler of {guard.path}",
+        "file": f"reads the file {guard.behind}",
+        "folder": f"reads a file in {guard.behind}",
+        "private": f"leaves the private answer of {guard.path} in a cache",
+        "entry": f"shares a cache entry with a target that differs in its {guard.path}",
+    }[guard.kind]
+    host, door = guard.site.host, guard.site.door
+    return effect + f" at {host}" * (host != Site().host) + f" on listener {door + 1}" * bool(door)
 
 
 def _word(target: str) -> str:
@@ -38,8 +66,10 @@ def _word(target: str) -> str:
     return f"\"$(printf '{octal}')\""
 
 
-def curl(target: str, port: int) -> str:
-    return f"curl -i --noproxy '*' --request-target {_word(target)} http://127.0.0.1:{port}/"
+def curl(target: str, port: int, options: Sequence[str] = ()) -> str:
+    """`options` are words that are quoted already."""
+    words = ["curl -i --noproxy '*' --request-target", _word(target), *options]
+    return " ".join([*words, f"http://127.0.0.1:{port}/"])
 
 
 class ChainWording(Wording):
@@ -64,10 +94,43 @@ class ChainWording(Wording):
     def requests(self, finding: Finding) -> list[tuple[str, str]]:
         """No argument can hold a NUL."""
         return [
-            (one.parser, curl(one.case.input, self.pairs[one.parser].port))
+            (one.parser, self._commands(one))
             for one in finding.behaviours
             if finding.kind == "bypass" and one.parser in self.pairs and "\0" not in one.case.input
         ]
+
+    def _commands(self, behaviour: Behaviour) -> str:
+        """For a cache there are two: the second gets the answer to the first."""
+        pair, target, method = self.pairs[behaviour.parser], behaviour.case.input, self.chain.method
+        guards = (one for one in pair.survey.guards if effect_of(one) == behaviour.effect)
+        guard = next(guards, Guard("handler", ""))
+        plain = [one for one in headers.plain(self.chain.headers) if one[0].lower() != "host"]
+        plain += [("Host", guard.site.host)] * (guard.site.host != Site().host or target[0] != "/")
+        anyones = [] if method == "GET" else ["-I"] if method == "HEAD" else [f"-X {_word(method)}"]
+        anyones += [f"-H {_word(f'{name}: {value}')}" for name, value in plain]
+        signed_in = [*anyones, *(f"-H {_word(f'{name}: {value}')}" for name, value in pair.made_up)]
+        signed_in += [
+            f'-H "{name}: ${headers.variable_for(name)}"'
+            for name in headers.secret_names(self.chain.headers)
+        ]
+        steps = [(target, signed_in)]
+        if guard.kind == "private":
+            steps.append((target, anyones))
+        elif guard.kind == "entry" and guard.path in PARTNERS:
+            steps = [(target, anyones), (PARTNERS[guard.path](target), anyones)]
+        port = pair.port + guard.site.door
+        return "; ".join(curl(addressed(one, guard.site.host), port, words) for one, words in steps)
+
+    def facts(self) -> Iterator[tuple[str, str]]:
+        guards = [one for pair in self.pairs.values() for one in pair.survey.guards]
+        for label, kinds in (("Denied", ("handler", "file")), ("Private", ("private",))):
+            named = (
+                one.path + f" ({one.behind})" * (one.behind != one.path)
+                for one in guards
+                if one.kind in kinds
+            )
+            if paths := ", ".join(dict.fromkeys(named)):
+                yield label, paths
 
     def configurations(self) -> dict[str, list[str]]:
         texts = {name: pair.configuration.expandtabs() for name, pair in self.pairs.items()}
@@ -86,7 +149,8 @@ class ChainWording(Wording):
         if not self.pairs[name].guarded:
             return text
         bypasses = (one for f in findings if f.kind == "bypass" for one in f.behaviours)
-        targets = ", ".join(quoted(one.case.input) for one in bypasses if one.parser == name)
+        found = [*dict.fromkeys(quoted(one.case.input) for one in bypasses if one.parser == name)]
+        targets = ", ".join(found)
         return f"{'bypassed by ' + targets if targets else 'no bypass'}; {text}"
 
     def _limits(self) -> Iterator[list[str]]:

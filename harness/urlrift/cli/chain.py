@@ -1,11 +1,11 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from urlrift.chain import targets
 from urlrift.chain.plan import Plan
 from urlrift.chain.question import AccessRule
-from urlrift.chain.stack import APPS, PROXIES
+from urlrift.chain.stack import APPS, PROXIES, headers
 from urlrift.cli import options
 from urlrift.cli.running import asks, budget
 from urlrift.engine.search import Budget
@@ -18,7 +18,8 @@ servers = options.together(
         "proxies",
         multiple=True,
         metavar="NAME",
-        help=f"{', '.join(PROXIES)}, or PROGRAM:FILE for your own rules; repeat it.",
+        help=f"{', '.join(PROXIES)}, or PROGRAM:FILE for your own file; "
+        "'A>B' for two in a row; repeat it.",
     ),
     click.option(
         "--app",
@@ -27,14 +28,63 @@ servers = options.together(
         metavar="NAME",
         help=f"{', '.join(APPS)}, or MODULE:APP or FILE.py:APP for your own; repeat it.",
     ),
-    click.option("--deny", metavar="PATH", help="A path that the proxy refuses and the app has."),
-    click.option("--exact", is_flag=True, help="Deny that path alone, not what is under it."),
+    click.option(
+        "--deny",
+        multiple=True,
+        metavar="PUBLIC[=APP_PATH]",
+        help="A path that the proxy refuses, and the app's own path for it; repeat it.",
+    ),
+    click.option(
+        "--exact", is_flag=True, help="Protect those paths alone, not what is under them."
+    ),
+    click.option(
+        "--private",
+        multiple=True,
+        metavar="PATH",
+        help="A path whose answer no cache may give to a request without credentials; repeat it.",
+    ),
+    click.option(
+        "--method",
+        metavar="METHOD",
+        help="Your handlers really run, so use a throwaway instance [default: GET].",
+    ),
+    click.option(
+        "--header",
+        "sent_headers",
+        multiple=True,
+        metavar="'NAME: VALUE'",
+        # Before anything can record the option, as a run does for --resume.
+        callback=lambda context, option, given: headers.stored(given),
+        help="Send it with every request; repeat it. A secret value is never stored.",
+    ),
+    click.option(
+        "--upstream",
+        "upstreams",
+        multiple=True,
+        metavar="ADDRESS",
+        help="Another upstream of your file that is the same app; repeat it.",
+    ),
 )
 
 
-def plan_of(proxies: tuple[str, ...], apps: tuple[str, ...], deny: str | None, exact: bool) -> Plan:
-    unique = tuple(dict.fromkeys(proxies)), tuple(dict.fromkeys(apps))
-    return Plan(*unique, deny, exact, str(Path.cwd()))
+def plan_of(given: dict[str, Any]) -> Plan:
+    """From the options of `servers`."""
+
+    def unique(name: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(given[name] or ()))
+
+    deny = unique("deny")
+    return Plan(
+        unique("proxies"),
+        unique("apps"),
+        deny[0] if len(deny) == 1 else deny or None,
+        given["exact"],
+        str(Path.cwd()),
+        unique("private"),
+        (given["method"] or "GET").upper(),
+        unique("sent_headers"),
+        unique("upstreams"),
+    )
 
 
 @click.command()
@@ -43,16 +93,9 @@ def plan_of(proxies: tuple[str, ...], apps: tuple[str, ...], deny: str | None, e
 @options.budget(f"[default: as long as the sweep and {DEFAULT_MUTANTS:,} more targets take]")
 @asks
 def command(
-    proxies: tuple[str, ...],
-    apps: tuple[str, ...],
-    deny: str | None,
-    exact: bool,
-    limits: bool,
-    seconds: float | None,
-    runs: int | None,
-    seed: int | None,
+    limits: bool, seconds: float | None, runs: int | None, seed: int | None, **given: Any
 ) -> Request:
     """Send targets through a real proxy and app on 127.0.0.1. Exits 1 on a bypass."""
-    limit = budget(seconds, runs, Budget(runs=len(targets.sweep(deny)) + DEFAULT_MUTANTS))
-    question = AccessRule(plan_of(proxies, apps, deny, exact), limits)
+    limit = budget(seconds, runs, Budget(runs=DEFAULT_MUTANTS, follows_sweep=True))
+    question = AccessRule(plan_of(given), limits)
     return Request("chain", question, budget=limit, seed=seed)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -50,10 +51,6 @@ from urlrift.text import counted, visible
 @options.deadline
 def command(
     parsers: tuple[str, ...],
-    proxies: tuple[str, ...],
-    apps: tuple[str, ...],
-    deny: str | None,
-    exact: bool,
     baseline: Path | None,
     update: bool,
     fail_on: str | None,
@@ -63,11 +60,12 @@ def command(
     jobs: int | None,
     out: Path | None,
     deadline: float | None,
+    **chain: Any,
 ) -> int:
     """Fail if a parser reads anything otherwise than the baseline says."""
     if update and out:
         raise UsageError("give --update or --out, not both")
-    plan = plan_of(proxies, apps, deny, exact) if proxies or apps or deny or exact else None
+    plan = plan_of(chain) if any(chain.values()) else None
     if plan and parsers:
         raise UsageError("give -p or a chain, not both")
     RunFolder.check_free(out)

@@ -4,6 +4,7 @@ Sets of parsers and of components are bit masks, since this runs once for every 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, starmap
 from typing import NamedTuple
 
@@ -98,16 +99,18 @@ class Comparer:
         self.shapes = [ApiShape(parser.traits) for parser in parsers]
         self.clients = sum(1 << n for n, one in enumerate(parsers) if one.shape == "client")
         self.hops = any("hop" in parser.traits for parser in parsers)
-        self.normalise = forms.hop_form if self.hops else forms.normal_form
         self.releases = [
             (i, j)
             for (i, a), (j, b) in combinations(enumerate(parsers), 2)
             if a.library and a.library == b.library
         ]
 
+    def normaliser(self, case: Case) -> Callable[[Form], Form]:
+        return partial(forms.hop_form, case) if self.hops else forms.normal_form
+
     def form(self, parser: int, case: Case, reading: Reading) -> Form:
         written = forms.written_form(reading, self.shapes[parser], case)
-        return forms.decoded_form(written) if case.build else self.normalise(written)
+        return forms.decoded_form(written) if case.build else self.normaliser(case)(written)
 
     def instability(self, parser: int, case: Case, reading: Reading) -> int:
         """The fields that change when a parser reads its own `href`."""
@@ -184,7 +187,7 @@ class Comparison:
                 self.severity = AGREED
 
     def _compare_meanings(self) -> None:
-        normalise = forms.decoded_form if self.case.build else self.comparer.normalise
+        normalise = forms.decoded_form if self.case.build else self.comparer.normaliser(self.case)
         groups: dict[Form, int] = {}
         for written, mask in self.written.items():
             form = self.normal[written] = normalise(written)

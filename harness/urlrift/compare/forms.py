@@ -1,5 +1,6 @@
 """A reading as a tuple to compare: first without its API's shape, then in normal spelling."""
 
+import re
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote, unquote_plus
@@ -20,6 +21,7 @@ REFUSED = "\0refused\0"  # a component whose accessor refuses; no safe rule resp
 # The hops of a chain see a target alone, and its query is compared by the parameters in it.
 HOP_TRAITS = frozenset(["hop", "no-scheme", "no-host", "no-query", "no-fragment"])
 
+_ONE_ESCAPED_CHARACTER = re.compile(r"(?i)%[0-7][0-9a-f]|%[c-f][0-9a-f](%[89ab][0-9a-f])+")
 _NO_COMPONENTS = (None,) * 8
 _FIELD_BITS = tuple((field, 1 << field) for field in range(1, 9))
 _normal_host = lru_cache(maxsize=512)(spelling.normal_host)
@@ -112,9 +114,25 @@ def normal_form(form: Form) -> Form:
     return outcome, scheme, userinfo, host, port, path, query, fragment, params
 
 
-def hop_form(form: Form) -> Form:
-    """Where an access rule reads the path, no normalisation of it is safe."""
-    return (*normal_form(form)[:5], *form[5:])
+def hop_form(case: Case, form: Form) -> Form:
+    """Where an access rule reads the path, no normalisation of it is safe, but for one decoding.
+
+    Only the escapes of the case itself count, so a second decoding is still a difference. So is
+    one that makes a slash, a dot segment or a control character.
+    """
+    path, written = form[5], as_written(case).path or ""
+
+    def decoded(escape: re.Match[str]) -> str:
+        text = unquote(escape[0], errors="surrogateescape")
+        is_ordinary = not re.search("[/\0-\x1f\udc80-\udcff]", text)
+        return text if is_ordinary and escape[0].lower() in written.lower() else escape[0]
+
+    if isinstance(path, str) and "%" in path and path != unquote(written):
+        path = "/".join(
+            one if unquote(one) in (".", "..") else _ONE_ESCAPED_CHARACTER.sub(decoded, one)
+            for one in path.split("/")
+        )
+    return (*normal_form(form)[:5], path, *form[6:])
 
 
 def decoded_form(form: Form) -> Form:

@@ -33,6 +33,7 @@ class Budget(NamedTuple):
     seconds: float = math.inf
     runs: float = math.inf
     is_default: bool = False  # then it stretches until the essential cases are tried
+    follows_sweep: bool = False  # then `runs` counts from the end of the sweep
 
 
 class Search:
@@ -46,6 +47,8 @@ class Search:
         files: Files | None = None,
         log_all: bool = False,
     ) -> None:
+        if budget.follows_sweep:
+            budget = budget._replace(runs=budget.runs + len(question.sweep(ground)))
         self._question, self._ground, self._setup = question, ground, setup
         self._budget, self._seed, self.files, self._log_all = budget, seed or 0, files, log_all
         self._seeds: list[Case] = []  # the user's cases, masked

@@ -12,6 +12,7 @@ from urlrift import config
 from urlrift.agreement.question import Agreement
 from urlrift.chain import targets
 from urlrift.chain.plan import Plan
+from urlrift.chain.rig import surveys_of
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.released import ADAPTER_REVISION, had_other_builder, is_same_reading
 from urlrift.compare.verdict import PLAIN_REFERENCE
@@ -193,9 +194,10 @@ def update(gate: Gate, listen: Listener = lambda _: None) -> Baseline:
     with gate.staged(question, previous, listen) as stage:
         if plan := question.chain:
             gate.fuzz(stage, listen)
-            baseline = Baseline(
-                {}, readings=_read(stage, targets.sweep(plan.deny, stage.ground.home))
+            sweep = targets.sweep(
+                stage.pool.call(partial(surveys_of, plan), None), stage.ground.home
             )
+            baseline = Baseline({}, readings=_read(stage, sweep))
             baseline.chain = asdict(plan) | {
                 "folder": os.path.relpath(plan.folder, gate.file.parent)
             }

@@ -28,7 +28,7 @@ def repro_commands(results: Results, finding: Finding) -> list[str]:
     """To run in the run folder."""
     question, script = results.question, ("python", f"repro/{finding.id}.py")
     found = [_line(*(script if results.has_scripts else ("urlrift", "replay", ".", finding.id)))]
-    found += dict.fromkeys(line for _, line in question.requests(finding))
+    found += dict.fromkeys(f"{line}  # {_line(pair)}" for pair, line in question.requests(finding))
     if question.reads_urls:
         found.append(read_again(finding))
     if question.has_test_files and results.has_scripts:

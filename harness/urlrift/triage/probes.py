@@ -115,7 +115,7 @@ class Prober:
 
     def effects(self, comparison: Comparison) -> int:
         """Those of the panel's own pairings, packed."""
-        normalise = self.comparer.normalise
+        normalise = self.comparer.normaliser(comparison.case)
         written, literal = literal_forms(comparison.case, comparison.normal, normalise)
         packed = 0
         for form, parsers in comparison.written.items():
@@ -174,4 +174,6 @@ class Prober:
         forms = [comparer.form(n, placed, one) for n, one in zip(pairing, readings, strict=True)]
         if len(forms) == 2:
             return difference(*forms)
-        return fault | _departure(forms[0], literal_forms(placed, None, comparer.normalise)[1])
+        return fault | _departure(
+            forms[0], literal_forms(placed, None, comparer.normaliser(placed))[1]
+        )

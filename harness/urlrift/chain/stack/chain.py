@@ -1,208 +1,193 @@
-"""A proxy in front of an app, both running, and what each makes of a target."""
+"""Proxies in front of an app, all running: what each makes of a target, and what it achieves."""
 
 import base64
-import json
-import os
+import posixpath
 import re
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache, partial
 from typing import Any, Self
+from urllib.parse import quote, unquote
 
-from urlrift.chain.stack import limits, parts
-from urlrift.chain.stack.proxy import Proxy
-from urlrift.chain.stack.records import APPS, Observation, Pair, Pairs
-from urlrift.chain.stack.server import LONGEST_START, Server, account
-from urlrift.chain.stack.wire import TIMEOUT, Client, Reply, Tap
-from urlrift.errors import UsageError
+from urlrift.chain.configs import patterns
+from urlrift.chain.configs.layout import Site, canonical
+from urlrift.chain.stack import caches, headers, limits, parts
+from urlrift.chain.stack.handlers import Handlers
+from urlrift.chain.stack.proxy import EXAMPLE_PORT
+from urlrift.chain.stack.records import Guard, Observation, Pair, Pairs
+from urlrift.chain.stack.server import Server
+from urlrift.chain.stack.servers import ABSOLUTE_HOST, Servers
+from urlrift.chain.stack.survey import Surveyor, routes_for
+from urlrift.chain.stack.wire import Request
+from urlrift.engine.redaction import Redaction, edited
+from urlrift.model import Case
 
-EXAMPLE_PORT, EXAMPLE_UPSTREAM = 8080, 8000
-_NOWHERE = b"/urlrift-no-such-page"
-
-Notes = dict[str, Any]  # what the app wrote to its journal about one request
-
-
-def _text(raw: bytes | None) -> str | None:
-    return None if raw is None else raw.decode("utf-8", "surrogateescape")
+# A target in absolute form names no host but the site's own.
+SENDABLE = re.compile(rf"((?i:https?)://{ABSOLUTE_HOST})?/[^ \r\n]*")
+_PORTS_APART = 100  # between the example ports of one proxy and the next
 
 
 def _pairs(pairs: list[list[str]] | None) -> Pairs | None:
     return None if pairs is None else tuple((name, value) for name, value in pairs)
 
 
-def _signature(reply: Reply, notes: Notes) -> tuple[Any, ...]:
-    """What tells one handler of a user's app from another."""
-    return reply.status, notes.get("route") or reply.body
-
-
 class Chain:
-    """A context manager. Requests go one at a time, so what each hop records is of the last."""
+    """A context manager."""
 
     def __init__(self, pair: Pair, notify: Callable[[str], object] = lambda message: None) -> None:
         parts.check(pair)
-        self.pair, self._notify = pair, notify
+        self.pair, self._notify = pair, cache(notify)  # each notice once
+        self.servers = Servers(pair, notify)
         self.versions: dict[str, str] = {}
-        self._proxy = None if pair.proxy == "none" else Proxy(pair)
-        self._app = Server(pair.app)
-        self._direct = self._front = Client(self._app)
-        self._viewer: Client | None = None
-        self._starts: dict[Server, Callable[[], None]] = {self._app: self._start_app}
-        self._refusal: int | None = None  # the status of the deny rule
-        self._handler: tuple[Any, ...] | None = None
-        self._cleanup = ExitStack()
+        self._handlers = Handlers(self.servers)
+        self._secrets = headers.secrets_in(headers.credentials(pair.headers))
+        self._redaction = Redaction(secret.lower() for secret in self._secrets)
+        self._viewer: Server | None = None
+        self._refusals: set[int | None] = set()  # the statuses of the deny rules
+        self._is_public = cache(self._has_a_plain_path)
 
     def __enter__(self) -> Self:
+        servers, pair = self.servers, self.pair
         with ExitStack() as cleanup:
-            self._journal = cleanup.enter_context(tempfile.TemporaryFile(buffering=0))
-            cleanup.callback(self._app.stop)
-            cleanup.callback(self._direct.close)
-            self._start_app()
-            self.versions["proxy"] = self._proxy.version() if self._proxy else ""
-            if proxy := self._proxy:
-                self._tap = tap = Tap(self._app)
-                cleanup.callback(tap.close)
-                self._front = self._add(cleanup, lambda port: proxy.configuration(port, tap.port))
-                if not proxy.file:  # a template may rewrite the path in ways unknown here
-                    self._viewer = self._add(cleanup, proxy.viewer)
-            if self.pair.deny:
-                self._verify(self.pair.deny)
-            self._cleanup = cleanup.pop_all()
+            cleanup.callback(servers.close)
+            servers.start(routes_for(pair.denied, pair.personal))
+            self.versions["app"] = servers.app_notes.get("version", "")
+            self.versions["proxy"] = ">".join(proxy.version() for proxy in servers.proxies)
+            surveyor = Surveyor(servers, self._handlers, self._notify)
+            self.survey, self.untested = surveyor.survey(), surveyor.untested
+            if servers.proxies and (viewer := servers.proxies[0].viewer):
+                self._viewer = servers.instance(servers.proxies[0], viewer)
+            refusals = (servers.ask(one.public, self.survey.site) for one in pair.denied)
+            self._refusals = {one.reply.status for one in refusals if not one.forwarded} - {None}
+            cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+        self.servers.close()
 
-    def _add(self, cleanup: ExitStack, configuration: Callable[[int], str]) -> Client:
-        assert self._proxy
-        server, command = Server(self.pair.proxy), self._proxy.command()
-        client = Client(server)
-        cleanup.callback(server.stop)
-        cleanup.callback(client.close)
-        self._starts[server] = lambda: server.start_proxy(command, configuration)
-        self._starts[server]()
-        return client
-
-    def _start_app(self) -> None:
-        command, journal = parts.app_command(self.pair.app), self._journal.fileno()
-        settings = self.pair._asdict() | account() | {"journal": journal}
-        self._app.start_app(
-            lambda fd: [*command, json.dumps(settings | {"fd": fd, "tmp": str(self._app.folder)})],
-            journal,
-        )
-        if self._direct.get(_NOWHERE, LONGEST_START).status is None:  # listening is not ready
-            self._app.alive(1)
-            raise self._app.failure()
-        self.versions["app"] = self._notes().get("version", "")
-
-    def _notes(self) -> Notes:
-        journal = self._journal.fileno()
-        lines = os.pread(journal, os.fstat(journal).st_size, 0).split(b"\n")[:-1]
-        if lines:
-            os.ftruncate(journal, 0)
-            os.lseek(journal, 0, os.SEEK_SET)  # the app shares this offset
-        return {key: value for line in lines for key, value in json.loads(line).items()}
-
-    def _verify(self, path: str) -> None:
-        """A rule that refuses nothing, or guards no handler, would make every verdict void."""
-        app, plain = self.pair.app, path.encode()
-        reply, notes, _ = self._ask(self._direct, plain)
-        if not 200 <= (reply.status or 0) < 300 or (app in APPS and not notes.get("handler")):
-            raise UsageError(f"{app} answers {path} with {reply.status}, so it guards no handler")
-        if app not in APPS:
-            self._handler = _signature(reply, notes)
-            again, *others = (
-                _signature(*self._ask(self._direct, target)[:2])
-                for target in (plain, _NOWHERE, b"/")
-            )
-            if again != self._handler or self._handler in others:
-                raise UsageError(
-                    f"cannot tell when {app} runs the handler of {path}: its answer"
-                    f" {'is that of other paths too' if again == self._handler else 'varies'}"
-                )
-        if self._proxy:
-            reply, _, forwarded = self._ask(self._front, plain)
-            if forwarded is not None or reply.status is None or reply.status >= 500:
-                raise UsageError(f"{self.pair.proxy} does not refuse {path}: status {reply.status}")
-            self._refusal = reply.status
-
-    def _revive(self, wait: float = 0) -> bool:
-        dead = [server for server in self._starts if not server.alive(wait)]
-        for server in dead:
-            if not server.process:
-                raise RuntimeError("the chain is not running")
-            self._notify(f"{server.name} ended with status {server.process.returncode}; restarting")
-            for line in server.log().splitlines()[-10:]:
-                self._notify(f"{server.name}: {line[:300]}")
-            server.stop()
-            for client in filter(None, (self._direct, self._front, self._viewer)):
-                client.close()
-            self._starts[server]()
-        return bool(dead)
-
-    def _ask(self, client: Client, target: bytes) -> tuple[Reply, Notes, bytes | None]:
-        """The reply, the app's notes and the target that reached the app's server."""
-        self._revive()
-        for _ in range(2):  # a second death is the target's doing
-            self._notes()
-            if self._proxy:
-                self._tap.take()
-            reply = client.get(target, TIMEOUT)
-            notes, forwarded = self._notes(), target if client is self._direct else self._tap.take()
-            if reply.status not in (None, 502, 503) or not self._revive(0.05):
-                break
-        return reply, notes, forwarded
-
-    def _view(self, target: bytes) -> bytes | None:
+    def _view(self, target: str) -> str | None:
         if not self._viewer:
             return None
-        reply = self._viewer.get(target)
-        if reply.status == 204 and reply.echo:
-            return base64.b64decode(reply.echo)
-        return reply.body if reply.status == 200 else None
-
-    def send(self, target: bytes) -> Observation:
-        if not target.startswith(b"/") or re.search(rb"[\r\n ]", target):
-            raise ValueError("a target starts with / and holds no CR, LF or space")
-        reply, notes, forwarded = self._ask(self._front, target)
-        ran = "path" in notes and (
-            _signature(reply, notes) == self._handler if self._handler else "handler" in notes
+        reply = self.servers.client(self._viewer).send(
+            Request(target.encode(errors="surrogateescape"))
         )
-        refused_by = None
+        if reply.status == 204 and reply.echo:
+            return base64.b64decode(reply.echo).decode("utf-8", "surrogateescape")
+        return reply.body.decode("utf-8", "surrogateescape") if reply.status == 200 else None
+
+    def send(self, wire: bytes, site: Site | None = None) -> Observation:
+        target = wire.decode("utf-8", "surrogateescape")
+        if not SENDABLE.fullmatch(target):
+            raise ValueError("a target starts with / and holds no CR, LF or space")
+        exchange = self.servers.ask(target, site or self.survey.site)
+        reply, notes, forwarded, upstream = exchange
+        handlers, refused_by = self._handlers.reached(exchange), None
         if forwarded is None:
             refused_by = "proxy"
-        elif "path" not in notes or (reply.status == 400 and not ran):
+        elif "path" not in notes or (reply.status == 400 and not handlers):
             refused_by = "app"
-        return Observation(
+        seen = Observation(
             status=reply.status,
             refused_by=refused_by,
-            denied=forwarded is None
-            and self._refusal is not None
-            and reply.status == self._refusal,
-            proxy_path=_text(self._view(target)),
-            forwarded=_text(forwarded),
-            app_path=notes.get("path"),
-            params=_pairs(notes.get("params")),
-            single=_pairs(notes.get("single")),
-            handler_ran=ran,
+            denied=forwarded is None and reply.status in self._refusals,
+            proxy_path=self._view(target),
+            handlers=handlers,
+            upstream=upstream,
+            file=exchange.file,
+        )
+        views: dict[str, Any] = {"forwarded": exchange.target, "app_path": notes.get("path")}
+        views |= {name: _pairs(notes.get(name)) for name in ("params", "single")}
+        if self._secrets:  # a configuration may copy a cookie into the target
+            redacted = partial(self._redaction.text, case=Case(target))
+            views = {name: edited(view, redacted) for name, view in views.items()}
+        return seen._replace(**views)
+
+    def breaks(self, guard: Guard, target: str, seen: Observation) -> bool:
+        """`seen` is of that target at the guard's site."""
+        match guard.kind:
+            case "handler":
+                return self._runs(guard, seen) and not self._is_let_in(guard, seen)
+            case "file":
+                return seen.file == guard.behind
+            case "folder":
+                return self._climbs_out(guard, target, seen)
+            case "private":
+                return self._runs(guard, seen) and caches.leaks(self.servers, guard, target)
+            case "entry":
+                return seen.forwarded is not None and caches.collides(self.servers, guard, target)
+
+    def _runs(self, guard: Guard, seen: Observation) -> bool:
+        is_whole = guard.behind == "/"
+        if not (seen.app_path is not None if is_whole else guard.behind in seen.handlers):
+            return False
+        upstream = seen.upstream or ""
+        named = set(map(canonical, self.pair.upstreams))
+        if upstream in guard.upstreams or not guard.upstreams or named & {*upstream.split(">")}:
+            return True
+        if not is_whole:
+            address = upstream.rpartition(">")[2]
+            self._notify(
+                f"{guard.behind} can be reached on {address}, which is taken for another app than "
+                f"that of {guard.path}; if it is the same, add --upstream {address}"
+            )
+        return False
+
+    def _is_let_in(self, guard: Guard, seen: Observation) -> bool:
+        """Whether the configuration opens that part of the denied path on purpose."""
+        inner = re.sub("/+", "/", unquote(seen.app_path or "")).removeprefix(
+            guard.behind.rstrip("/")
+        )
+        openings = self.servers.proxies[0].layout.openings if self.servers.proxies else ()
+        return any(
+            regex.search(guard.path.rstrip("/") + inner) and not regex.search(guard.path)
+            for regex in filter(None, map(patterns.compiled, openings))
         )
 
+    def _climbs_out(self, guard: Guard, target: str, seen: Observation) -> bool:
+        if not seen.file or posixpath.dirname(seen.file) != guard.behind:
+            return False
+        plain = quote(caches.normal_path(re.sub(r"^\w+://[^/]*", "", target)), errors="replace")
+        plain += "".join(target.partition("?")[1:])
+        # With no way up left in it, that would be the file's own address.
+        if ".." not in unquote(plain) and self.servers.ask(plain, guard.site).file == seen.file:
+            return False
+        return not self._is_public(seen.file, guard.site)
+
+    def _has_a_plain_path(self, file: str, site: Site) -> bool:
+        """The folder above an alias may be served in its own right."""
+        tails = [file[at + 1 :] for at, character in enumerate(file) if character == "/"]
+        starts = (one.before for one in (*self.survey.forwarding, *self.survey.others))
+        targets = (start.rstrip("/") + "/" + tail for start in set(starts) for tail in tails)
+        return any(self.servers.ask(t, site).file == file for t in targets if SENDABLE.fullmatch(t))
+
     def configuration(self) -> str:
-        """The proxy's, with example ports. Empty if there is no proxy."""
-        return self._proxy.configuration(EXAMPLE_PORT, EXAMPLE_UPSTREAM) if self._proxy else ""
+        """That of each proxy, with example ports and no credentials. Empty if there is no proxy."""
+        proxies, texts = self.servers.proxies, []
+        for number, proxy in enumerate(proxies):
+            port = EXAMPLE_PORT + number * _PORTS_APART
+            texts += [f"# {proxy.name}\n"] * (len(proxies) > 1)
+            texts.append(proxy.example(port, None if proxy is proxies[-1] else port + _PORTS_APART))
+        return self._redaction.text(headers.without_credentials("".join(texts)))
 
     def limits(self) -> dict[str, Any]:
         """`longest` and `status` under "proxy" (None if there is none), "app" and "chain"."""
+        servers, site = self.servers, self.survey.site
 
-        def measure(client: Client, to_the_app: bool) -> dict[str, int | None]:
+        def measure(server: Server, to_the_app: bool) -> dict[str, int | None]:
+            client = servers.client(server, 0 if server is servers.app else site.door)
+
             def attempt(target: bytes) -> tuple[bool, int | None]:
-                reply, notes, forwarded = self._ask(client, target)
+                request = Request(target, headers=(("Host", site.host),))
+                reply, notes, forwarded, _ = servers.exchange(
+                    client, request, server is servers.app
+                )
                 client.close()  # Go's limit depends on what the connection has buffered
                 return "path" in notes if to_the_app else forwarded is not None, reply.status
 
             return limits.longest(attempt)
 
         return {
-            "proxy": measure(self._front, False) if self._proxy else None,
-            "app": measure(self._direct, True),
-            "chain": measure(self._front, True),
+            "proxy": measure(servers.front, False) if servers.proxies else None,
+            "app": measure(servers.app, True),
+            "chain": measure(servers.front, True),
         }

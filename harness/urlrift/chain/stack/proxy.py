@@ -1,31 +1,30 @@
-"""A proxy's command and configuration, built in or from a user's template."""
+"""A proxy's command and configuration, built in or from a user's file."""
 
 import os
 import re
 import shutil
 import subprocess
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from urlrift.chain.stack.records import PROXIES, Pair
+from urlrift.chain.configs import apache, caddy, haproxy, vcl
+from urlrift.chain.configs.layout import Entrance, Layout, Site, fill
+from urlrift.chain.configs.nginx import copy as nginx
+from urlrift.chain.stack.network import HOST
+from urlrift.chain.stack.records import PROXIES, Protected
 from urlrift.errors import UsageError
 
 _MODULES = ("/usr/lib/apache2/modules", "/usr/lib64/httpd/modules", "/usr/libexec/apache2")
-# What shows that a template is a whole configuration, and needs no frame around it.
-_WHOLE = {
-    "nginx": r"\bhttp\s*\{",
-    "haproxy": r"(?m)^\s*(frontend|listen)\s",
-    "caddy": r"\{\{port\}\}",
-    "apache": r"(?mi)^\s*Listen\s",
-}
+EXAMPLE_PORT, EXAMPLE_UPSTREAM = 8080, 8000
 
 
 @cache
 def program(name: str) -> dict[str, Any]:
     text = (Path(__file__).parent / "proxies" / "programs.toml").read_text("utf-8")
-    return dict(tomllib.loads(text)[name.removesuffix("-uri")])
+    return dict(tomllib.loads(text)[name.partition("-")[0]])
 
 
 def executable(name: str) -> str | None:
@@ -35,93 +34,92 @@ def executable(name: str) -> str | None:
     return next(map(os.path.abspath, filter(None, found)), None)
 
 
-def _fill(text: str, **values: str) -> str:
-    """In one pass, so that a value is never read as a placeholder."""
-    return re.sub(r"\{\{(\w+)\}\}", lambda found: values.get(found[1], found[0]), text)
+def check_name(name: str) -> None:
+    variant, colon, file = name.partition(":")
+    if variant not in PROXIES or variant == "none" or (colon and not file):
+        raise UsageError(
+            f"unknown proxy {name!r}; choose from {', '.join(PROXIES)},"
+            " or give your own file as PROGRAM:FILE, such as nginx:site.conf"
+        )
 
 
 class Proxy:
-    def __init__(self, pair: Pair) -> None:
-        name, colon, self.file = pair.proxy.partition(":")
-        if name not in PROXIES or name == "none" or (colon and not self.file):
-            raise UsageError(
-                f"unknown proxy {pair.proxy!r}; choose from {', '.join(PROXIES)},"
-                " or give a template as PROGRAM:FILE, such as nginx:rules.conf"
+    def __init__(self, name: str, denied: Sequence[Protected] = ()) -> None:
+        """`denied` gives a built-in proxy its rules. A user's file has its own."""
+        check_name(name)
+        self.name = name
+        variant, _, self.file = name.partition(":")
+        self._program = program(variant)
+        self._executable = executable(variant) or variant
+        self._is_json = bool(self.file) and variant == "caddy"
+        self.layout = self._read(variant) if self.file else self._built_in(variant, denied)
+
+    def _read(self, variant: str) -> Layout:
+        file = Path(self.file)
+        if variant == "caddy":
+            return caddy.layout_of(file, self._executable)
+        readers = {"haproxy": haproxy, "apache": apache, "varnish": vcl}
+        layout: Layout = readers.get(variant, nginx).layout_of(file)
+        return layout
+
+    def _built_in(self, variant: str, denied: Sequence[Protected]) -> Layout:
+        rules = (
+            fill(
+                self._program["exact" if one.is_exact else "prefix"],
+                deny=one.public,
+                deny_pattern=re.escape(one.public),
             )
-        self.name = name.removesuffix("-uri")
-        self._program = program(name)
-        if self.file:
-            self._text = self._template()
-            return
-        rule = self._program["exact" if pair.exact else "prefix"] if pair.deny else ""
-        rule = _fill(rule, deny=pair.deny or "", deny_pattern=re.escape(pair.deny or ""))
-        body = _fill(self._program["config"], rule=rule, uri="/" * name.endswith("-uri"))
-        self._text = re.sub(r"(?m)^\s*\n", "", self._framed(body))
+            for one in denied
+        )
+        is_cache = variant == "nginx-cache"
+        body = fill(
+            self._program["config"],
+            rule="\n".join(dict.fromkeys(rules)),
+            uri="/" * (variant == "nginx-uri"),
+            **{part: self._program[part] if is_cache else "" for part in ("caching", "assets")},
+        )
+        return Layout(
+            re.sub(r"(?m)^\s*\n", "", body),
+            doors=["80"],
+            upstreams=["app"],
+            sites=[Site()],
+            entrances=[Entrance("/"), *[Entrance("/x", ".css")] * is_cache],
+            caches=is_cache or variant == "varnish",
+        )
 
-    def _framed(self, body: str) -> str:
-        return _fill(self._program["frame"], body=body)
+    @property
+    def viewer(self) -> str | None:
+        """A user's file may rewrite the path in ways unknown here, so it has none."""
+        return None if self.file else self._program.get("viewer")
 
-    def _template(self) -> str:
-        try:
-            text = Path(self.file).read_text("utf-8-sig")
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or "it is not UTF-8"
-            raise UsageError(f"cannot read the template {self.file}: {reason}") from None
-        if not re.search(_WHOLE[self.name], _uncommented(text)):
-            text = self._framed(text)
-        elif self.name == "nginx" and not re.search(r"\bdaemon\s+off", _uncommented(text)):
-            text = "daemon off; " + text
-        if fault := self._fault(_uncommented(text)):
-            raise UsageError(f"the template {self.file} {fault}")
-        return text
-
-    def _fault(self, text: str) -> str | None:
-        """Catches a production address that was left in, before anything is sent to it."""
-        listen = ("{{port}}", "127.0.0.1") if self.name == "caddy" else ("{{listen}}",)
-        for needed in (*listen, "{{upstream}}"):
-            if needed not in text:
-                return f"lacks {needed}"
-        if self.name == "caddy" and not re.search(r"\badmin\s+off", text):
-            return "needs `admin off` among its global options"
-        groups = "|".join(map(re.escape, re.findall(r"\bupstream\s+([^\s{]+)\s*\{", text)))
-        # Whatever follows the port must begin a path, or it could extend the address.
-        upstream = r"\{\{upstream\}\}" + (f"|(?<=://)(?:{groups})" if groups else "")
-        upstream = rf'(?:{upstream})(?=[\s/"]|\$(?:request_)?uri\b|$)|\s"?!"?$|balancer://'
-        for kind, pattern, wanted in (
-            ("listens", re.escape(listen[-1]), listen[-1]),
-            ("forwards", upstream, "{{upstream}}"),
-        ):
-            directive = rf"(?mi)(?:^|[;{{}}])\s*((?:{self._program[kind]})[ \t][^;\n]*)"
-            for line in map(str.strip, re.findall(directive, text)):
-                if not re.search(pattern, line) or re.search(r"[\w.\]*]:\d+\b", line):
-                    return f"may name no address but {wanted}: {line}"
-        return None
-
-    def command(self) -> list[str]:
-        return [executable(self.name) or self.name, *self._program["run"]]
+    def command(self, port: int, folder: Path) -> list[str]:
+        words = self._program["run_a_copy" if self._is_json else "run"]
+        values = {"listen": f"{HOST}:{port}", "folder": str(folder)}
+        return [self._executable, *(fill(word, **values) for word in words)]
 
     def version(self) -> str:
-        command = [self.command()[0], self._program["version"]]
+        command = [self._executable, self._program["version"]]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=30)
         found = re.search(r"\d+(\.\d+)+", done.stdout + done.stderr)
         return found[0] if found else ""
 
-    def configuration(self, port: int, upstream: int) -> str:
-        return _placed(self._text, port, upstream)
+    def configuration(self, text: str, ports: Sequence[int], upstreams: Sequence[int]) -> str:
+        """`text` is the layout's, or the viewer's."""
+        addresses = {
+            f"{kind}{number or ''}": f"{HOST}:{port}"
+            for kind, numbers in (("listen", ports), ("upstream", upstreams))
+            for number, port in enumerate(numbers)
+        }
+        return fill(
+            text if self._is_json else fill(self._program["frame"], body=text),
+            port=str(ports[0]),
+            modules=next(filter(os.path.isdir, _MODULES), _MODULES[0]),
+            **addresses,
+        )
 
-    def viewer(self, port: int) -> str:
-        return _placed(self._framed(self._program["viewer"]), port, 0)
-
-
-def _uncommented(text: str) -> str:
-    return re.sub(r"(?m)(^|\s)#.*", "", text)
-
-
-def _placed(text: str, port: int, upstream: int) -> str:
-    return _fill(
-        text,
-        port=str(port),
-        listen=f"127.0.0.1:{port}",
-        upstream=f"127.0.0.1:{upstream}",
-        modules=next(filter(os.path.isdir, _MODULES), _MODULES[0]),
-    )
+    def example(self, first_port: int, next_port: int | None) -> str:
+        """With fixed ports. `next_port` is that of a proxy behind this one."""
+        doors, upstreams = len(self.layout.doors), len(self.layout.upstreams)
+        ports = range(first_port, first_port + doors)
+        behind = [next_port or EXAMPLE_UPSTREAM] * upstreams
+        return self.configuration(self.layout.text, ports, behind)

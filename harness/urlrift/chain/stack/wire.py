@@ -5,11 +5,14 @@ import select
 import socket
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
 from typing import NamedTuple
 
-from urlrift.chain.stack.server import HOST, Server
+from urlrift.chain.stack.headers import Headers
+from urlrift.chain.stack.network import Network
+from urlrift.chain.stack.server import Server
 
 TIMEOUT = 10
 _LONGEST_BODY = 1 << 22
@@ -21,28 +24,57 @@ class Reply(NamedTuple):
     echo: str | None = None  # the header X-Path
 
 
+class Request(NamedTuple):
+    target: bytes
+    method: str = "GET"
+    headers: Headers = (("Host", "localhost"),)
+
+    def __bytes__(self) -> bytes:
+        framing = [("Content-Length", "0")] * (self.method not in ("GET", "HEAD", "OPTIONS"))
+        lines = "".join(f"{name}: {value}\r\n" for name, value in (*self.headers, *framing))
+        rest = f" HTTP/1.1\r\n{lines}\r\n".encode(errors="surrogateescape")
+        return f"{self.method} ".encode() + self.target + rest
+
+
+class Forwarded(NamedTuple):
+    upstream: int
+    target: bytes
+    whole: bytes  # with its headers
+
+
+def _readable(sockets: Sequence[socket.socket], wait: bool = True) -> list[socket.socket]:
+    """A matrix holds more descriptors than `select` takes."""
+    poll = select.poll()
+    for one in sockets:
+        poll.register(one, select.POLLIN)
+    ready = dict(poll.poll(None if wait else 0))
+    return [one for one in sockets if one.fileno() in ready]
+
+
 class Client:
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    def __init__(self, server: Server, door: int = 0) -> None:
+        self._server, self._door = server, door
         self._connection: socket.socket | None = None
 
-    def get(self, target: bytes, timeout: float = TIMEOUT) -> Reply:
-        if self._connection and select.select([self._connection], [], [], 0)[0]:
+    def send(self, request: Request, timeout: float = TIMEOUT) -> Reply:
+        if self._connection and _readable([self._connection], wait=False):
             self.close()  # the server has hung up
         reused = self._connection is not None
         try:
-            return self._exchange(target, timeout)
+            return self._exchange(request, timeout)
         except (OSError, HTTPException) as error:
             self.close()
             stale = reused and isinstance(error, ConnectionError)
-            return self.get(target, timeout) if stale else Reply()
+            return self.send(request, timeout) if stale else Reply()
 
-    def _exchange(self, target: bytes, timeout: float) -> Reply:
-        connection = self._connection = self._connection or self._server.connect(timeout)
+    def _exchange(self, request: Request, timeout: float) -> Reply:
+        connection = self._connection = self._connection or self._server.connect(
+            timeout, self._door
+        )
         connection.settimeout(timeout)
         with suppress(ConnectionError):  # a server may refuse before it has read everything
-            connection.sendall(b"GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n" % target)
-        with HTTPResponse(connection) as response:
+            connection.sendall(bytes(request))
+        with HTTPResponse(connection, method=request.method) as response:
             response.begin()
             body, whole, deadline = b"", False, time.monotonic() + timeout
             with suppress(OSError, HTTPException):
@@ -60,52 +92,56 @@ class Client:
 
 
 class Tap:
-    """Passes bytes unchanged between the proxy and the app, and keeps the last request.
+    """Passes bytes unchanged from a proxy to the next server, and keeps the last request.
 
-    Only here is a request seen that the app's server refuses before any code of the app runs.
+    It has a port for each of the proxy's upstreams. Only here is a request seen that the app's
+    server refuses before any code of the app runs.
     """
 
-    def __init__(self, app: Server) -> None:
-        self._app = app
-        self._request = bytearray()
-        self._listener = socket.create_server((HOST, 0))
-        self.port: int = self._listener.getsockname()[1]
+    def __init__(
+        self, network: Network, upstreams: int, connect: Callable[[float], socket.socket]
+    ) -> None:
+        self._connect = connect
+        self._last = (0, bytearray())
+        self._listeners = [network.listener() for _ in range(upstreams)]
+        self.ports: list[int] = [one.getsockname()[1] for one in self._listeners]
         self._closing, self._close = socket.socketpair()
         self._thread = threading.Thread(target=self._accept, daemon=True)
         self._thread.start()
 
-    def take(self) -> bytes | None:
-        """The target forwarded since the last call."""
-        request, self._request = self._request, bytearray()
-        found = re.match(rb"GET (.*?)(?: HTTP/1\.\d)?\r?(?:\n|\Z)", bytes(request))
-        return found[1] if found else None
+    def take(self) -> Forwarded | None:
+        """What was forwarded since the last call."""
+        (upstream, request), self._last = self._last, (0, bytearray())
+        found = re.match(rb"[A-Z-]+ (.*?)(?: HTTP/1\.\d)?\r?(?:\n|\Z)", whole := bytes(request))
+        return Forwarded(upstream, found[1], whole) if found else None
 
     def _accept(self) -> None:
-        with self._listener, self._closing, suppress(OSError):
-            while self._closing not in select.select([self._listener, self._closing], [], [])[0]:
-                front = self._listener.accept()[0]
-                threading.Thread(target=self._relay, args=(front,), daemon=True).start()
+        with suppress(OSError):
+            while self._closing not in (ready := _readable([*self._listeners, self._closing])):
+                arguments = ready[0].accept()[0], self._listeners.index(ready[0])
+                threading.Thread(target=self._relay, args=arguments, daemon=True).start()
 
-    def _relay(self, front: socket.socket) -> None:
+    def _relay(self, front: socket.socket, upstream: int) -> None:
         request, answered = bytearray(), True
-        with suppress(OSError), front, self._app.connect(TIMEOUT) as back:
+        with suppress(OSError), front, self._connect(TIMEOUT) as back:
             front.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while True:
-                source = select.select([back, front], [], [])[0][0]
+                source = _readable([back, front])[0]
                 if not (data := source.recv(1 << 18)):
                     return
                 if source is back:
                     answered = True
                     front.sendall(data)
                     continue
-                if answered and data.startswith(b"GET "):
-                    request = self._request = bytearray()
-                    answered = False
+                if answered and re.match(rb"[A-Z-]+ ", data):
+                    request, answered = bytearray(), False
+                    self._last = upstream, request
                 request += data
                 with suppress(ConnectionError):  # its refusal may still be there to read
                     back.sendall(data)
 
     def close(self) -> None:
-        with self._close:
-            self._close.send(b".")
-            self._thread.join()
+        self._close.send(b".")
+        self._thread.join()
+        for one in (*self._listeners, self._closing, self._close):
+            one.close()

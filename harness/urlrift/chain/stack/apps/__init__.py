@@ -1,1 +1,1 @@
-"""What runs inside an app's process."""
+"""The apps behind the proxies: how each is started, and what runs inside its process."""

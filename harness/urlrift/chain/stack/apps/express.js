@@ -1,8 +1,8 @@
-// The guarded routes, then a route for everything else. Views go to the journal, as in observe.py.
+// The app of builtin.py, in Express. Views go to the journal, as in observe.py.
 const fs = require("fs");
 const [library, json] = process.argv.slice(2);
 const express = require(library);
-const { deny, exact, fd, journal, user, group } = JSON.parse(json);
+const { routes, credentials, fd, journal, user, group } = JSON.parse(json);
 
 const note = (fields) => fs.writeSync(journal, JSON.stringify(fields) + "\n");
 note({ version: require(`${library}/package.json`).version });
@@ -18,13 +18,18 @@ app.use((request, response, next) => {
   });
   next();
 });
-if (deny) {
-  app.get(exact ? deny : [deny, `${deny.replace(/\/$/, "")}/*rest`], (request, response) => {
-    note({ handler: true });
-    response.end("guarded\n");
+for (const [path, isExact, isPrivate] of routes) {
+  app.all(isExact ? path : [path, `${path.replace(/\/$/, "")}/*rest`], (request, response) => {
+    if (isPrivate && !credentials.some((name) => request.get(name))) {
+      return response.status(401).end("sign in\n");
+    }
+    note({ handler: path });
+    response.end(`${isPrivate ? "private" : "guarded"} ${path}\n`);
   });
 }
-app.get("/{*rest}", (request, response) => response.end("public\n"));
+app.all("/{*rest}", (request, response) =>
+  response.end(`public ${request.path} ${request.url.split("?").slice(1).join("?")}\n`),
+);
 
 // Only now, since Node and Express may lie in root's home.
 if (user !== undefined) {

@@ -13,7 +13,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
-from urlrift.chain.stack.apps import builtin, observe
+from urlrift.chain.stack.apps import builtin, observe, routes
 from urlrift.chain.stack.records import APPS
 from urlrift.parsers.serve import describe, import_target
 
@@ -99,10 +99,10 @@ def _is_asgi(app: Any) -> bool:
 
 
 def main(settings: dict[str, Any]) -> None:
-    name, observe.journal = settings["app"], settings["journal"]
+    name, observe.journal = settings["name"], settings["journal"]
     if name in APPS:
         # Loaded whole while still root, since the interpreter may lie in root's home.
-        app = getattr(builtin, name)(settings["deny"], settings["exact"])
+        app = getattr(builtin, name)(settings)
         server = {"starlette": _uvicorn, "aiohttp": _aiohttp}.get(name, _gunicorn)
         serve = server(app, settings)
         observe.note(version=version(name))
@@ -119,6 +119,7 @@ def main(settings: dict[str, Any]) -> None:
                 raise TypeError("it is neither a WSGI nor an ASGI app")
         except Exception as error:
             sys.exit(f"Error: {describe(error)}")
+        observe.note(paths=routes.paths_of(name.rpartition(":")[0]))
         serve = (_uvicorn if _is_asgi(app) else _gunicorn)(app, settings)
     serve()
 

@@ -32,7 +32,7 @@ def _watch_django() -> None:
         with suppress(Exception):  # a query that Django refuses is for the view to meet
             note_query(request.GET, ((k, v) for k, values in request.GET.lists() for v in values))
         match = resolve(handler, request)
-        note(route=repr((match.route, match.args, match.kwargs)))
+        note(route=repr((match.route, match.args, match.kwargs)), pattern=match.route)
         return match
 
     handlers.BaseHandler.resolve_request = resolve_request
@@ -51,6 +51,7 @@ def wsgi(app: Any) -> Any:
                     note_query(request.args, request.args.items(multi=True))
                 if rule := getattr(request, "url_rule", None):
                     note(route=repr((rule.endpoint, request.view_args)))
+                    note(pattern=request.script_root + rule.rule)
             return start_response(*arguments)
 
         return app(environ, start)
@@ -71,6 +72,7 @@ def asgi(app: Any) -> Any:
                 if hasattr(route, "endpoint"):  # a mount has none: it hides many handlers
                     place = getattr(route, "path", None), scope.get("root_path")
                     note(route=repr((place, scope.get("path_params"))))
+                    note(pattern="".join(part or "" for part in reversed(place)))
             await send(message)
 
         if scope["type"] == "http":

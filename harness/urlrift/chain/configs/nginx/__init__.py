@@ -1,0 +1,1 @@
+"""An nginx configuration: read with its includes, surveyed, and copied from an allow-list."""

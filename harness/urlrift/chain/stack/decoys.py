@@ -1,0 +1,55 @@
+"""Made-up files in a proxy's temporary folders. Each holds its own path, so an answer names it."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from urlrift.chain.configs.layout import FILES, Folder, Layout, stand_in_folder
+
+NAME = "secret.txt"
+_MARK = "urlrift's decoy for "
+
+
+def _deployed(path: str) -> str:
+    return stand_in_folder(path, "").removeprefix(FILES)
+
+
+def _directory(folder: Folder) -> str:
+    """As far as it is the same for every request."""
+    text = re.sub(r"\$\{?(host|http_host|server_name)\b\}?", folder.site.host, folder.directory)
+    fixed, *varying = re.split(r"[${]", text, maxsplit=1)
+    return _deployed(fixed.rpartition("/")[0] if varying else fixed).rstrip("/")
+
+
+def parent_of(folder: Folder) -> str:
+    return posixpath.dirname(_directory(folder)) or "/"
+
+
+def file_at(path: str) -> str:
+    """The path itself if it names a file, and otherwise one below it."""
+    return path if "." in path.rpartition("/")[2][1:] else f"{path.rstrip('/')}/{NAME}"
+
+
+def _paths(layout: Layout, protected: Iterable[str]) -> Iterator[str]:
+    endings = {one.after for one in layout.entrances if re.fullmatch(r"\.\w+", one.after)}
+    for folder in layout.folders:
+        directory = _directory(folder)
+        yield f"{directory}/urlrift.txt"  # `..` leads nowhere from a folder that is absent
+        fixed = re.findall(r"\$\{?\w+\}?(\.\w+)$", folder.directory)
+        for name in (NAME, *(f"secret{ending}" for ending in (*sorted(endings), *fixed))):
+            yield posixpath.join(parent_of(folder), name)
+        for path in map(file_at, protected):
+            if folder.prefix is not None and path.startswith(folder.prefix):
+                slash = "/" * (folder.directory.endswith("/") or "$" in folder.directory)
+                yield directory + slash + path.removeprefix(folder.prefix)
+
+
+def files(layout: Layout, protected: Iterable[str]) -> dict[str, str]:
+    """One beside each served folder, and one at each protected path within it."""
+    paths = map(_deployed, _paths(layout, [one for one in protected if ".." not in one]))
+    return {FILES + path: f"{_MARK}{path}\n" for path in paths}
+
+
+def named_in(body: bytes) -> str | None:
+    is_decoy = body.startswith(_MARK.encode())
+    return body[len(_MARK) :].decode(errors="replace").rstrip("\n") if is_decoy else None
