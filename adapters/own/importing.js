@@ -40,8 +40,22 @@ function versionHere(name) {
   return found ? require(found).version : "";
 }
 
+// TypeScript or JSX, through the transpiler in `folder`. It checks no types and writes no file.
+function importTranspiled(file, folder) {
+  const { createJiti } = Module.createRequire(anchorIn(folder))("jiti");
+  const load = (tsconfigPaths) => createJiti(file, { fsCache: false, jsx: true, tsconfigPaths });
+  let loader;
+  try {
+    loader = load(true);
+  } catch {
+    loader = load(false); // tsconfig.json extends a package that is not installed
+  }
+  return loader.import(file);
+}
+
 // What a file's path, or `npm:` and a package, exports; and the version of that package.
-async function importScript(script, pinned) {
+async function importScript(script, pinned, folder) {
+  if (folder && !pinned) return [await importTranspiled(script, folder), ""];
   if (!script.startsWith("npm:")) return [await import(pathToFileURL(script)), ""];
   const specifier = script.slice("npm:".length);
   const [name] = /^(@[^/]+\/)?[^/]+/.exec(specifier);

@@ -1,5 +1,6 @@
 // Serves the user's function or adapter. It follows javascript/serve.js, less that file's loop.
 // Arguments: a file or npm:MODULE, a function, and a package to pin with the folder that holds it.
+// A folder with no package holds the transpiler.
 const FUNCTION_TRAITS = ["empty-is-absent", "fills-port"]; // a function cannot declare these
 const FIRST_SETTERS = ["segment", "query", "user", "fragment"];
 const NEWER_SETTERS = { scheme: "https", password: "p", host: "b.example", port: "81", path: "/y" };
@@ -73,7 +74,7 @@ async function adaptModule(namespace) {
 
 async function loadSubject(script, name, pinned, folder) {
   const release = pinned ? pin(pinned, require("fs").realpathSync(folder)) : "";
-  const [namespace, installed] = await importScript(script, pinned);
+  const [namespace, installed] = await importScript(script, pinned, folder);
   const isAdapter = !name && !script.startsWith("npm:") && callable(namespace, "parse");
   if (isAdapter) {
     const version = await adaptModule(namespace);

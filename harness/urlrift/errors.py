@@ -17,3 +17,10 @@ def internal_error(error: BaseException) -> str:
         f"unexpected {type(error).__name__} in {frame.name} ({os.path.basename(frame.filename)}:"
         f"{frame.lineno}); set URLRIFT_DEBUG=1 for the traceback"
     )
+
+
+def message_of(error: Exception) -> str:
+    """One line for any exception."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error) if isinstance(error, UsageError | OSError) else internal_error(error)

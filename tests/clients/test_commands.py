@@ -60,8 +60,8 @@ def test_the_laws_refuse_a_client(urlrift):
     assert done.returncode == 2 and "compare a client with `fuzz`" in done.stderr
 
 
-@pytest.mark.parametrize("pin", ["==2.31.0", "@requests==2.31.0", "@python3.12"])
-def test_a_client_cannot_be_pinned(pin):
+@pytest.mark.parametrize("pin", ["@requests==2.31.0", "@python3.12"])
+def test_a_client_takes_only_a_plain_pin(pin):
     with pytest.raises(UsageError, match="requests-client cannot be pinned"):
         catalogue.resolve(f"requests-client{pin}")
 

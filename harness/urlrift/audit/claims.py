@@ -67,7 +67,7 @@ def destination(read: Callable[[Case], Reading], text: str, policy: Policy) -> R
 
 
 def is_client(name: str) -> bool:
-    return name.endswith("-client")
+    return name.partition("==")[0].endswith("-client")
 
 
 def client_destination(read: Callable[[Case], Reading], text: str, policy: Policy) -> Reading:

@@ -2,7 +2,10 @@
 
 A case's base holds a scenario. The reading is `ok`, with the place, if the fetcher walks into the
 scenario's trap, and `reject` if it does not.
+It may run in the user's own environment, and so imports no library: see parsers/guest.py.
 """
+
+from __future__ import annotations
 
 import asyncio
 import importlib
@@ -19,9 +22,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any, NoReturn, TextIO
+from urllib.parse import urlsplit
 
-from urlrift.compare.literal import split
-from urlrift.model import Json
 from urlrift.parsers import seal
 from urlrift.parsers.serve import EXAMPLE_VARIABLE, PROTOCOL, describe, import_target
 
@@ -97,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
 class _Play(seal.Network):
     """One scenario, with its own loopback server. It ends its process."""
 
-    def __init__(self, request: Json, tls: ssl.SSLContext | None, replies: TextIO) -> None:
+    def __init__(self, request: Any, tls: ssl.SSLContext | None, replies: TextIO) -> None:
         super().__init__()
         [case], self._sequence = request["cases"], request["seq"]
         self.scenario = json.loads(case["base"])
@@ -186,7 +188,7 @@ def main(target: str, *hosts: str) -> None:
     requests, replies = os.dup(0), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what the fetcher prints is no reply
-    pem = _certificate([*hosts, split(os.environ[EXAMPLE_VARIABLE]).host or "a.example"])
+    pem = _certificate([*hosts, urlsplit(os.environ[EXAMPLE_VARIABLE]).hostname or "a.example"])
     seal.seal()
     native: Any = dict.fromkeys(_NATIVE)
     sys.modules.update(native)

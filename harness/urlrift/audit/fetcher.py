@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -24,6 +23,7 @@ from urlrift.generate.hints import with_parts
 from urlrift.generate.home import Home
 from urlrift.model import Case, Clutter, Finding, Json, Reading, Subjects
 from urlrift.parsers.insides import harvest
+from urlrift.parsers.interpreters import running
 from urlrift.parsers.recipes import AdapterRecipe
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, SubjectSpec
 from urlrift.text import clipped
@@ -60,12 +60,12 @@ class FetcherAudit(Audit):
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         [spec] = named
-        if not (isinstance(spec, InProcess) and spec.own):
+        if not (isinstance(recipe := spec.recipe, AdapterRecipe) and spec.own) or recipe.release:
             raise UsageError("--fetcher takes FILE.py:FUNCTION or MODULE:FUNCTION")
         hosts = [
             host for home in possible_homes(self.policy) for host in Stage(self.policy, home).hosts
         ]
-        command = (sys.executable, "-P", "-m", "urlrift.audit.fetch_child", spec.target, *hosts)
+        command = (*running("urlrift.audit.fetch_child", recipe.python), recipe.adapter, *hosts)
         return [Child(spec.name, command, spec.recipe, own=True)]
 
     @property

@@ -77,7 +77,11 @@ def _in_file(file: str) -> Iterator[str]:
             if _IS_PATTERN.search(text):
                 yield re.sub(r"\(\?<(?=\w)", "(?P<", re.sub(r"\$\{[^}]*\}", _UNKNOWN, text))
     elif file.endswith(".py"):
-        yield from _strings(ast.parse(Path(file).read_bytes()), {})
+        try:
+            yield from _strings(ast.parse(Path(file).read_bytes()), {})
+        except SyntaxError:  # it is for a later Python, whose quotes are still quotes
+            texts = (text for _, text in script_sources.named_constants(file))
+            yield from filter(_IS_PATTERN.search, texts)
 
 
 def harvest(files: Mapping[str, bool]) -> tuple[Hint, ...]:

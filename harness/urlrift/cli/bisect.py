@@ -33,6 +33,7 @@ def _show_every_change(name: str, versions: list[str], readings: dict[str, Readi
 @click.command()
 @click.argument("name", metavar="LIBRARY|SPEC")
 @click.argument("url")
+@options.python
 @options.base
 @click.option("--from", "start", required=True, metavar="VERSION", help="The older release.")
 @click.option("--to", "end", required=True, metavar="VERSION", help="The newer release.")

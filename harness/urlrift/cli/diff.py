@@ -55,6 +55,7 @@ def _folders(old: Path, new: Path, as_json: bool, fail_on: str | None) -> int:
 @click.argument("old")
 @click.argument("new")
 @standard_option
+@options.python
 @options.as_json
 @click.option("--fail-on", type=click.Choice(["regressed"]), help="Exit 1 on a regression.")
 @options.budget("[default: 30, or as long as the essential cases take]")

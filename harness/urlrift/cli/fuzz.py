@@ -6,7 +6,6 @@ from urlrift.agreement.question import ENGINES, Agreement
 from urlrift.cli import options
 from urlrift.cli.running import asks, budget
 from urlrift.engine.search import Budget
-from urlrift.parsers.catalogue import resolve_panel
 from urlrift.runs.ask import Request
 from urlrift.store.readers import ReadOptions
 
@@ -50,7 +49,7 @@ def command(
     question = Agreement(engine)
     question.check_engine()
     request = Request(
-        "fuzz", question, resolve_panel(parsers), budget(seconds, runs, DEFAULT_BUDGET), seed
+        "fuzz", question, options.panel(parsers), budget(seconds, runs, DEFAULT_BUDGET), seed
     )
     return request._replace(
         deadline=deadline, files=corpora, reading=ReadOptions(**reading), raw=raw, log_all=log_all

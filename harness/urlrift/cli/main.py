@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from urlrift.errors import UsageError, internal_error
+from urlrift.errors import message_of
 from urlrift.text import visible
 
 COMMANDS = """test diff fuzz scan explain compare parse parsers replay report merge
@@ -43,12 +43,8 @@ def _run() -> int:
         return 141
     except click.ClickException as error:
         message = " ".join(error.format_message().split())
-    except UsageError as error:
-        message = str(error)
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except Exception as error:  # a traceback would exit 1, which means "finding"
-        message = internal_error(error)
+        message = message_of(error)
     click.echo(f"urlrift: {visible(message)}", err=True)
     return 2
 

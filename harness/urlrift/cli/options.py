@@ -8,10 +8,14 @@ from typing import Any
 
 import click
 
+from urlrift import config
 from urlrift.engine.bench import Setup, setup_of
 from urlrift.errors import UsageError
 from urlrift.model import DEFAULT_DEADLINE, MAX_INPUT_LENGTH, SEVERITIES, Case
 from urlrift.parsers.catalogue import resolve_panel
+from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.stand_ins import configured_panel
+from urlrift.text import visible
 
 
 class Seconds(click.FloatRange):
@@ -22,9 +26,21 @@ class Seconds(click.FloatRange):
         return seconds
 
 
+def _choose_python(context: click.Context, _: click.Parameter, python: str | None) -> None:
+    if python is not None:
+        context.with_resource(config.python_chosen(config.interpreter_at(python, Path())))
+
+
 POSITIVE = Seconds(0, min_open=True)
 
-parsers = click.option(
+python = click.option(
+    "--python",
+    metavar="PATH",
+    expose_value=False,
+    callback=_choose_python,
+    help="The interpreter or environment in which your functions run [default: urlrift's].",
+)
+_parsers = click.option(
     "-p",
     "--parser",
     "parsers",
@@ -73,6 +89,9 @@ def together(*decorators: Decorator) -> Decorator:
     return lambda function: reduce(lambda inner, outer: outer(inner), decorators[::-1], function)
 
 
+parsers = together(_parsers, python)
+
+
 def budget(default: str) -> Decorator:
     return together(
         click.option("--time", "seconds", type=POSITIVE, metavar="SECONDS", help=default),
@@ -99,8 +118,19 @@ def reading(function: Callable[..., Any]) -> Callable[..., Any]:
     )(function)
 
 
+def panel(names: Sequence[str]) -> list[ParserSpec]:
+    """A verdict is about the panel as it is written, so it takes no stand-in."""
+    context = click.get_current_context()
+    if names or context.params.get("fail_on") or context.info_name == "compare":
+        return resolve_panel(names)
+    specs, notices = configured_panel()
+    for notice in notices:
+        click.echo(visible(notice), err=True)
+    return specs
+
+
 def setup(names: Sequence[str], seconds: float | None = None) -> Setup:
-    return setup_of(resolve_panel(names), seconds)
+    return setup_of(panel(names), seconds)
 
 
 def typed_case(url: str, base_url: str | None = None) -> Case:

@@ -40,6 +40,7 @@ def _shape(name: str) -> str | None:
 
 
 @click.command()
+@options.python
 @options.as_json
 @click.option(
     "--check", multiple=True, metavar="NAME", help="Run the conformance kit on a parser or a panel."

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from urlrift.cli import options
 from urlrift.questions import open_results
 from urlrift.report.progress import ProgressView
 from urlrift.report.table import case_text
@@ -11,6 +12,7 @@ from urlrift.runs.replay import retest
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
+@options.python
 def command(folder: Path, ids: tuple[str, ...]) -> int:
     """Run the findings of a run folder again. Exits 1 if one no longer reproduces."""
     results = open_results(folder, will_ask=True)

@@ -9,11 +9,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from urlrift import config
 from urlrift.cli import options
 from urlrift.engine.results import Results
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
 from urlrift.model import Json
+from urlrift.parsers.recipes import python_in
 from urlrift.report import terminal
 from urlrift.report.progress import ProgressView
 from urlrift.runs import resume
@@ -27,6 +29,15 @@ def budget(seconds: float | None, runs: int | None, default: Budget) -> Budget:
     if seconds and runs:
         raise UsageError("give --time or --runs, not both")
     return Budget(seconds or math.inf, runs or math.inf) if seconds or runs else default
+
+
+def carry_out(request: Request, launch: Launch, fail_on: str | None = None) -> tuple[Results, int]:
+    """Runs it, shows the results, and gives them with the exit status."""
+    with ProgressView() as view:
+        results = ask(request, launch, view)
+        status = exit_status(results, fail_on, view)
+    terminal.show_run(results)
+    return results, status
 
 
 def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
@@ -55,10 +66,7 @@ def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
         kept = {name: value for name, value in given.items() if name not in private} | {
             "home": home
         }
-        with ProgressView() as view:
-            results = ask(request, Launch(jobs, cluster, out, resumes, kept), view)
-            status = exit_status(results, fail_on, view)
-        terminal.show_run(results)
+        results, status = carry_out(request, Launch(jobs, cluster, out, resumes, kept), fail_on)
         if export:
             _export(results, export)
         return status
@@ -84,5 +92,6 @@ def _recall(earlier: Run, out: Path, given: Json) -> None:
     typed = {n for n in given if context.get_parameter_source(n) is ParameterSource.COMMANDLINE}
     if all(given[name] == () for name in typed - {"base"}):
         given |= {name: one for name, one in earlier.settings.options.items() if name in given}
+    context.with_resource(config.python_chosen(python_in(*earlier.recipes.values())))
     if given.get("seed", 0) is None:
         given["seed"] = earlier.seed

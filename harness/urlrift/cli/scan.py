@@ -4,7 +4,6 @@ from urlrift.agreement.question import Agreement
 from urlrift.cli import options
 from urlrift.cli.running import asks
 from urlrift.errors import UsageError
-from urlrift.parsers.catalogue import resolve_panel
 from urlrift.runs.ask import Request
 from urlrift.store.readers import ReadOptions
 
@@ -28,5 +27,5 @@ def command(
     """Compare the parsers on the URLs in files or folders, and log each disagreement."""
     if not files:
         raise UsageError("Missing argument 'FILE...': a file, a folder, or - for stdin")
-    request = Request("scan", Agreement(), resolve_panel(parsers), deadline=deadline, files=files)
+    request = Request("scan", Agreement(), options.panel(parsers), deadline=deadline, files=files)
     return request._replace(reading=ReadOptions(**reading), raw=raw, log_all=True)

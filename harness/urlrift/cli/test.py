@@ -29,6 +29,7 @@ standard_option = click.option(
     metavar="FILE",
     help="Write the bugs as a pytest or node:test file.",
 )
+@options.python
 @options.budget("[default: 30, or as long as the essential cases take]")
 @options.deadline
 @options.cluster

@@ -18,7 +18,7 @@ from urlrift.engine.redaction import edited, text_of
 from urlrift.model import URL_COMPONENTS, Case, Finding, Hint
 
 _RUN = 4
-LABEL = re.compile(r"\{[^{}]+\.(?:py|[cm]?js|json):\w+\.\d+\}")
+LABEL = re.compile(r"\{[^{}]+\.(?:py|[cm]?[jt]s|[jt]sx|json):\w+\.\d+\}")
 
 
 def _runs(text: str) -> set[str]:

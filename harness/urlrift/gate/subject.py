@@ -5,7 +5,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from urlrift import config
 from urlrift.errors import UsageError
-from urlrift.parsers import catalogue, script_sources, sources
+from urlrift.parsers import catalogue, interpreters, script_sources, sources
 from urlrift.parsers.recipes import AdapterRecipe, CommandRecipe, ScriptRecipe, file_in
 from urlrift.parsers.releases import installed
 from urlrift.parsers.spec import Hosted, InProcess, ParserSpec, Piped, SubjectSpec
@@ -61,8 +60,9 @@ def _own_files(spec: SubjectSpec) -> Iterator[Path]:
     elif isinstance(recipe, ScriptRecipe):
         yield from map(Path, script_sources.files_of(recipe.script))
     elif isinstance(recipe, AdapterRecipe):
-        packages = str(installed(*recipe.release.split("=="))) if recipe.release else ""
-        command = [sys.executable, "-P", "-m", sources.__name__, recipe.adapter, packages]
+        distribution, _, version = recipe.release.partition("==")
+        packages = str(installed(distribution, version, recipe.python)) if version else ""
+        command = [*interpreters.running(sources.__name__, recipe.python), recipe.adapter, packages]
         with suppress(subprocess.SubprocessError, ValueError):  # its readings will tell why
             listed = subprocess.run(command, input=b"", capture_output=True, timeout=60).stdout
             yield from map(Path, json.loads(listed))

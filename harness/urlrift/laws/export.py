@@ -20,7 +20,9 @@ from urlrift.errors import UsageError
 from urlrift.laws.standards import CONTESTED, validity_of
 from urlrift.model import URL_COMPONENTS, Finding, Json
 from urlrift.parsers.components import ALIASES
+from urlrift.parsers.importing import membership
 from urlrift.parsers.recipes import AdapterRecipe, PinnedRecipe, ProgramRecipe, Recipe, ScriptRecipe
+from urlrift.parsers.scripts import is_transpiled
 from urlrift.parsers.toolchains import ADAPTERS, PROGRAMS
 from urlrift.reference.whatwg import parse_form
 from urlrift.report.excerpt import excerpt, source_of
@@ -45,7 +47,7 @@ def _language(recipe: Recipe) -> str | None:
         return "Python"
     if isinstance(recipe, ProgramRecipe) and not PROGRAMS[recipe.program].beside:
         return PROGRAMS[recipe.program].language
-    return "JavaScript" if isinstance(recipe, ScriptRecipe) else None
+    return "JavaScript" if isinstance(recipe, ScriptRecipe) and not is_transpiled(recipe) else None
 
 
 def check_export(path: Path, recipe: Recipe) -> None:
@@ -117,7 +119,10 @@ def _python_subject(recipe: Recipe, path: Path, operations: set[str]) -> Json:
         place, _, name = (target, "", "") if target.endswith(".py") else target.rpartition(":")
         place, name = (place, name) if place else (name, "")
         file = _relative(place, path) if place.endswith(".py") else None
-        return {"copied": None, "file": file, "module": place, "function": name}
+        root = None
+        if file and (member := membership(Path(place))):  # it may not load outside its package
+            file, place, root = None, member.module, _relative(str(member.top.parent), path)
+        return {"copied": None, "file": file, "module": place, "function": name, "root": root}
     if isinstance(recipe, PinnedRecipe):
         source = ADAPTERS / "python" / f"{recipe.pinned.replace('-', '_')}_adapter.py"
     else:

@@ -17,6 +17,7 @@ from urlrift.parsers.recipes import (
     PipeRecipe,
     Recipe,
     ScriptRecipe,
+    python_in,
     shape_in,
 )
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped
@@ -71,7 +72,8 @@ def _users(name: str, folder: Path) -> ParserSpec:
         return scripts.spec(name, recipe)
     file = name if name.endswith(".py") else name.rpartition(":")[0]
     target = _file(name, file, folder) + name[len(file) :] if file.endswith(".py") else name
-    return InProcess(name, target, own=True, library=target)
+    spec, python = InProcess(name, target, own=True, library=target), config.python()
+    return pinned.in_project(spec, python) if python else spec
 
 
 def _from_npm(name: str, folder: Path, release: str = "") -> Child:
@@ -107,6 +109,10 @@ def _against(name: str, pin: re.Match[str], folder: Path, within: tuple[str, ...
     spec = replace(resolve(subject, folder, within), name=name)
     if pin["npm"] is None and isinstance(spec, InProcess):
         return pinned.against(spec, pin["dist"], pin["version"])
+    recipe = spec.recipe
+    if pin["npm"] is None and isinstance(recipe, AdapterRecipe) and not recipe.release:
+        own = InProcess(name, recipe.adapter, recipe.own, recipe.adapter)
+        return pinned.against(own, pin["dist"], pin["version"], recipe.python)
     if pin["npm"] and isinstance(spec.recipe, ScriptRecipe) and not spec.recipe.release:
         return scripts.spec(name, replace(spec.recipe, release=pin["npm"]))
     raise UsageError(
@@ -142,7 +148,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         stages = (resolve(stage.strip(), folder, within) for stage in name.split(">"))
         return Piped(name, tuple(stages))
     if (client := re.split("==|@", name)[0]) in clients.CLIENTS:
-        raise UsageError(f"{client} cannot be pinned: it runs the release that is installed")
+        return clients.release(client, name.removeprefix(f"{client}=="), name)
     if match := _AGAINST.fullmatch(name):
         return _against(name, match, folder, within)
     if name.startswith("npm:"):
@@ -169,7 +175,7 @@ def unpinned(name: str) -> tuple[str, str | None]:
     """A SPEC, or what a configured name stands for, less its pin; and the pin's package."""
     settings = config.current()
     if (alias := settings.aliases.get(name)) is not None:
-        is_file = re.match(r".+\.(py|[cm]?js)\b", alias)
+        is_file = re.match(r".+\.(py|[cm]?[jt]s|[jt]sx)\b", alias)
         name = str(settings.path(alias)) if is_file and not alias.startswith("npm:") else alias
     if pin := _AGAINST.fullmatch(name):
         return pin["subject"], pin["dist"] or (pin["npm"] or "").rpartition("@")[0]
@@ -210,12 +216,13 @@ def _from_recipe(name: str, recipe: Recipe) -> ParserSpec | None:
 
 def restore(name: str, recipe: Recipe) -> ParserSpec:
     """A parser of an earlier run. A user's file is looked for where it was then, if not here."""
-    try:
-        spec = resolve(name)
-    except UsageError:
-        if not (found := _from_recipe(name, recipe)):
-            raise
-        spec = found
+    with config.python_chosen(python_in(recipe)):
+        try:
+            spec = resolve(name)
+        except UsageError:
+            if not (found := _from_recipe(name, recipe)):
+                raise
+            spec = found
     return with_shape(spec, shape_in(recipe))
 
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers import foreign, offline
+from urlrift.parsers import foreign, offline, releases
 from urlrift.parsers.recipes import ClientRecipe
 from urlrift.parsers.spec import Child
 from urlrift.parsers.toolchains import CLIENT_PROGRAMS
@@ -84,6 +84,34 @@ def spec(name: str) -> Child:
         raise UsageError(f"{name} is not available: {problem}")
     if name not in PYTHON_CLIENTS:
         return replace(foreign.spec(name), recipe=ClientRecipe(name))
+    return _served(name, ClientRecipe(name))
+
+
+def _served(name: str, recipe: ClientRecipe, *packages: str) -> Child:
     program = str(Path(__file__).with_name("serve_client.py"))
-    command = (sys.executable, "-P", program, module(name))
-    return Child(name, command, ClientRecipe(name), library=name, is_offline=True)
+    command = (sys.executable, "-P", program, module(recipe.client), *packages)
+    return Child(name, command, recipe, library=recipe.client, is_offline=True)
+
+
+def can_be_pinned(client: str) -> bool:
+    if client in PYTHON_CLIENTS:
+        return PYTHON_CLIENTS[client] != "python"
+    return bool(CLIENT_PROGRAMS[client].package)
+
+
+def release(client: str, version: str, name: str) -> Child:
+    """Installs it on first use. Its barrier and its hook are tested as it starts, like any."""
+    if not can_be_pinned(client):
+        raise UsageError(f"{client} cannot be pinned: it runs the release that is installed")
+    if version == name:
+        raise UsageError(f"{client} cannot be pinned in that way; write {client}==VERSION")
+    if client not in PYTHON_CLIENTS:
+        child = foreign.release(client, version)
+        return replace(child, name=name, recipe=ClientRecipe(client, release=version))
+    if version == releases.NEWEST:
+        from urlrift.parsers import index
+
+        version = index.versions(PYTHON_CLIENTS[client])[-1]
+    releases.check_version(version, name)
+    packages = releases.installed(PYTHON_CLIENTS[client], version)
+    return _served(name, ClientRecipe(client, release=version), str(packages))

@@ -102,9 +102,14 @@ def is_exact(version: str) -> bool:
 
 def npm_release(package: str, version: str) -> Child:
     _check_package(package)
+    return release(package, version)
+
+
+def release(name: str, version: str) -> Child:
     if not is_exact(version):
+        package = EVERY_PROGRAM[name].package
         raise UsageError(f"npm:{package} needs an exact version such as 1.5.1, not {version!r}")
-    return _prepare(package, version)
+    return _prepare(name, version)
 
 
 def npm_versions(package: str) -> list[str]:

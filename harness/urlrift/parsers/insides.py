@@ -6,7 +6,6 @@ import re
 import sysconfig
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -85,7 +84,12 @@ def _named_constants(file: str) -> Iterator[tuple[str, str]]:
     if script_sources.is_script(file):
         yield from script_sources.named_constants(file)
     elif file.endswith(".py"):
-        for statement in ast.parse(Path(file).read_bytes()).body:
+        try:
+            statements = ast.parse(Path(file).read_bytes()).body
+        except SyntaxError:  # it is for a later Python, whose quotes are still quotes
+            yield from script_sources.named_constants(file)
+            return
+        for statement in statements:
             name = _name_of(statement)
             yield from ((name, text) for text in _constants(statement))
 
@@ -135,8 +139,7 @@ def secrets(panel: Panel, is_harmless: Callable[[str], bool]) -> frozenset[str]:
     texts: set[str] = set()
     for loaded in _all_loaded(panel):
         for file in filter(_is_the_users, loaded["strings"]):
-            with suppress(SyntaxError):  # edited since it was imported
-                texts.update(text for _, text in _named_constants(file))
+            texts.update(text for _, text in _named_constants(file))
             texts.update(loaded["strings"][file])  # such as a key from the environment
     texts = {text for text in texts if not is_harmless(text)}
     spelled = "\n".join(Path(file).read_text("utf-8", "replace") for file in own).lower()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urlrift.parsers.cache import BuildError
 
 _OLDEST = (3, 8)
+_OLDEST_FOR_A_PROJECT = (3, 9)  # the seal needs it
 _NAME = re.compile(r"python(3(?:\.\d+)*)")
 _DESCRIBE = (
     "import platform, sys, sysconfig; print(sys.executable); print(platform.python_version());"
@@ -40,6 +41,27 @@ def find(wanted: str) -> Interpreter:
                 return python
     found = ", ".join(dict.fromkeys(python.version for python in installed()))
     raise BuildError(f"{wanted} is not an interpreter of Python 3.8 or later here; found: {found}")
+
+
+@cache
+def of_project(wanted: str) -> Interpreter:
+    """Also from the folder of an environment. A link stays as it is: its place makes the venv."""
+    command = os.path.join(wanted, "bin", "python") if os.path.isdir(wanted) else wanted
+    if os.sep in command and not os.path.exists(command):
+        raise BuildError(
+            f"no interpreter at {command}; make that environment, or name another with --python"
+        )
+    python = find(command)
+    if python.numbers < _OLDEST_FOR_A_PROJECT:
+        raise BuildError(f"{wanted} is Python {python.version}; your functions need 3.9 or later")
+    return python
+
+
+def running(module: str, python: str = "") -> tuple[str, ...]:
+    """The command for one of urlrift's modules, under a project's interpreter or its own."""
+    if python:
+        return python, str(Path(__file__).with_name("guest.py")), module
+    return sys.executable, "-P", "-m", module
 
 
 @cache

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers import releases
+from urlrift.parsers import interpreters, releases
 from urlrift.parsers.recipes import AdapterRecipe, PinnedRecipe
 from urlrift.parsers.spec import Child, InProcess
 
@@ -35,6 +35,7 @@ _PLAIN_CASE = {"input": "http://u:p@a.example:81/x?k=v#f"}
 def release(adapter: str, version: str, name: str) -> Child:
     """Installs it on first use. A release of the standard library is an installed interpreter."""
     distribution = _distribution(adapter)
+    version = versions(adapter)[-1] if version == releases.NEWEST else version
     releases.check_version(version, name)
     if distribution == "python":
         return under_interpreter(adapter, f"python{version}", name)
@@ -50,21 +51,29 @@ def served(spec: InProcess, *arguments: str) -> Child:
     )
 
 
-def against(spec: InProcess, distribution: str, version: str) -> Child:
+def in_project(spec: InProcess, python: str, *arguments: str) -> Child:
+    """The user's own subject, under the interpreter of its project and with that one's packages."""
+    path = interpreters.of_project(python).path
+    command = (*interpreters.running("urlrift.parsers.serve_sealed", path), spec.target, *arguments)
+    recipe = AdapterRecipe(spec.target, spec.own, shape=spec.shape, python=path)
+    return replace(served(spec), command=command, recipe=recipe)
+
+
+def against(spec: InProcess, distribution: str, version: str, python: str = "") -> Child:
     """Any Python subject, with one release ahead of whatever is installed here."""
     releases.check_distribution(distribution)
     releases.check_version(version, spec.name)
-    packages = releases.installed(distribution, version)
+    packages = releases.installed(distribution, version, python)
     release, requirements = f"{distribution}=={version}", releases.contents(packages)
-    recipe = AdapterRecipe(spec.target, spec.own, release, requirements, spec.shape)
-    return replace(served(spec, str(packages), version), recipe=recipe)
+    recipe = AdapterRecipe(spec.target, spec.own, release, requirements, spec.shape, python)
+    arguments = str(packages), version
+    child = in_project(spec, python, *arguments) if python else served(spec, *arguments)
+    return replace(child, recipe=recipe)
 
 
 def under_interpreter(adapter: str, interpreter: str, name: str) -> Child:
     """A library gets the release that is installed here, so that only the interpreter differs."""
     from importlib import metadata
-
-    from urlrift.parsers import interpreters
 
     distribution, python = _distribution(adapter), interpreters.find(interpreter)
     if distribution == "python":
@@ -78,7 +87,7 @@ def under_interpreter(adapter: str, interpreter: str, name: str) -> Child:
 
 def versions(adapter: str) -> list[str]:
     """Oldest first, without pre-releases."""
-    from urlrift.parsers import index, interpreters
+    from urlrift.parsers import index
 
     distribution = _distribution(adapter)
     if distribution == "python":

@@ -5,6 +5,7 @@ In each, `shape` is the one that the user gave, if any.
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 
 
@@ -15,6 +16,7 @@ class AdapterRecipe:
     release: str = ""  # DIST==VERSION, which it runs against
     requirements: tuple[str, ...] = ()  # that release, and what was installed with it
     shape: str | None = None
+    python: str = ""  # the interpreter of the user's project, unless it is urlrift's own
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class PinnedRecipe:
 class ClientRecipe:
     client: str  # a real HTTP client, as in clients.py
     shape: None = None
+    release: str = ""  # the version of its library, if that is pinned
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,13 @@ def stages_of(recipe: Recipe) -> tuple[Recipe, ...]:
 
 def shape_in(recipe: Recipe) -> str | None:
     return shape_in(recipe.stages[-1]) if isinstance(recipe, PipeRecipe) else recipe.shape
+
+
+def python_in(*recipes: Recipe) -> str | None:
+    """The interpreter under which the user's code ran, if that is still there."""
+    stages = (one for recipe in recipes for one in stages_of(recipe))
+    pythons = (one.python for one in stages if isinstance(one, AdapterRecipe))
+    return next(filter(os.path.isfile, pythons), None)
 
 
 def file_in(recipe: Recipe) -> str:

@@ -10,17 +10,11 @@ from importlib import metadata
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers import cache
+from urlrift.parsers import cache, interpreters
 
+NEWEST = "latest"  # as the version of a built-in Python parser or client
 _DISTRIBUTION = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")
 _VERSION = re.compile(r"[0-9][0-9A-Za-z.!+_-]{0,63}")
-_IMPORT = """
-import importlib, sys
-from urlrift.parsers.seal import seal
-seal()
-sys.path.insert(0, sys.argv[1])
-importlib.import_module(sys.argv[2])
-"""
 
 
 def is_requirement(text: str) -> bool:
@@ -83,10 +77,10 @@ def last_words(done: "subprocess.CompletedProcess[str]") -> str:
     return line or f"exit status {done.returncode}"
 
 
-def _import_fault(distribution: str, packages: Path) -> str | None:
+def _import_fault(distribution: str, packages: Path, python: str = "") -> str | None:
     if not (module := _main_module(distribution, packages)):
         return None
-    command = [sys.executable, "-P", "-c", _IMPORT, str(packages), module]
+    command = [*interpreters.running("urlrift.parsers.try_import", python), str(packages), module]
     try:
         done = subprocess.run(
             command, input="", capture_output=True, text=True, errors="replace", timeout=60
@@ -96,12 +90,14 @@ def _import_fault(distribution: str, packages: Path) -> str | None:
     return f"does not import: {last_words(done)}" if done.returncode else None
 
 
-def installed(distribution: str, version: str) -> Path:
+def installed(distribution: str, version: str, python: str = "") -> Path:
     """A release that does not import is kept, since the subject may need only a part of it."""
-    requirement, fault = f"{distribution}=={version}", partial(_import_fault, distribution)
+    own_tag = str(sysconfig.get_config_var("SOABI"))
+    tag = interpreters.of_project(python).tag if python else own_tag
+    requirement, is_foreign = f"{distribution}=={version}", tag != own_tag
+    fault = partial(_import_fault, distribution, python=python if is_foreign else "")
 
     def fill(draft: Path) -> None:
-        install([requirement], sys.executable, fault, draft)
+        install([requirement], python if is_foreign else sys.executable, fault, draft)
 
-    tag = str(sysconfig.get_config_var("SOABI"))
     return cache.ensure(cache.location(requirement.lower(), "any subject", tag), fill)

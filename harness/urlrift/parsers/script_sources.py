@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-_SUFFIXES = (".js", ".cjs", ".mjs")
+_SUFFIXES = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".tsx", ".jsx")
 _RELATIVE_IMPORT = re.compile(
     r"""\b(?:require\s*\(|import\s*\(?|from)\s*["'](\.\.?/[^"'\n]*)["']"""
 )
@@ -31,8 +31,10 @@ def is_script(file: str) -> bool:
 
 def _imported(file: Path) -> Iterator[Path]:
     for specifier in _RELATIVE_IMPORT.findall(file.read_text("utf-8", "replace")):
-        endings = ("", *_SUFFIXES, ".json", "/index.js")
-        candidates = (file.parent / (specifier + ending) for ending in endings)
+        endings = ("", *_SUFFIXES, ".json", "/index.js", "/index.ts")
+        names = [specifier + ending for ending in endings]
+        # TypeScript imports a file by the name that it will have once it is compiled.
+        candidates = map(file.parent.joinpath, [*names, re.sub("js$", "ts", specifier)])
         if found := next((one for one in candidates if one.is_file()), None):
             yield found.resolve()
 

@@ -11,12 +11,14 @@ from urlrift.parsers.recipes import ScriptRecipe
 from urlrift.parsers.spec import Child
 from urlrift.parsers.toolchains import ADAPTERS, LOOP, npm_install
 
-FILE = re.compile(r"(?P<place>.+\.[cm]?js)(?::(?P<function>[\w$.]+))?")
+FILE = re.compile(r"(?P<place>.+\.(?:[cm]?[jt]s|[jt]sx))(?::(?P<function>[\w$.]+))?")
 PACKAGE = re.compile(r"(?:@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*", re.IGNORECASE | re.ASCII)
 MODULE = re.compile(
     rf"npm:(?P<place>(?P<package>{PACKAGE.pattern})(?:/[\w./-]+)?)"
     r"(?:@(?P<version>[^:]*))?(?::(?P<function>[\w$.]+))?"
 )
+_TRANSPILED = (".ts", ".mts", ".cts", ".tsx", ".jsx")
+_TRANSPILER = "jiti@2.7.0"
 _PARTS = ("barrier.js", "importing.js", "results.js", "probing.js", "main.js")
 
 
@@ -27,9 +29,18 @@ def program() -> str:
     return "\n".join([shared, *((ADAPTERS / "own" / name).read_text("utf-8") for name in _PARTS)])
 
 
+def is_transpiled(recipe: ScriptRecipe) -> bool:
+    return recipe.script.endswith(_TRANSPILED) and not recipe.script.startswith("npm:")
+
+
+def needs(recipe: ScriptRecipe) -> str:
+    """The release that is installed for it, if any."""
+    return _TRANSPILER if is_transpiled(recipe) else recipe.release
+
+
 def arguments(recipe: ScriptRecipe, installed_in: str) -> list[str]:
     package = recipe.release.rpartition("@")[0]
-    return [recipe.script, recipe.function, package, installed_in if package else ""]
+    return [recipe.script, recipe.function, package, installed_in if needs(recipe) else ""]
 
 
 def is_release(text: str) -> bool:
@@ -57,7 +68,9 @@ def _installed(release: str) -> Path:
 
 
 def spec(name: str, recipe: ScriptRecipe) -> Child:
-    for tool in ("node", "npm") if recipe.release else ("node",):
+    if recipe.release and is_transpiled(recipe):
+        raise UsageError(f"parser {name}: TypeScript takes no pin; name the compiled JavaScript")
+    for tool in ("node", "npm") if needs(recipe) else ("node",):
         if not shutil.which(tool):
             raise UsageError(f"parser {name} needs {tool}: apt install nodejs npm")
     text = program()
@@ -66,7 +79,7 @@ def spec(name: str, recipe: ScriptRecipe) -> Child:
         (draft / "main.cjs").write_text(text, "utf-8")
 
     main = cache.ensure(cache.location("javascript", text), fill) / "main.cjs"
-    installed_in = str(_installed(recipe.release)) if recipe.release else ""
+    installed_in = str(_installed(needs(recipe))) if needs(recipe) else ""
     command = ("node", "--no-deprecation", str(main), *arguments(recipe, installed_in))
     library = f"{recipe.script}:{recipe.function}"
     return Child(name, command, recipe, True, library, recipe.directory, is_offline=True)

@@ -100,8 +100,11 @@ def _adapted(module: Any) -> Any:
     )
 
 
-def serve_client(target: str) -> None:
+def serve_client(target: str, packages: str = "") -> None:
+    """`packages` is a folder that holds a pinned release."""
     seal()
+    if packages:
+        sys.path.insert(0, packages)
     warnings.simplefilter("ignore")
     logging.disable()
     with contextlib.suppress(OSError):

@@ -84,16 +84,21 @@ def _against(recipe: AdapterRecipe) -> Json:
     files, [target] = {"serve.py": _server(serve_sealed)}, _unformatted([recipe.adapter])
     if not recipe.own:
         files["adapter.py"], target = source_of(target).read_text("utf-8"), "{dir}/adapter.py"
-    command = ["{python}", "-P", "{dir}/serve.py", target, "{dir}/packages"]
-    steps = [_installing(recipe.requirements)]
-    return {"command": command, "steps": steps, "files": files, "offline": "if possible"}
+    # A project's interpreter may be older than -P.
+    pythons, flags = ([recipe.python], []) if recipe.python else ([], ["-P"])
+    command, steps = ["{python}", *flags, "{dir}/serve.py", target], []
+    if recipe.release:
+        command.append("{dir}/packages")
+        steps.append(_installing(recipe.requirements))
+    arguments = {"command": command, "steps": steps, "pythons": pythons, "files": files}
+    return arguments | {"offline": "if possible"}
 
 
 def _script(recipe: ScriptRecipe) -> Json:
     *named, folder = javascript.arguments(recipe, "{dir}")
     return {
         "command": ["node", "--no-deprecation", "{dir}/main.cjs", *_unformatted(named), folder],
-        "steps": [npm_install(recipe.release)] if recipe.release else [],
+        "steps": [npm_install(needed)] if (needed := javascript.needs(recipe)) else [],
         "files": {"main.cjs": javascript.program(), "package.json": "{}"},
         "directory": recipe.directory,
         "offline": "if possible",
@@ -106,13 +111,15 @@ def _program(name: str, release: str = "") -> Json:
     return {"command": command, "steps": program.steps(release), "files": program.files()}
 
 
-def _client(name: str) -> Json:
+def _client(name: str, release: str) -> Json:
     if name not in clients.PYTHON_CLIENTS:
-        return _program(name) | {"has_seal": clients.has_seal(name)}
+        return _program(name, release) | {"has_seal": clients.has_seal(name)}
     adapter = bundle((clients.module(name), "DISTRIBUTION"), (clients.module(name), "client"))
     files = {"adapter.py": adapter, "serve.py": _server(serve_client)}
     command = ["{python}", "-P", "{dir}/serve.py", "{dir}/adapter.py"]
-    return {"command": command, "files": files, "has_seal": True}
+    command += ["{dir}/packages"] * bool(release)
+    steps = [_installing([f"{clients.PYTHON_CLIENTS[name]}=={release}"])] * bool(release)
+    return {"command": command, "steps": steps, "files": files, "has_seal": True}
 
 
 def _child(arguments: Json, start: str = "start_child") -> str:
@@ -127,10 +134,10 @@ def _opening(
     """The body of a function that gives a parser, and the tools that it calls."""
     told = (example_at(home), str(home), shape)  # as in the run, so that it shows the same shape
     match recipe:
-        case AdapterRecipe(target, own=True, release=""):
+        case AdapterRecipe(target, own=True, release="", python=""):
             code = f"seal()\n    return adapted(load{(target, *told)!a}, {shape!a})"
             return code, ["seal", "adapted", "load"]
-        case AdapterRecipe(module, release=""):
+        case AdapterRecipe(module, own=False, release=""):
             operation = "build" if case.build else "parse" if case.base is None else "join"
             wanted = ["parse", "REFUSALS", "LEAKS", "SETTERS", operation]
             code = indent(excerpt(source_of(module), wanted), "    ").strip()
@@ -145,8 +152,8 @@ def _opening(
             arguments = {"command": command, "directory": directory, "offline": "always"}
         case ProgramRecipe(name, release):
             arguments = _program(name, release) | {"offline": "if possible"}
-        case ClientRecipe(name):
-            return _child(_client(name), "start_client"), ["start_client"]
+        case ClientRecipe(name, _, release):
+            return _child(_client(name, release), "start_client"), ["start_client"]
         case PinnedRecipe():
             arguments = _pinned(recipe, version)
     if "offline" in arguments:

@@ -167,8 +167,8 @@ def _recipe_from(record: object) -> recipes.Recipe:
             is_known &= not release or scripts.is_release(release)
         case recipes.ProgramRecipe(program, release):
             is_known = program in PROGRAMS and bool(re.fullmatch(r"[\w.-]*", release))
-        case recipes.ClientRecipe(client):
-            is_known = client in CLIENTS
+        case recipes.ClientRecipe(client, _, release):
+            is_known = client in CLIENTS and bool(re.fullmatch(r"([0-9][\w.!+-]*)?", release))
         case recipes.PinnedRecipe(pinned):
             is_known = pinned in DISTRIBUTIONS
         case _:

@@ -1,0 +1,53 @@
+"""Under `stand-ins = true`, a configured parser or client that cannot run here gives way.
+
+A pin that was read from a lock file may not install on this machine, and a project's language may
+have no toolchain here. The same library unpinned then stands in, under its own name, or nothing.
+"""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from urlrift import config
+from urlrift.errors import UsageError
+from urlrift.model import DEFAULT_DEADLINE, REFERENCES
+from urlrift.parsers import catalogue, clients, foreign
+from urlrift.parsers.child import ChildParser
+from urlrift.parsers.recipes import ClientRecipe
+from urlrift.parsers.spec import Child, ParserSpec
+
+_BUILT_IN = (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES, *clients.CLIENTS)
+
+
+def _fault(name: str) -> str | None:
+    try:
+        spec = catalogue.resolve(name)
+        if isinstance(spec, Child) and isinstance(spec.recipe, ClientRecipe):
+            # Only a start shows whether this release has the place that its hook takes.
+            with closing(ChildParser(spec, DEFAULT_DEADLINE)):
+                pass
+    except UsageError as error:
+        return str(error)
+    return None
+
+
+def runnable(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The names to use, and a sentence for each that gave way."""
+    kept, notices = [], []
+    for name in catalogue.expand(names):
+        library = catalogue.unpinned(name)[0].removeprefix("npm:")
+        if not (config.current().stand_ins and library in _BUILT_IN and (fault := _fault(name))):
+            kept.append(name)
+        elif library != name and not _fault(library):
+            kept.append(library)
+            notices.append(f"{library} stands in for {name} ({fault}).")
+        else:
+            notices.append(f"{name} is left out ({fault}).")
+    return list(dict.fromkeys(kept)), notices
+
+
+def configured_panel() -> tuple[list[ParserSpec], list[str]]:
+    """With the references in the place of what is left out, if too little remains to compare."""
+    settings = config.current()
+    names, notices = runnable(settings.panel or catalogue.DEFAULT_PANEL)
+    names += REFERENCES if notices and len(names) < 2 else ()
+    return [catalogue.resolve(name, settings.folder) for name in dict.fromkeys(names)], notices
