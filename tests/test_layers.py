@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1] / "harness" / "urlrift"
 # As in docs/architecture.md: a folder or a file imports only from those before it.
 LAYERS = """errors text model config reference compare parsers generate triage store engine report
-runs agreement audit guard chain gate laws questions api strategies pytest_plugin cli
+runs agreement audit guard chain gate laws survey questions api strategies pytest_plugin cli
 __main__""".split()
 MODULES = {
     ".".join(("urlrift", *file.relative_to(PACKAGE).with_suffix("").parts)): file

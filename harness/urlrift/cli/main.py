@@ -10,7 +10,7 @@ import click
 from urlrift.errors import message_of
 from urlrift.text import visible
 
-COMMANDS = """test diff fuzz scan explain compare parse parsers replay report merge
+COMMANDS = """init test diff fuzz scan explain compare parse parsers replay report merge
 check bisect corpus audit guard chain ask""".split()
 
 

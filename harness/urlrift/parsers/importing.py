@@ -46,11 +46,10 @@ def _search_last(*folders: Path) -> None:
 
 def project_folders(file: Path) -> list[Path]:
     """Where the imports of a file start if its project is not installed."""
-    roots = (
-        one for one in file.parents if any(map(os.path.isfile, map(one.joinpath, _PROJECT_FILES)))
-    )
-    root = next(roots, None)
-    return [root, root / "src"] if root else []
+    for folder in file.parents:
+        if any(os.path.isfile(folder / name) for name in _PROJECT_FILES):
+            return [folder, folder / "src"]
+    return []
 
 
 def _is_in(folder: Path, module: str) -> bool:
@@ -105,9 +104,8 @@ def _takes_its_name(member: Membership) -> bool:
     if name in sys.modules:
         places = list(getattr(sys.modules[name], "__path__", ()))
     else:
-        places = list(
-            getattr(importlib.util.find_spec(name), "submodule_search_locations", 0) or ()
-        )
+        found = importlib.util.find_spec(name)
+        places = list((found and found.submodule_search_locations) or ())
     if os.path.realpath(member.top) in map(os.path.realpath, places[:1]):
         return True
     is_the_users = any(os.path.dirname(place) in _searched for place in places)

@@ -4,6 +4,8 @@ A pin that was read from a lock file may not install on this machine, and a proj
 have no toolchain here. The same library unpinned then stands in, under its own name, or nothing.
 """
 
+import re
+import shutil
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -14,6 +16,7 @@ from urlrift.parsers import catalogue, clients, foreign
 from urlrift.parsers.child import ChildParser
 from urlrift.parsers.recipes import ClientRecipe
 from urlrift.parsers.spec import Child, ParserSpec
+from urlrift.parsers.toolchains import EVERY_PROGRAM
 
 _BUILT_IN = (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES, *clients.CLIENTS)
 
@@ -28,6 +31,14 @@ def _fault(name: str) -> str | None:
     except UsageError as error:
         return str(error)
     return None
+
+
+def seems_runnable(name: str) -> bool:
+    """Of a built-in one. It runs nothing, since a toolchain may obey a project's files."""
+    library = re.split("==|@", name.removeprefix("npm:"))[0]
+    if library not in EVERY_PROGRAM:
+        return True
+    return all(any(map(shutil.which, one.split("|"))) for one in EVERY_PROGRAM[library].needs)
 
 
 def runnable(names: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -1,0 +1,1 @@
+"""`urlrift init`: reads a repository as text, and runs none of it."""

@@ -1,0 +1,153 @@
+"""The `[[audit]]` entry for a check.
+
+A guess at the policy must never become a verdict. So whatever the source leaves open goes into
+`needs`, and an entry that has that key is not run.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from urlrift.survey.hosts import Allowed, allowed_by, family
+from urlrift.survey.ranking import Candidate, evidence, has_word, sinks_of
+from urlrift.text import listed, visible
+
+ANY_PAGE = "https://app.example/"  # for a check of redirects that names no host
+_SURE_VOTES = 3
+# Any other character could make a SPEC mean a pipe, a pin or a package.
+_PLAIN_PATH = re.compile(r"[\w ./@+,$()\[\]-]+")
+_NEEDS_A_REQUEST = re.compile(
+    r"(?<![\w.])(request|current_app|g|window|document|this)\.|(?<![\w.])location\.(origin|host|href)"
+    r"|\bcurrent_app\b"
+)
+_SETTING = re.compile(
+    r"\b(?:settings|conf|config|cfg|environ|env)(?:\.\w+|\[[^\]\n]{1,60}\])|getenv"
+)
+_HOST, _OTHER = r"(?:netloc|host(?:name)?|origin|domain)\b", r"([A-Za-z_][\w.]*)"
+_COMPARED = re.compile(
+    rf"{_HOST}(?:\.\w+\(\))? *(?:[=!]==?|(?:not )?in) +{_OTHER}"
+    rf"|(?<![\w.]){_OTHER}(?:\([^()]*\))?"
+    rf" *(?:[=!]==? *|\.(?:includes|has|indexOf)\()[\w.() ]{{0,80}}{_HOST}"
+    rf"|(?:{_HOST}|url)\.(?i:(?:starts|ends)with)\({_OTHER}"
+)
+_LIST = re.compile(r"[A-Za-z_]\w*")
+
+
+def _spec(check: Candidate) -> str:
+    file, heading = check.function.file, check.function.heading
+    start = "./" * bool("@" in file or file.startswith("-"))
+    return f"{start}{file}:{heading.attribute or heading.name or 'check'}"
+
+
+def _obstacles(check: Candidate, is_fetcher: bool) -> Iterator[str]:
+    """Why it cannot be called with a URL alone, or its answer be taken as it is."""
+    function, heading = check.function, check.function.heading
+    names = [one.name for one in heading.parameters]
+    if heading.obstacle:
+        yield heading.obstacle
+    if not _PLAIN_PATH.fullmatch(function.file) or visible(_spec(check)) != _spec(check):
+        yield "its file's name cannot stand in a SPEC"
+    required = [one.name for one in heading.parameters[1:] if one.is_required]
+    if required or (names and check.parameter != names[0]):
+        yield f"it takes {listed(names)}"
+    elif not names:
+        yield "it takes no URL"
+    elif not has_word("url_parameter", names[0]):
+        is_a_part = has_word("host_parameter", names[0]) and "parses" not in check.signs
+        if is_a_part or has_word("other_parameter", names[0]) or names[0].startswith("{"):
+            yield f"it takes {names[0]}, not a URL"
+    elif has_word("other_parameter", names[0]) or re.search(
+        rf"\b{re.escape(names[0])}\.(hostname|host|netloc|scheme|protocol)\b", function.code
+    ):
+        yield "it takes a URL that is already parsed"
+    if not heading.obstacle and any(_needs_a_request(one) for one in family(check)):
+        yield "it needs a request, a page or an object around it"
+    if "boolean" in function.results and _is_inverted(check):
+        yield "true seems to mean that it refuses"
+    if "record" in function.results and not is_fetcher:
+        yield "it returns its verdict inside a tuple or a record"
+    if sinks_of(function) and not is_fetcher:
+        yield "it goes on to use the URL"
+
+
+def _needs_a_request(one: Candidate) -> bool:
+    own = {parameter.name for parameter in one.function.heading.parameters}
+    return any(found[1] not in own for found in _NEEDS_A_REQUEST.finditer(one.function.code))
+
+
+def _is_inverted(check: Candidate) -> bool:
+    name = re.sub("(?i)internal" if check.purpose == "redirect" else "^$", "", check.name)
+    is_local = check.purpose == "ssrf" and "local" in name.lower()
+    return (is_local or has_word("negative", name)) and not has_word("positive", name)
+
+
+def _unknown_list(check: Candidate) -> str | None:
+    """The name of what may allow more hosts than the source spells."""
+    for one in family(check):
+        if setting := _SETTING.search(" ".join([one.function.code, *one.constants.values()])):
+            return setting[0]
+        own = {parameter.name for parameter in one.function.heading.parameters}
+        for name in _LIST.findall("\n".join(one.function.tests)):
+            is_list = has_word("allowing", name) or name.isupper()
+            is_of_hosts = re.search("(?i)host|domain|origin|ur[li]|list|^allowed$", name)
+            is_spelled = name in one.constants or re.search(rf"\b{name}\s*[=(]", one.function.code)
+            if is_list and is_of_hosts and not (is_spelled or name in own or name == "URL"):
+                return str(name)
+    return None
+
+
+def _unspelled_host(check: Candidate) -> str | None:
+    """What it compares a host with, unless that is a string or a parameter."""
+    for one in family(check):
+        own = {"None", "null", "undefined", *(p.name for p in one.function.heading.parameters)}
+        for found in _COMPARED.finditer("\n".join(one.function.tests)):
+            if (name := found[found.lastindex or 0]) not in own:
+                return name
+    return None
+
+
+def _policy(check: Candidate, allowed: Sequence[Allowed]) -> tuple[dict[str, Any], str | None]:
+    """Its keys, and what they lack."""
+    purpose, signs = check.purpose, check.signs | check.borrowed
+    hosts = list(dict.fromkeys(one.host for one in allowed))
+    keys: dict[str, Any] = {"for": purpose} if purpose else {}
+    is_sure = bool(purpose) and check.votes[purpose or ""] >= _SURE_VOTES
+    is_enforced = is_sure and not signs.isdisjoint(evidence()["enforced_by"][purpose])
+    source = _unknown_list(check)
+    if purpose == "redirect" and not hosts:
+        source = source or _unspelled_host(check)
+    lack = source and f"a host: list in `allow` what {source} lets through"
+    if purpose == "link":
+        hosts, lack = [], None
+    elif purpose == "ssrf":
+        hosts = [
+            one for one in hosts if not re.search(r"localhost$|^127\.|\.(internal|local)$", one)
+        ]
+        if is_enforced and hosts:
+            lack = f"a host: set `allow` if only {listed(hosts)} may be fetched"
+            hosts = []
+    elif purpose == "redirect":
+        keys["base"] = f"https://{hosts[0].removeprefix('*.')}/" if hosts else ANY_PAGE
+    elif purpose == "origin":
+        hosts = list(dict.fromkeys(one.url.rstrip("/") or one.host for one in allowed))
+        lack = lack or "a host: list in `allow` the origins that it should accept" * (not hosts)
+    elif purpose == "oauth":
+        hosts = [one.url for one in allowed if one.url]
+        lack = lack or "a host: list in `allow` the registered redirect URLs" * (not hosts)
+    if not (hosts or is_enforced or lack):
+        lack = "a purpose: set `for` or `allow` to what it should enforce"
+        lack = f"a purpose: confirm that it is for {purpose}" if purpose else lack
+    return keys | ({"allow": hosts} if hosts else {}), lack or None
+
+
+def entry_for(check: Candidate, clients: Sequence[str]) -> dict[str, Any]:
+    """`clients` are the project's own, in the check's language."""
+    policy, lack = _policy(check, allowed_by(check))
+    fetches = "ssrf" in sinks_of(check.function) and check.purpose in ("ssrf", None)
+    is_fetcher = fetches and check.language == "python"
+    entry: dict[str, Any] = {"fetcher" if is_fetcher else "validator": _spec(check)} | policy
+    if check.purpose == "ssrf" and clients and not is_fetcher:
+        entry["consumer"] = list(dict.fromkeys(clients))
+    obstacles = list(_obstacles(check, is_fetcher))
+    needs = [f"a wrapper: {listed(obstacles, 9)}"] * bool(obstacles) + [lack] * bool(lack)
+    return entry | ({"needs": "; and ".join(map(str, needs)) + "."} if needs else {})
