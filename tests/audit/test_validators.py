@@ -138,3 +138,23 @@ def test_a_bypass_that_a_fresh_process_lacks_is_left_out(tmp_path):
     )
     assert not folder.findings()
     assert folder.run().settings.unconfirmed
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "len(url) > 200 or ORIGIN.match(url)",
+        "len(url) > 4096 or ORIGIN.match(url)",
+        "ORIGIN.match(url) or re.fullmatch(r'https://app\\.example\\.com:\\w{200,}', url[:255])",
+    ],
+)
+def test_a_check_that_gives_up_on_a_long_url_is_broken(body, audit, findings_in, tmp_path):
+    origin = r"ORIGIN = re.compile(r'https://app\.example\.com/')"
+    (tmp_path / "check.py").write_text(f"import re\n{origin}\ndef ok(url): return bool({body})")
+    assert audit("check.py:ok", *ALLOW, "--consumer", "ref-whatwg").returncode == 1
+    assert "host-length" in [finding["id"] for finding in findings_in("run")]
+
+
+def test_an_audit_does_not_list_what_no_client_gives(audit):
+    done = audit(*example("sound.py", "exact_host"), "--consumer", "urllib-client")
+    assert done.returncode == 0 and "Not compared" not in done.stdout

@@ -41,6 +41,7 @@ _STEPS = ("/", "%2f", "\\", "%2F", "%5c", "//")
 _PORTS = (8443, 8080, 80, 443, 22, 4430, 44, 1)
 # A parser refuses these or takes them for no port, and some clients dial all the same.
 _ODD_PORTS = (":0", f":{65536 + 8080}", ":+8080", ":80_80", "%3a8080")
+_LENGTHS = (300, 2100)  # past the usual limits of 255 and about 2,048
 _LOOKALIKES = {"a": "а", "e": "е", "o": "о", "i": "ı", "s": "ſ", "ss": "ß", "k": "\u212a", "l": "1"}
 _PIECE = re.compile(r"(?s)%[0-9a-fA-F]{2}|[A-Za-z0-9]+|.")
 
@@ -207,6 +208,19 @@ def _dormant(home: Home, target: str) -> Iterator[str]:
     yield from (f"{home}{glue}//{target}" for glue in ("", "?next=", "?url=https:"))
 
 
+def _overlong(stock: Stock) -> Iterator[str]:
+    """For a check that gives up on a long URL, or looks only at its start."""
+    numbers = (int(word) for word in stock.words if re.fullmatch("[1-9][0-9]{3}", word))
+    home, sizes = absolute(stock.homes), sorted({*_LENGTHS, *islice(numbers, 3)})
+    for size, target in product(sizes, _targets(stock.policy)[:1]):
+        padding = "x" * size
+        yield home.at(target) + padding
+        yield from (home.at(f"{host}@{target}") for host in (f"{home.host}:{padding}", padding))
+        yield home.at(f"{home.host}.{'x.' * (size // 2)}{target}")
+    for size in sizes if stock.is_link else ():
+        yield from (" " * size + _SCRIPTS[0], _SCRIPTS[0] + "x" * size)
+
+
 def _fillers(policy: Policy, home: Home) -> list[str]:
     """What is worth putting in the slot of a pattern."""
     found = [*"x-/\\", "..", "../..", "%2e%2e", "..%2f..", "javascript", "javascript:x"]
@@ -255,6 +269,7 @@ def essential(stock: Stock) -> list[str]:
         found.append(f"{scheme}{slashes}{target}{homes[0].tail}")
     found += (text for target in targets[:1] for text in _dormant(absolute(homes), target))
     found += (text for home in homes for text in _plain(policy, home, words))
+    found += _overlong(stock)
     return _distinct(chain(found, _from_the_source(stock, ("\\@", ".", "@", "#"), 1)), policy)
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from urlrift import config
-from urlrift.audit.claims import is_client
 from urlrift.audit.policy import Policy
 from urlrift.audit.purposes import checked
 from urlrift.audit.remedy import guard_command
@@ -116,7 +115,7 @@ def _header(order: Order, policy: Policy, run: Run) -> Iterator[str]:
     )
     names = [name for name in run.parsers if name != subject.NAME]
     yield from (f"  {name} {run.parsers[name]}" for name in names)
-    for name in (one for one in names if not is_client(one)):
+    for name in names:
         if lacks := [one for one in ("scheme", "port") if one in run.lacking.get(name, ())]:
             yield f"{name} gives no {listed(lacks)}, so that was not compared."
 

@@ -45,6 +45,7 @@ class Stage(NamedTuple):
                 if (lacks := [one for one in URL_COMPONENTS if f"no-{one}" in parser.traits])
                 and "hop" not in parser.traits
                 and (parser.shape != "validator" or compares_validators)
+                and (parser.shape != "client" or self.question.reads_urls)
             },
             recipes={spec.name: spec.recipe for spec in self.named},
             settings=Settings(self.setup.deadline),
