@@ -131,6 +131,8 @@ def test_a_bypass_ends_with_the_command_that_mends_it(urlrift, findings_in, tmp_
         assert "urlrift guard --language python" in (tmp_path / "run" / report).read_text()
     assert urlrift(*shlex.split(command)[1:], "-p", "urllib", "--runs", 3000).returncode == 0
     assert (
-        urlrift("audit", "--validator", "url_guard.py:check", *policy, "--runs", 3000).returncode
+        urlrift(
+            "audit", "--validator", "redirect_guard.py:check", *policy, "--runs", 3000
+        ).returncode
         == 0
     )

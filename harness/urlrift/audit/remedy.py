@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from urlrift.audit.policy import LINK_PURPOSES, Policy
 
-_FILES = {"python": "url_guard.py", "javascript": "url_guard.js"}
+_SUFFIXES = {"python": ".py", "javascript": ".js"}
 
 
 def _allowed(policy: Policy) -> list[str]:
@@ -43,6 +43,8 @@ def guard_command(
     file: str = "",
     more: Sequence[str] = (),
 ) -> str:
-    words = ["urlrift", "guard", "--language", language, "-o", file or _FILES[language]]
+    # By purpose, so that the commands of two audits do not write the same file.
+    file = file or f"{policy.purpose or 'url'}_guard{_SUFFIXES[language]}".replace("-", "_")
+    words = ["urlrift", "guard", "--language", language, "-o", file]
     words += [*policy_options(policy), *(word for name in panel for word in ("-p", name)), *more]
     return shlex.join(words)

@@ -2,9 +2,8 @@ import click
 from click.core import ParameterSource
 
 from urlrift.audit.policy import Policy
-from urlrift.audit.purposes import PURPOSES
 from urlrift.audit.run import DEFAULT_BUDGET, Audit
-from urlrift.cli import options
+from urlrift.cli import options, policy_options
 from urlrift.cli.audit_entries import Flags, run_entries
 from urlrift.cli.running import asks, budget
 from urlrift.errors import UsageError
@@ -47,48 +46,15 @@ class _OneOrConfigured(click.Command):
 )
 @click.option("--fetcher", metavar="FILE.py:FUNCTION", help="Audit a fetch function instead.")
 @click.option(
-    "--for",
-    "purpose",
-    type=click.Choice(PURPOSES),
-    help="What the URL is used for. It sets the consumers, the inputs and the policy.",
-)
-@click.option(
     "--consumer",
     "consumers",
     multiple=True,
     metavar="PARSER",
     help="What reads an accepted URL; repeat it [default: by purpose].",
 )
-@click.option(
-    "--allow",
-    multiple=True,
-    metavar="HOST",
-    help="A host, *.HOST, or for oauth the exact URL; repeat it.",
-)
-@click.option(
-    "--scheme",
-    "schemes",
-    multiple=True,
-    metavar="NAME",
-    help="[default: http, https; for a link, any that runs no script]",
-)
-@click.option(
-    "--port",
-    "ports",
-    multiple=True,
-    type=click.IntRange(1, 65535),
-    metavar="N",
-    help="[default: any]",
-)
-@click.option("--path-prefix", metavar="PATH", help="The folder that paths must stay in.")
-@click.option("--deny-internal", is_flag=True, help="No host that is not globally reachable.")
-@click.option(
-    "--internal", multiple=True, metavar="RANGE|NAME", help="This is internal too; repeat it."
-)
-@click.option("--must-accept", metavar="FILE", help="URLs that have to keep working.")
+@policy_options.policy
 @click.option("--baseline", metavar="FILE", help="Fail only on bypasses that this file lacks.")
 @click.option("--update", is_flag=True, help="Write the bypasses found to --baseline.")
-@options.base
 @options.python
 @options.budget("[default: 10, or as long as the essential tricks take]")
 @options.deadline
