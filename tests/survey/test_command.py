@@ -97,7 +97,13 @@ def test_names_and_versions_stay_text(repository, urlrift):
 
 
 def test_what_cannot_be_read_is_named(repository):
-    broken = {"package.json": "{", "uv.lock": "package = 1", "b.py": "def (:\n", "c.js": b"\0\1"}
+    broken = {
+        "requirements.txt": "yarl=1",
+        "package.json": "{",
+        "uv.lock": "package = 1",
+        "b.py": "def (:\n",
+        "c.js": b"\0\1",
+    }
     root = repository({"a.py": CHECK + "def (:", "d.py": "#" * (files.LONGEST_SOURCE + 1)} | broken)
     os.mkfifo(root / "e.py")
     found = survey(root)

@@ -38,7 +38,8 @@ NPM = {
     'url-parse@^1.4.3, url-parse@^1.5.1:\n  version "1.5.3"\n',
     "berry/yarn.lock": '"url-parse@npm:^1.5.1":\n  version: 1.5.3\n',
     "pnpm-lock.yaml": "importers:\n  .:\n    dependencies:\n      url-parse:\n"
-    "        specifier: ^1.5.1\n        version: 1.5.3(a@1.0.0)\npackages:\n  url-parse@1.4.0:\n",
+    "        specifier: ^1.5.1\n  \n        version: 1.5.3(a@1.0.0)\n"
+    "packages:\n  url-parse@1.4.0:\n",
     "bun.lock": '{\n  "packages": {\n    "url-parse": ["url-parse@1.5.3", "", {}],\n  },\n}',
     "node_modules/url-parse/package.json": '{"version": "1.5.3"}',
 }

@@ -98,7 +98,10 @@ def _outcome(entry: config.AuditEntry, flags: Flags, any_seed: int) -> _Outcome:
     except KeyboardInterrupt:
         outcome = _Outcome(INTERRUPTED, "It did not start.")
     except Exception as error:  # one entry's fault must not stop the others
-        outcome = _Outcome(_FAILED, message_of(error))
+        words = message_of(error)
+        if "ModuleNotFoundError" in words:
+            words += "; `python` or --python must name an environment that has it"
+        outcome = _Outcome(_FAILED, words)
         click.echo(visible(f"urlrift: {outcome.words}"), err=True)
     click.echo()
     return outcome

@@ -45,7 +45,7 @@ def command(root: Path, as_json: bool) -> None:
         )
     if commands:
         closing += [
-            "Next, if you trust this code, since `audit` runs it:",
+            "Next, if you trust this repository:",
             *(f"  {one}" for one in commands),
         ]
     for line in (*summary.lines(found), "", *closing):

@@ -12,7 +12,7 @@ import webencodings
 from urlrift.errors import UsageError
 
 MOST_FILES = 200_000
-LONGEST_SOURCE = 1 << 20
+LONGEST_SOURCE = 4 << 20
 LONGEST_MANIFEST = 32 << 20
 LANGUAGES = {
     **dict.fromkeys((".js", ".cjs", ".mjs", ".jsx"), "javascript"),
@@ -34,7 +34,7 @@ _TESTS = re.compile(
 _TEST_FILE = re.compile(
     r"(test_.*|tests?|conftest|.*[_.-](tests?|spec|stories)|.*Test)\.\w+|.*\.d\.[cm]?ts"
 )
-_BUILT = ("dist", "build", "out", "target", "compiled")
+_BUILT = re.compile(r"(\w*_)?(dist|build)|out|target|compiled|staticfiles")
 _BUNDLE = re.compile(r".*[.-](min|bundle|chunk|umd)\.[cm]?js")
 _ASIDE = re.compile(r"examples?|samples?|demos?|docs?|benchmarks?|scripts|migrations|playground")
 _SERVED = ("static", "assets", "public")
@@ -114,7 +114,7 @@ def _ships_only_its_build(folder: Path, built: str) -> bool:
 def _is_the_projects(folder: Path) -> bool:
     if _FOREIGN.fullmatch(folder.name) or _TESTS.fullmatch(folder.name):
         return False
-    if folder.name not in _BUILT or os.path.lexists(folder / "__init__.py"):
+    if not _BUILT.fullmatch(folder.name) or os.path.lexists(folder / "__init__.py"):
         return True
     return _ships_only_its_build(folder.parent, folder.name)
 

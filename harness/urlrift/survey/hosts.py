@@ -54,13 +54,9 @@ def _named_in(text: str, takes_subdomains: bool) -> Iterator[Allowed]:
                 yield Allowed(host if is_whole else f"*.{host}")
 
 
-def family(check: Candidate) -> list[Candidate]:
-    return [check, *check.helpers]
-
-
 def allowed_by(check: Candidate) -> list[Allowed]:
     found: list[Allowed] = []
-    for one in family(check):
+    for one in check.family:
         takes_subdomains = bool(_TAKES_SUBDOMAINS.search(one.function.code))
         lists = [value for name, value in one.constants.items() if not has_word("denying", name)]
         # The base against which it resolves a relative URL is no host that it allows.

@@ -59,7 +59,13 @@ def _requirements(lines: Iterable[object], is_direct: bool) -> Iterator[Dependen
 
 def _requirements_file(text: str) -> Iterator[Dependency]:
     # A compiled file lists what the dependencies need as well, and says so.
-    return _requirements(text.split("\n"), is_direct=not re.search(r"# +via\b", text))
+    is_direct, faulty = not re.search(r"# +via\b", text), 0
+    for number, line in enumerate(text.split("\n"), 1):
+        yield from (found := list(_requirements([line], is_direct)))
+        if not (found or faulty) and re.match(r"\s*\w[^/]*$", line):
+            faulty = number
+    if faulty:
+        raise ValueError(f"line {faulty} is no requirement")
 
 
 def _tabled(table: dict[str, Any], is_direct: bool) -> Iterator[Dependency]:
@@ -132,7 +138,7 @@ def _package_lock(text: str) -> Iterator[Dependency]:
 
 def _yarn_lock(text: str) -> Iterator[Dependency]:
     """Each release also under `NAME@RANGE`, by which a manifest finds its own."""
-    for ranges, version in re.findall(r'(?m)^([^\s#].*):[ \t]*\n +version:? "?([\w.+-]+)', text):
+    for ranges, version in re.findall(r'(?m)^([^\s#].*):\s+version:? "?([\w.+-]+)', text):
         for name, wanted in re.findall(rf'(?:^|, )"?({_NPM_NAME})@(?:npm:)?([^",]*)', ranges):
             yield Dependency("npm", name, version, Certainty.LOCKED_FOR_ANOTHER)
             yield Dependency("npm", f"{name}@{wanted}", version, Certainty.LOCKED)
@@ -141,7 +147,7 @@ def _yarn_lock(text: str) -> Iterator[Dependency]:
 def _pnpm_lock(text: str) -> Iterator[Dependency]:
     """What stands before `packages` are the project's own dependencies, in every lock version."""
     own, *others = re.split(r"(?m)^packages:", text)
-    direct = rf"(?m)^ +'?({_NPM_NAME})'?:(?: *\n +specifier:.*\n +version:)? ([0-9]+\.[\w.-]+)"
+    direct = rf"(?m)^[ \t]+'?({_NPM_NAME})'?:(?:\s+specifier:.*\s+version:)? ([0-9]+\.[\w.-]+)"
     found = dict(re.findall(direct, own))  # the first format lists the ranges first
     for name, version in found.items():
         yield Dependency("npm", name, version.partition("_")[0], Certainty.LOCKED)
@@ -211,13 +217,13 @@ def dependencies(listing: Listing) -> list[Dependency]:
         if is_aside(file) or (text := listing.text(file)) is None:
             continue
         read = next(_READERS[one] for one in _READERS if re.search(f"(?:^|/)(?:{one})$", file))
+        listed: list[Dependency] = []
         try:
-            listed = list(read(text))
+            listed.extend(read(text))  # what comes before a fault is kept
         except (ValueError, configparser.Error, RecursionError) as error:
             listing.unread[file] = f"it does not parse: {str(error).splitlines()[0]}"
         except (AttributeError, LookupError, TypeError):
             listing.unread[file] = "it does not have the usual form"
-        else:
-            is_for_running = not _FOR_DEVELOPERS.search(PurePosixPath(file).stem)
-            found += [one._replace(is_direct=one.is_direct and is_for_running) for one in listed]
+        is_for_running = not _FOR_DEVELOPERS.search(PurePosixPath(file).stem)
+        found += [one._replace(is_direct=one.is_direct and is_for_running) for one in listed]
     return found

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from urlrift.survey.hosts import Allowed, allowed_by, family
+from urlrift.survey.hosts import Allowed, allowed_by
 from urlrift.survey.ranking import Candidate, evidence, has_word, sinks_of
 from urlrift.text import listed, visible
 
@@ -21,8 +21,10 @@ _NEEDS_A_REQUEST = re.compile(
     r"|\bcurrent_app\b"
 )
 _SETTING = re.compile(
-    r"\b(?:settings|conf|config|cfg|environ|env)(?:\.\w+|\[[^\]\n]{1,60}\])|getenv"
+    r"\b(?:settings|conf|config|cfg|environ|env|getenv)(?:\.\w+)?[(\[][\"']([\w.]+)"
+    r"|\b(?:settings|conf|config|cfg|environ|env)\.\w+"
 )
+_OF_HOSTS = re.compile(r"(?i)host|domain|origin|ur[li]|list|^allowed$")
 _HOST, _OTHER = r"(?:netloc|host(?:name)?|origin|domain)\b", r"([A-Za-z_][\w.]*)"
 _COMPARED = re.compile(
     rf"{_HOST}(?:\.\w+\(\))? *(?:[=!]==?|(?:not )?in) +{_OTHER}"
@@ -60,7 +62,7 @@ def _obstacles(check: Candidate, is_fetcher: bool) -> Iterator[str]:
         rf"\b{re.escape(names[0])}\.(hostname|host|netloc|scheme|protocol)\b", function.code
     ):
         yield "it takes a URL that is already parsed"
-    if not heading.obstacle and any(_needs_a_request(one) for one in family(check)):
+    if not heading.obstacle and any(_needs_a_request(one) for one in check.family):
         yield "it needs a request, a page or an object around it"
     if "boolean" in function.results and _is_inverted(check):
         yield "true seems to mean that it refuses"
@@ -81,24 +83,25 @@ def _is_inverted(check: Candidate) -> bool:
     return (is_local or has_word("negative", name)) and not has_word("positive", name)
 
 
-def _unknown_list(check: Candidate) -> str | None:
-    """The name of what may allow more hosts than the source spells."""
-    for one in family(check):
-        if setting := _SETTING.search(" ".join([one.function.code, *one.constants.values()])):
-            return setting[0]
+def _unknown_lists(check: Candidate) -> Iterator[str]:
+    """The names of what may allow more hosts than the source spells."""
+    for one in check.family:
+        for setting in _SETTING.finditer(" ".join([one.function.code, *one.constants.values()])):
+            yield setting[1] or setting[0]
         own = {parameter.name for parameter in one.function.heading.parameters}
-        for name in _LIST.findall("\n".join(one.function.tests)):
-            is_list = has_word("allowing", name) or name.isupper()
-            is_of_hosts = re.search("(?i)host|domain|origin|ur[li]|list|^allowed$", name)
-            is_spelled = name in one.constants or re.search(rf"\b{name}\s*[=(]", one.function.code)
-            if is_list and is_of_hosts and not (is_spelled or name in own or name == "URL"):
-                return str(name)
-    return None
+        for name in dict.fromkeys(_LIST.findall("\n".join(one.function.tests))):
+            is_list = (has_word("allowing", name) or name.isupper()) and _OF_HOSTS.search(name)
+            if not is_list or name in own or name == "URL":
+                continue
+            # A constant with no string in it is filled in elsewhere.
+            is_spelled = re.search("[\"'`/]", one.constants.get(name, ""))
+            if not (is_spelled or re.search(rf"\b{name}\s*(=[^=]|\()", one.function.code)):
+                yield name
 
 
 def _unspelled_host(check: Candidate) -> str | None:
     """What it compares a host with, unless that is a string or a parameter."""
-    for one in family(check):
+    for one in check.family:
         own = {"None", "null", "undefined", *(p.name for p in one.function.heading.parameters)}
         for found in _COMPARED.finditer("\n".join(one.function.tests)):
             if (name := found[found.lastindex or 0]) not in own:
@@ -113,10 +116,12 @@ def _policy(check: Candidate, allowed: Sequence[Allowed]) -> tuple[dict[str, Any
     keys: dict[str, Any] = {"for": purpose} if purpose else {}
     is_sure = bool(purpose) and check.votes[purpose or ""] >= _SURE_VOTES
     is_enforced = is_sure and not signs.isdisjoint(evidence()["enforced_by"][purpose])
-    source = _unknown_list(check)
+    sources = (one for one in _unknown_lists(check) if not has_word("denying", one))
+    # A check that refuses internal hosts needs no list, so only one of hosts can matter to it.
+    source = next(filter(_OF_HOSTS.search, sources) if purpose == "ssrf" else sources, None)
     if purpose == "redirect" and not hosts:
         source = source or _unspelled_host(check)
-    lack = source and f"a host: list in `allow` what {source} lets through"
+    lack = source and f"a host: it consults {source}, so list in `allow` what it should accept"
     if purpose == "link":
         hosts, lack = [], None
     elif purpose == "ssrf":
@@ -149,5 +154,5 @@ def entry_for(check: Candidate, clients: Sequence[str]) -> dict[str, Any]:
     if check.purpose == "ssrf" and clients and not is_fetcher:
         entry["consumer"] = list(dict.fromkeys(clients))
     obstacles = list(_obstacles(check, is_fetcher))
-    needs = [f"a wrapper: {listed(obstacles, 9)}"] * bool(obstacles) + [lack] * bool(lack)
-    return entry | ({"needs": "; and ".join(map(str, needs)) + "."} if needs else {})
+    needs = [f"a wrapper: {', and '.join(obstacles)}"] * bool(obstacles) + [lack] * bool(lack)
+    return entry | ({"needs": ". It also needs ".join(map(str, needs)) + "."} if needs else {})

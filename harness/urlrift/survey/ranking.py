@@ -24,6 +24,7 @@ _HANDED_ON = 0.7  # the share of a helper's signs that counts for its caller
 _USUAL_LENGTH = 1100  # characters of code, less spaces; a longer function does much else
 _LONGEST_CODE = 20_000
 _MOST_NAMESAKES = 3
+_COMPILED = {"dist", "build", "lib", "esm", "cjs"}
 _BODY = ("calls", "tests", "code")
 _NAMED_BY_ITS_OWNER = re.compile(r"_*(call|validate|check|clean|test|run|is_?valid)_*", re.I)
 _WORTH_A_LOOK = re.compile(r"url|uri|host|origin|redirect|href|link|next|netloc|scheme|proto|addr")
@@ -70,10 +71,13 @@ class Candidate:
         return next((one for one in names if has_word("url_parameter", one)), "".join(names[:1]))
 
     @property
+    def family(self) -> list["Candidate"]:
+        """Itself, its helpers, and theirs."""
+        return [self, *self.helpers, *(inner for one in self.helpers for inner in one.helpers)]
+
+    @property
     def borrowed(self) -> set[str]:
-        """The signs in the bodies of its helpers, and of theirs."""
-        helpers = [*self.helpers, *(inner for one in self.helpers for inner in one.helpers)]
-        signs = {key for one in helpers for key in one.signs} - self.signs
+        signs = {key for one in self.family for key in one.signs} - self.signs
         return {key for key in signs if evidence()["signs"][key]["in"] in _BODY}
 
     @property
@@ -220,14 +224,23 @@ def ranked(outlines: Sequence[Outline]) -> list[Candidate]:
     _link(candidates, outlines)
     for one in candidates:
         one.score = _score(one)
-    found: dict[object, Candidate] = {}
-    for one in sorted(candidates, key=lambda one: (_is_a_copy(one), -one.score)):
-        if one.score >= _POSSIBLE:
-            function, path = one.function, PurePosixPath(one.function.file)
-            twin = (path.name.partition(".")[0], function.heading[:2], *sorted(one.signs))
-            found.setdefault(twin if one.language == "javascript" else id(one), one)
-    return sorted(found.values(), key=lambda one: (-one.score, one.function.file))
+    found: list[Candidate] = []
+    namesakes = defaultdict[object, list[Candidate]](list)
+    for one in sorted(candidates, key=lambda one: (_is_compiled(one), -one.score)):
+        others = namesakes[one.language, one.function.heading.name]
+        if one.score >= _POSSIBLE and not any(_is_a_copy(one, other) for other in others[:20]):
+            others.append(one)
+            found.append(one)
+    return sorted(found, key=lambda one: (-one.score, one.function.file))
 
 
-def _is_a_copy(one: Candidate) -> bool:
-    return "src" not in PurePosixPath(one.function.file).parts
+def _is_compiled(one: Candidate) -> bool:
+    parts = set(PurePosixPath(one.function.file).parts)
+    return one.language == "javascript" and "src" not in parts and bool(parts & _COMPILED)
+
+
+def _is_a_copy(one: Candidate, other: Candidate) -> bool:
+    files = {PurePosixPath(each.function.file) for each in (one, other)}
+    is_beside = len({file.with_suffix("") for file in files}) == 1
+    is_alike = len(one.signs ^ other.signs) <= 1 and one.parameter == other.parameter
+    return len(files) == 2 and is_alike and (is_beside or _is_compiled(one))

@@ -70,7 +70,7 @@ def _left_out(check: Candidate, entries: Mapping[Candidate, dict[str, Any]]) -> 
     """An unfinished entry keeps the audit from passing, so it has to be worth finishing."""
     if "needs" not in entries[check]:
         return ""
-    callers = (one for one in entries if check in one.helpers and "needs" not in entries[one])
+    callers = (one for one in entries if check in one.family and "needs" not in entries[one])
     if caller := next(callers, None):
         return f"it is audited through {caller.function.heading.name}"
     return "it is less likely to be a check" if check.score < LIKELY else ""
