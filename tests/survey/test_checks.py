@@ -82,6 +82,9 @@ def test_an_export_is_named_as_it_is_outside(surveyed, file, code, attribute):
         ("def is_safe_redirect(url): return cut(url).netloc in tenants()", "a host"),
         ("def is_safe_redirect(url): return new_host(url) == cut(url).netloc", "a host"),
         ("def is_valid_url(url): return bool(cut(url).scheme and cut(url).netloc)", "a purpose"),
+        ("def is_relative_url(url): return url.startswith('/')", "confirm that it is for redirect"),
+        ("def same_origin_or_cors(url): return cut(url).netloc == 'a.example'", "for origin"),
+        ("def is_ok_url(url): return cut(url).hostname == 'localhost'", "a purpose"),
         ("def is_safe_host(host): return not ip_address(host).is_private", "not a URL"),
         ("def is_allowed_origin(origin): return origin in tenants()", "the origins"),
     ],
@@ -130,3 +133,30 @@ def test_a_function_that_checks_and_then_fetches_is_a_fetcher(surveyed):
     """
     [check] = surveyed({"a.py": source}).checks
     assert check.entry == {"name": "a-preview", "fetcher": "a.py:preview", "for": "ssrf"}
+
+
+def test_only_an_entry_that_is_worth_finishing_holds_up_the_audit(surveyed):
+    source = """
+        def is_private_host(host):
+            return ip_address(host).is_private
+
+        def may_fetch(url):
+            return not is_private_host(urlsplit(url).hostname)
+
+        def is_absolute_url(url):
+            return bool(urlsplit(url).netloc)
+
+        @route("/login")
+        def login():
+            return redirect("/" if urlsplit(request.args["to"]).netloc else request.args["to"])
+    """
+    states = {
+        one.name: one.left_out or one.entry.get("needs", "ready")[:9]
+        for one in surveyed({"a.py": source}).checks
+    }
+    assert states == {
+        "may_fetch": "ready",
+        "is_private_host": "it is audited through may_fetch",
+        "is_absolute_url": "nothing shows that it protects anything",
+        "login": "a wrapper",
+    }

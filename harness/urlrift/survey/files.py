@@ -112,7 +112,8 @@ def _ships_only_its_build(folder: Path, built: str) -> bool:
 
 
 def _is_the_projects(folder: Path) -> bool:
-    if _FOREIGN.fullmatch(folder.name) or _TESTS.fullmatch(folder.name):
+    is_a_run = os.path.lexists(folder / "run.json") and os.path.lexists(folder / "findings.jsonl")
+    if is_a_run or _FOREIGN.fullmatch(folder.name) or _TESTS.fullmatch(folder.name):
         return False
     if not _BUILT.fullmatch(folder.name) or os.path.lexists(folder / "__init__.py"):
         return True

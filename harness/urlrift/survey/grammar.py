@@ -100,6 +100,8 @@ class _Pass:
             node = (node.named_children() or node.children())[-1]
         if node.kind() in self._grammar.calls:
             return "boolean" if _PREDICATE.search(_callee(node)) else "call"
+        if node.kind() == "attribute" and text_at(node, "attribute").startswith("is_"):
+            return "boolean"
         kind = self._grammar.results.get(node.kind(), "value")
         if kind == "boolean" and text_at(node, "operator") in ("+", "??", "-"):
             return "value"

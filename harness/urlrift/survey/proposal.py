@@ -6,7 +6,7 @@ A guess at the policy must never become a verdict. So whatever the source leaves
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from urlrift.survey.hosts import Allowed, allowed_by
 from urlrift.survey.ranking import Candidate, evidence, has_word, sinks_of
@@ -24,6 +24,7 @@ _SETTING = re.compile(
     r"\b(?:settings|conf|config|cfg|environ|env|getenv)(?:\.\w+)?[(\[][\"']([\w.]+)"
     r"|\b(?:settings|conf|config|cfg|environ|env)\.\w+"
 )
+_INTERNAL = re.compile(r"localhost$|^127\.|\.(internal|local)$")
 _OF_HOSTS = re.compile(r"(?i)host|domain|origin|ur[li]|list|^allowed$")
 _HOST, _OTHER = r"(?:netloc|host(?:name)?|origin|domain)\b", r"([A-Za-z_][\w.]*)"
 _COMPARED = re.compile(
@@ -109,45 +110,65 @@ def _unspelled_host(check: Candidate) -> str | None:
     return None
 
 
-def _policy(check: Candidate, allowed: Sequence[Allowed]) -> tuple[dict[str, Any], str | None]:
-    """Its keys, and what they lack."""
+class _Policy(NamedTuple):
+    keys: dict[str, Any]
+    allow: list[str]
+    lack: str = ""  # what the user has to supply, beyond any list that the check consults
+
+
+def _for_ssrf(hosts: list[str], is_enforced: bool) -> _Policy:
+    """Beside a test for internal hosts, a name may be the only one allowed, exempt, or refused."""
+    if not is_enforced:
+        return _Policy({"for": "ssrf"}, hosts)
+    public = [one for one in hosts if not _INTERNAL.search(one)]
+    lack = f"a host: set `allow` if only {listed(public)} may be fetched" * bool(public)
+    return _Policy({"for": "ssrf"}, [], lack)
+
+
+def _by_purpose(purpose: str | None, allowed: Sequence[Allowed], is_enforced: bool) -> _Policy:
+    hosts = [one.host for one in allowed]
+    if purpose == "redirect":
+        base = f"https://{hosts[0].removeprefix('*.')}/" if hosts else ANY_PAGE
+        return _Policy({"for": purpose, "base": base}, hosts)
+    if purpose in ("origin", "oauth"):
+        origins = [one.url.rstrip("/") or one.host for one in allowed]
+        allow = origins if purpose == "origin" else [one.url for one in allowed if one.url]
+        what = "origins that it should accept" if purpose == "origin" else "registered URLs"
+        return _Policy({"for": purpose}, allow, f"a host: list in `allow` the {what}" * (not allow))
+    if purpose == "link":
+        return _Policy({"for": purpose}, [])
+    # Internal names alone are more often refused than allowed.
+    hosts = [] if all(map(_INTERNAL.search, hosts)) else hosts
+    return _for_ssrf(hosts, is_enforced) if purpose else _Policy({}, hosts)
+
+
+def _policy(check: Candidate) -> _Policy:
     purpose, signs = check.purpose, check.signs | check.borrowed
-    hosts = list(dict.fromkeys(one.host for one in allowed))
-    keys: dict[str, Any] = {"for": purpose} if purpose else {}
-    is_sure = bool(purpose) and check.votes[purpose or ""] >= _SURE_VOTES
+    is_sure = purpose is not None and check.votes[purpose] >= _SURE_VOTES
+    # What only rewrites or takes apart a URL has promised to refuse none.
+    refuses = "boolean" in check.function.results or has_word("verb", check.name) or check.guards
+    is_sure &= bool(refuses or "addresses" in check.signs or "script" in check.signs)
+    is_sure &= purpose != "origin" or "origin_parameter" in signs
     is_enforced = is_sure and not signs.isdisjoint(evidence()["enforced_by"][purpose])
+    keys, allow, lack = _by_purpose(purpose, allowed_by(check), is_enforced)
     sources = (one for one in _unknown_lists(check) if not has_word("denying", one))
     # A check that refuses internal hosts needs no list, so only one of hosts can matter to it.
     source = next(filter(_OF_HOSTS.search, sources) if purpose == "ssrf" else sources, None)
-    if purpose == "redirect" and not hosts:
+    if purpose == "redirect" and not allow:
         source = source or _unspelled_host(check)
-    lack = source and f"a host: it consults {source}, so list in `allow` what it should accept"
-    if purpose == "link":
-        hosts, lack = [], None
-    elif purpose == "ssrf":
-        hosts = [
-            one for one in hosts if not re.search(r"localhost$|^127\.|\.(internal|local)$", one)
-        ]
-        if is_enforced and hosts:
-            lack = f"a host: set `allow` if only {listed(hosts)} may be fetched"
-            hosts = []
-    elif purpose == "redirect":
-        keys["base"] = f"https://{hosts[0].removeprefix('*.')}/" if hosts else ANY_PAGE
-    elif purpose == "origin":
-        hosts = list(dict.fromkeys(one.url.rstrip("/") or one.host for one in allowed))
-        lack = lack or "a host: list in `allow` the origins that it should accept" * (not hosts)
-    elif purpose == "oauth":
-        hosts = [one.url for one in allowed if one.url]
-        lack = lack or "a host: list in `allow` the registered redirect URLs" * (not hosts)
-    if not (hosts or is_enforced or lack):
+    if source and purpose != "link":
+        lack = lack or f"a host: it consults {source}, so list in `allow` what it should accept"
+    elif purpose and not (is_enforced or (is_sure and allow)):
+        lack = lack or f"a purpose: confirm that it is for {purpose}"
+    elif not (purpose or (allow and refuses)):
         lack = "a purpose: set `for` or `allow` to what it should enforce"
-        lack = f"a purpose: confirm that it is for {purpose}" if purpose else lack
-    return keys | ({"allow": hosts} if hosts else {}), lack or None
+    return _Policy(keys, list(dict.fromkeys(allow)), lack)
 
 
 def entry_for(check: Candidate, clients: Sequence[str]) -> dict[str, Any]:
     """`clients` are the project's own, in the check's language."""
-    policy, lack = _policy(check, allowed_by(check))
+    keys, allow, lack = _policy(check)
+    policy = keys | ({"allow": allow} if allow else {})
     fetches = "ssrf" in sinks_of(check.function) and check.purpose in ("ssrf", None)
     is_fetcher = fetches and check.language == "python"
     entry: dict[str, Any] = {"fetcher" if is_fetcher else "validator": _spec(check)} | policy
@@ -155,4 +176,4 @@ def entry_for(check: Candidate, clients: Sequence[str]) -> dict[str, Any]:
         entry["consumer"] = list(dict.fromkeys(clients))
     obstacles = list(_obstacles(check, is_fetcher))
     needs = [f"a wrapper: {', and '.join(obstacles)}"] * bool(obstacles) + [lack] * bool(lack)
-    return entry | ({"needs": ". It also needs ".join(map(str, needs)) + "."} if needs else {})
+    return entry | ({"needs": ". It also needs ".join(needs) + "."} if needs else {})

@@ -81,8 +81,14 @@ class Candidate:
         return {key for key in signs if evidence()["signs"][key]["in"] in _BODY}
 
     @property
+    def is_inline(self) -> bool:
+        """Whether it is a view that checks a URL itself, and then redirects."""
+        checks = "slashes" in self.signs or {"parses", "host"} <= self.signs
+        return checks and "redirect" in sinks_of(self.function)
+
+    @property
     def votes(self) -> Counter[str]:
-        votes = Counter(dict.fromkeys(sorted(self.guards), 3))
+        votes = Counter(dict.fromkeys([*sorted(self.guards), *["redirect"] * self.is_inline], 3))
         for key in sorted(self.signs | self.borrowed):
             votes.update(evidence()["signs"][key].get("votes", {}))
         return votes
@@ -193,7 +199,7 @@ def _form(one: Candidate) -> float:
     is_about_urls = has_word("noun", one.name)
     takes_url = has_word("url_parameter", one.parameter)
     points = 3.0 if is_named and is_about_urls else 1.0 * is_named + 0.5 * is_about_urls
-    points += 1.0 * takes_url - 1.0 * (not one.parameter)
+    points += 1.0 * takes_url - 1.0 * (not one.parameter) + one.is_inline
     if "boolean" in results:
         return points + 2 + one.is_tested
     if "raises" in results or "record" in results:
@@ -206,13 +212,13 @@ def _score(one: Candidate) -> float:
     is_named = has_word("verb", one.name)
     # Whoever calls a check is no check for that, unless its name says so too.
     counted = one.signs | (borrowed if is_named and one.parameter else set())
-    if not any(signs[key].get("examines") for key in counted):
+    if not (examining := {key for key in counted if signs[key].get("examines")}):
         return 0
     score: float = sum(signs[key].get("weight", 0) for key in one.signs) + _form(one)
     score += _HANDED_ON * sum(signs[key].get("weight", 0) for key in counted - one.signs)
     is_a_guard = is_named or _gives_verdict(one.function) or "redirect_name" in one.signs
     score += 2 * bool(one.guards and is_a_guard)
-    score += 2 * bool("redirect" in sinks_of(one.function) and "redirect" in one.votes)
+    score += 5 * one.is_inline - 2 * (examining == {"parses"})
     length = len("".join(one.function.code.split()))
     score -= min(6, max(0, length / _USUAL_LENGTH - 1) * (1 if is_named else 2))
     return score - 4 * is_aside(one.function.file)

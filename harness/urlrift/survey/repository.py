@@ -15,7 +15,8 @@ from urlrift.survey.sources import outlines
 from urlrift.survey.stack import Stack, libraries, stack_of
 
 MOST_CHECKS = 20
-_FEW_CHECKS = 5  # with fewer likely ones than this, less likely ones are listed too
+_FEW_CHECKS = 10
+_PROTECTS = {"protective_name", "list", "security", "refusal", "library_check"}
 
 
 class Check(NamedTuple):
@@ -73,6 +74,8 @@ def _left_out(check: Candidate, entries: Mapping[Candidate, dict[str, Any]]) -> 
     callers = (one for one in entries if check in one.family and "needs" not in entries[one])
     if caller := next(callers, None):
         return f"it is audited through {caller.function.heading.name}"
+    if not (check.purpose or "allow" in entries[check] or check.signs & _PROTECTS):
+        return "nothing shows that it protects anything"
     return "it is less likely to be a check" if check.score < LIKELY else ""
 
 
@@ -103,11 +106,13 @@ def survey(root: Path) -> Survey:
     for one in sources:
         used[one.language] |= set() if is_aside(one.file) else one.used
     stack, found = stack_of(used, known, environments.python_version(listing)), ranked(sources)
-    found = found[: max(_FEW_CHECKS, sum(one.score >= LIKELY for one in found))]
+    checks = list(_checks(found[:MOST_CHECKS], stack, listing))
+    # A doubtful check is listed among few, or if it can be audited as it is.
+    shown = max(_FEW_CHECKS, sum(one.score >= LIKELY for one in found))
     return Survey(
         stack,
-        list(_checks(found[:MOST_CHECKS], stack, listing)),
-        len(found[MOST_CHECKS:]),
+        checks[:shown] + [one for one in checks[shown:] if "needs" not in one.entry],
+        max(0, shown - MOST_CHECKS),
         proxies(listing),
         _interpreter(listing),
         len(sources),
