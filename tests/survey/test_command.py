@@ -1,6 +1,7 @@
 """`urlrift init` as a user runs it, also on a repository that means harm."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -115,3 +116,15 @@ def test_a_folder_of_too_many_files_is_refused(repository, monkeypatch):
     monkeypatch.setattr(files, "MOST_FILES", 2)
     with pytest.raises(UsageError, match="holds over 2 files"):
         survey(repository(dict.fromkeys("abc", "")))
+
+
+def test_a_file_that_takes_too_long_is_named(repository, monkeypatch):
+    monkeypatch.setattr(files, "_SECONDS_PER_FILE", 0.05)
+    monkeypatch.setattr(files, "_CHARACTERS_PER_SECOND", math.inf)
+    found = survey(repository({"a.js": "function f() {\n" * 5000 + "}\n" * 5000}))
+    assert "nested too deeply" in found.unread["a.js"]
+
+
+def test_a_run_folder_is_not_taken_for_the_projects_code(repository):
+    run = {"first/run.json": "", "first/findings.jsonl": "", "first/repro/a.py": CHECK}
+    assert not survey(repository(run)).checks

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import signal
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -34,10 +36,12 @@ _TESTS = re.compile(
 _TEST_FILE = re.compile(
     r"(test_.*|tests?|conftest|.*[_.-](tests?|spec|stories)|.*Test)\.\w+|.*\.d\.[cm]?ts"
 )
-_BUILT = re.compile(r"(\w*_)?(dist|build)|out|target|compiled|staticfiles")
+_BUILT = re.compile(r"(\w*_)?(dist|build)|built|out|target|compiled|staticfiles")
 _BUNDLE = re.compile(r".*[.-](min|bundle|chunk|umd)\.[cm]?js")
 _ASIDE = re.compile(r"examples?|samples?|demos?|docs?|benchmarks?|scripts|migrations|playground")
 _SERVED = ("static", "assets", "public")
+_SECONDS_PER_FILE, _CHARACTERS_PER_SECOND = 2, 200_000  # of processor time
+_LONGEST_SERVED = 100_000
 _LONG_LINE = 300  # on average, in a file that a minifier wrote
 
 
@@ -59,20 +63,42 @@ def read_text(path: Path, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+@contextmanager
+def in_good_time(text: str) -> Iterator[None]:
+    """A step in a syntax tree costs as much as the tree is deep, and a file may nest at will."""
+
+    def give_up(*_: object) -> None:
+        raise Unreadable("it is nested too deeply to be read in good time")
+
+    before = signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, _SECONDS_PER_FILE + len(text) / _CHARACTERS_PER_SECOND)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
+
+
 def language_of(file: str) -> str | None:
     return LANGUAGES.get(os.path.splitext(file)[1])
 
 
-def is_minified(text: str) -> bool:
+def _is_served(file: str) -> bool:
+    return file.endswith("js") and any(one in _SERVED for one in PurePosixPath(file).parts)
+
+
+def is_a_bundle(file: str, text: str) -> bool:
+    """Whether a tool wrote this JavaScript."""
+    if _is_served(file) and len(text) > _LONGEST_SERVED:
+        return True
     return len(text) > 3 * _LONG_LINE and len(text) > _LONG_LINE * text.count("\n")
 
 
 def is_aside(file: str) -> bool:
     """Whether it is no part of what runs on the server: an example, a tool or a page's script."""
     folders = PurePosixPath(file).parts[:-1]
-    is_served = file.endswith("js") and any(one in _SERVED for one in folders)
     # Deeper down, such a word is as likely the name of a feature or of a Java package.
-    return is_served or any(map(_ASIDE.fullmatch, folders[:2]))
+    return _is_served(file) or any(map(_ASIDE.fullmatch, folders[:2]))
 
 
 @dataclass

@@ -15,6 +15,7 @@ _PREDICATE = re.compile(
     r"(?i)(?:^|\.)(?:(?:starts|ends)with|includes|has|test|(?:full|fn)?match|search|some|every|any"
     r"|all|bool|boolean)$|(?:^|\.)_?(?-i:is[_A-Z])"
 )
+_REFUSALS = ("Promise.reject", "reject", "abort", "flask.abort")
 _DOTTED = re.compile(r"[\w$#@/.-]+")
 
 
@@ -34,6 +35,14 @@ class Grammar(NamedTuple):
 def all_of(root: SgNode, *kinds: str) -> list[SgNode]:
     """In the order of the source, the outer before the inner."""
     return root.find_all(any=[{"kind": kind} for kind in kinds])
+
+
+def above(node: SgNode, most: int = 100) -> list[SgNode]:
+    """Its nearest ancestors. All of them would cost the square of its depth."""
+    found: list[SgNode] = []
+    while len(found) < most and (parent := node.parent()):
+        found.append(node := parent)
+    return found
 
 
 def text_at(node: SgNode | None, *fields: str) -> str:
@@ -139,6 +148,7 @@ class _Pass:
             self._outline.used.add(callee := written_out(_callee(node), self._aliases))
             if self._open:
                 self._open[-1].function.calls.append(callee)
+                self._open[-1].function.results.update(["raises"] * (callee in _REFUSALS))
                 if start in self._open[-1].condition:
                     self._open[-1].function.tested.add(callee)
                 if _PREDICATE.search(callee):

@@ -6,7 +6,7 @@ from functools import partial
 
 from ast_grep_py import SgNode
 
-from urlrift.survey.grammar import Grammar, all_of, text_at
+from urlrift.survey.grammar import Grammar, above, all_of, text_at
 from urlrift.survey.outline import Heading, Parameter
 
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
@@ -73,7 +73,7 @@ def _exports(root: SgNode) -> dict[str, str]:
             found.setdefault(value.text(), outside)
     # As esbuild writes them, in a call at the top of the file.
     for node in root.find_all(kind="pair", regex=r"^[\w$]+: \(\) => [\w$]+$"):
-        if any(text_at(one, "function") == "__export" for one in node.ancestors()[:3]):
+        if any(text_at(one, "function") == "__export" for one in above(node, 3)):
             found[node.text().rpartition(" ")[2]] = text_at(node, "key")
     found.pop("", None)
     return found
@@ -89,7 +89,7 @@ def _parameters(node: SgNode) -> Iterator[Parameter]:
 
 
 def _holder(node: SgNode) -> SgNode | None:
-    return next((one for one in node.ancestors() if one.kind() not in _TRANSPARENT), None)
+    return next((one for one in above(node, 4) if one.kind() not in _TRANSPARENT), None)
 
 
 def _bound(node: SgNode, exports: dict[str, str]) -> tuple[str, str, str]:
@@ -122,7 +122,7 @@ def _bound(node: SgNode, exports: dict[str, str]) -> tuple[str, str, str]:
 
 
 def _comment_above(node: SgNode) -> str:
-    for one in (node, *node.ancestors()[:3]):
+    for one in (node, *above(node, 3)):
         if (before := one.prev()) and before.kind() == "comment":
             return before.text()
         if one.kind().endswith(("statement", "definition")):
@@ -132,7 +132,7 @@ def _comment_above(node: SgNode) -> str:
 
 def _heading(exports: dict[str, str], node: SgNode) -> Heading:
     name, owner, attribute = _bound(node, exports)
-    is_nested = any(one.kind() in _FUNCTIONS for one in node.ancestors())
+    is_nested = any(one.kind() in _FUNCTIONS for one in above(node))
     obstacle = ""
     if is_nested or not name:
         obstacle = "it is defined inside other code"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from urlrift.survey.grammar import Grammar, all_of, text_at
+from urlrift.survey.grammar import Grammar, above, all_of, text_at
 from urlrift.survey.outline import Heading, Parameter
 
 # Any other decorator may change what the function takes, or need an application around it.
@@ -41,9 +41,9 @@ def _heading(node: SgNode) -> Heading:
         name = text_at(parent, "left") if parent and parent.kind() == "assignment" else ""
     else:
         name = text_at(node, "name")
-    above = parent.children() if parent and parent.kind() == "decorated_definition" else []
-    decorators = [one.text() for one in above if one.kind() == "decorator"]
-    scopes = [one for one in node.ancestors() if one.kind() in _SCOPES]
+    beside = parent.children() if parent and parent.kind() == "decorated_definition" else []
+    decorators = [one.text() for one in beside if one.kind() == "decorator"]
+    scopes = [one for one in above(node) if one.kind() in _SCOPES]
     classes = [text_at(one, "name") for one in scopes if one.kind() == "class_definition"]
     owner = classes[0] if scopes and scopes[0].kind() == "class_definition" else ""
     if owner and "@staticmethod" not in decorators:

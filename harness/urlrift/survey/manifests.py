@@ -10,10 +10,12 @@ from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from ast_grep_py import SgRoot
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from urlrift.survey.files import Listing, is_aside
+from urlrift.survey.files import Listing, Unreadable, in_good_time, is_aside
+from urlrift.survey.grammar import above
 
 
 class Certainty(IntEnum):
@@ -93,10 +95,8 @@ def _setup_cfg(text: str) -> Iterator[Dependency]:
 
 
 def _setup_py(text: str) -> Iterator[Dependency]:
-    from ast_grep_py import SgRoot
-
     for node in SgRoot(text, "python").root().find_all(kind="string_content"):
-        holders = (one.text() for one in node.ancestors()[2:3])
+        holders = (one.text() for one in above(node, 3)[2:])
         is_direct = any(re.match(r"(?i)(install_)?require(s|ments)\b", one) for one in holders)
         yield from _requirements([node.text()], is_direct)
 
@@ -219,7 +219,10 @@ def dependencies(listing: Listing) -> list[Dependency]:
         read = next(_READERS[one] for one in _READERS if re.search(f"(?:^|/)(?:{one})$", file))
         listed: list[Dependency] = []
         try:
-            listed.extend(read(text))  # what comes before a fault is kept
+            with in_good_time(text):
+                listed.extend(read(text))  # what comes before a fault is kept
+        except Unreadable as error:
+            listing.unread[file] = str(error)
         except (ValueError, configparser.Error, RecursionError) as error:
             listing.unread[file] = f"it does not parse: {str(error).splitlines()[0]}"
         except (AttributeError, LookupError, TypeError):

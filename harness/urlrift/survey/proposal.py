@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from urlrift.survey.hosts import Allowed, allowed_by
-from urlrift.survey.ranking import Candidate, evidence, has_word, sinks_of
+from urlrift.survey.ranking import LIKELY, Candidate, evidence, has_word, sinks_of
 from urlrift.text import listed, visible
 
 ANY_PAGE = "https://app.example/"  # for a check of redirects that names no host
@@ -57,6 +57,8 @@ def _obstacles(check: Candidate, is_fetcher: bool) -> Iterator[str]:
         yield "it takes no URL"
     elif not has_word("url_parameter", names[0]):
         is_a_part = has_word("host_parameter", names[0]) and "parses" not in check.signs
+        is_parsed = any("parses" in one.signs for one in check.family)
+        is_a_part |= not (is_parsed or has_word("any_parameter", names[0]))
         if is_a_part or has_word("other_parameter", names[0]) or names[0].startswith("{"):
             yield f"it takes {names[0]}, not a URL"
     elif has_word("other_parameter", names[0]) or re.search(
@@ -144,9 +146,11 @@ def _by_purpose(purpose: str | None, allowed: Sequence[Allowed], is_enforced: bo
 
 def _policy(check: Candidate) -> _Policy:
     purpose, signs = check.purpose, check.signs | check.borrowed
-    is_sure = purpose is not None and check.votes[purpose] >= _SURE_VOTES
+    most, next_most, *_ = *sorted(check.votes.values(), reverse=True), 0, 0
+    is_sure = most >= _SURE_VOTES and most - next_most >= 1
     # What only rewrites or takes apart a URL has promised to refuse none.
-    refuses = "boolean" in check.function.results or has_word("verb", check.name) or check.guards
+    is_a_predicate = "boolean" in check.function.results and check.score >= LIKELY
+    refuses = is_a_predicate or has_word("verb", check.name)
     is_sure &= bool(refuses or "addresses" in check.signs or "script" in check.signs)
     is_sure &= purpose != "origin" or "origin_parameter" in signs
     is_enforced = is_sure and not signs.isdisjoint(evidence()["enforced_by"][purpose])

@@ -24,10 +24,13 @@ _HANDED_ON = 0.7  # the share of a helper's signs that counts for its caller
 _USUAL_LENGTH = 1100  # characters of code, less spaces; a longer function does much else
 _LONGEST_CODE = 20_000
 _MOST_NAMESAKES = 3
+_COMMON_NAME = 30  # functions that have it
 _COMPILED = {"dist", "build", "lib", "esm", "cjs"}
 _BODY = ("calls", "tests", "code")
 _NAMED_BY_ITS_OWNER = re.compile(r"_*(call|validate|check|clean|test|run|is_?valid)_*", re.I)
-_WORTH_A_LOOK = re.compile(r"url|uri|host|origin|redirect|href|link|next|netloc|scheme|proto|addr")
+_WORTH_A_LOOK = re.compile(
+    r"""url|uri|host|origin|redirect|href|link|next|netloc|scheme|proto|addr|ip\b|with\(["']/|javas"""
+)
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*")
 
 
@@ -36,6 +39,7 @@ def evidence() -> dict[str, Any]:
     return tomllib.loads((resources.files(__package__) / "evidence.toml").read_text("utf-8"))
 
 
+@cache
 def has_word(kind: str, name: str) -> bool:
     return bool(re.search(rf"\b(?:{evidence()['words'][kind]})\b", words_in(name)))
 
@@ -43,7 +47,11 @@ def has_word(kind: str, name: str) -> bool:
 @cache
 def _patterns() -> list[tuple[str, str, re.Pattern[str]]]:
     signs = evidence()["signs"].items()
-    return [(key, one["in"], re.compile(one["pattern"], re.I | re.M)) for key, one in signs]
+    # Code is the longest text, and is searched much faster once it is in lower case.
+    return [
+        (key, one["in"], re.compile(one["pattern"], re.M if one["in"] == "code" else re.M | re.I))
+        for key, one in signs
+    ]
 
 
 @dataclass(eq=False)
@@ -126,7 +134,7 @@ def _signs(one: Candidate) -> set[str]:
         "calls": "\n".join(function.calls),
         "strings": "\n".join(function.strings),
         "tests": "\n".join(function.tests),
-        "code": "\n".join([function.code, *one.constants.values()]),
+        "code": "\n".join([function.code, *one.constants.values()]).lower(),
     }
     return {key for key, where, found in _patterns() if found.search(texts[where][:_LONGEST_CODE])}
 
@@ -142,7 +150,7 @@ def _candidates(outlines: Sequence[Outline]) -> Iterator[Candidate]:
     for outline in outlines:
         for function in outline.functions:
             named = f"{function.heading.owner} {function.heading.name} {function.code}"
-            if _WORTH_A_LOOK.search(named.lower()) or 'with("/' in named.lower().replace("'", '"'):
+            if _WORTH_A_LOOK.search(named.lower()):
                 constants = _constants(function.code, outline, shared)
                 found = Candidate(function, outline.language, constants)
                 found.signs = _signs(found)
@@ -154,12 +162,18 @@ def sinks_of(function: Function) -> set[str]:
     return {key for key, one in evidence()["sinks"].items() if re.search(one, calls, re.I | re.M)}
 
 
-def _meant_by(call: str, caller: Function, namesakes: Sequence[Candidate]) -> list[Candidate]:
+def _last_name(call: str) -> str:
+    return call.rpartition(".")[2].rpartition("/")[2]
+
+
+def _meant_by(call: str, near: list[Candidate], namesakes: Sequence[Candidate]) -> list[Candidate]:
     """The one in the caller's file, or in the module that is named, or else the few there are."""
     *modules, name = re.split("[./]", call)
     is_own = not modules or modules[0] in ("self", "this", "cls", "exports")
-    if is_own and (near := [one for one in namesakes if one.function.file == caller.file]):
+    if is_own and near:
         return near
+    if len(namesakes) > _COMMON_NAME:
+        return []
     if imported := [one for one in namesakes if PurePosixPath(one.function.file).stem in modules]:
         return imported
     return list(namesakes) if len(namesakes) <= _MOST_NAMESAKES and " " in words_in(name) else []
@@ -173,12 +187,13 @@ def _link(candidates: Sequence[Candidate], outlines: Sequence[Outline]) -> None:
         stem = PurePosixPath(one.function.file).stem * (heading.attribute == "default")
         for name in filter(None, {heading.name, stem}):
             by_name[one.language, name].append(one)
+            by_name[one.function.file, name] = [one]
     for outline in outlines:
         for function in outline.functions:
             callees = []
             for call in dict.fromkeys(function.calls):
-                if namesakes := by_name.get((outline.language, re.split("[./]", call)[-1])):
-                    meant = _meant_by(call, function, namesakes)
+                if namesakes := by_name.get((outline.language, name := _last_name(call))):
+                    meant = _meant_by(call, by_name.get((function.file, name), []), namesakes)
                     for callee in (one for one in meant if one.function is not function):
                         callee.is_tested |= call in function.tested
                         callees.append(callee)
@@ -211,7 +226,8 @@ def _score(one: Candidate) -> float:
     signs, borrowed = evidence()["signs"], one.borrowed
     is_named = has_word("verb", one.name)
     # Whoever calls a check is no check for that, unless its name says so too.
-    counted = one.signs | (borrowed if is_named and one.parameter else set())
+    is_about_urls = has_word("noun", one.name) or has_word("url_parameter", one.parameter)
+    counted = one.signs | (borrowed if is_named and is_about_urls and one.parameter else set())
     if not (examining := {key for key in counted if signs[key].get("examines")}):
         return 0
     score: float = sum(signs[key].get("weight", 0) for key in one.signs) + _form(one)

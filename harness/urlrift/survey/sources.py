@@ -13,7 +13,8 @@ from urlrift.survey.files import (
     LONGEST_SOURCE,
     Listing,
     Unreadable,
-    is_minified,
+    in_good_time,
+    is_a_bundle,
     language_of,
     read_text,
 )
@@ -25,7 +26,8 @@ from urlrift.survey.outline import Outline
 
 MANY_FILES = 200  # from here on, only files with one of these words are parsed
 _ABOUT_URLS = re.compile(
-    r"url|uri(?!ty|ng)|http|host|origin(?!al)|redirect|href|requests|axios|fetch|javascript:|ipaddr"
+    r"url|uri(?!ty|ng)|http(?!s?://[\w.-]+/\w)|host|origin(?!al)|redirect|href|requests|axios|fetch"
+    r"|javascript:|ipaddr|loopback|192\\?\.168|yarl|hyperlink|rfc3986|faraday|undici"
 )
 
 
@@ -37,7 +39,7 @@ def _outline(root: Path, is_choosy: bool, file: str) -> Outline:
     except Unreadable as error:
         outline.problem = str(error)
         return outline
-    if outline.language == "javascript" and is_minified(text):
+    if outline.language == "javascript" and is_a_bundle(file, text):
         return outline
     if is_choosy and not _ABOUT_URLS.search(text.lower()):
         return outline
@@ -46,10 +48,13 @@ def _outline(root: Path, is_choosy: bool, file: str) -> Outline:
         line = fault.range().start.line + 1
         outline.problem = f"line {line} does not parse, so a check there may be missed"
     try:
-        if dialect in USED:
-            outline.used = set(USED[dialect](tree))
-        else:
-            fill(outline, text, tree, PYTHON if dialect == "python" else JAVASCRIPT)
+        with in_good_time(text):
+            if dialect in USED:
+                outline.used = set(USED[dialect](tree))
+            else:
+                fill(outline, text, tree, PYTHON if dialect == "python" else JAVASCRIPT)
+    except Unreadable as error:
+        return Outline(file, outline.language, problem=str(error))
     except (RecursionError, IndexError):
         outline.problem = outline.problem or "its syntax tree could not be followed to the end"
     return outline
