@@ -150,7 +150,7 @@ def _policy(check: Candidate) -> _Policy:
     is_sure = most >= _SURE_VOTES and most - next_most >= 1
     # What only rewrites or takes apart a URL has promised to refuse none.
     is_a_predicate = "boolean" in check.function.results and check.score >= LIKELY
-    refuses = is_a_predicate or has_word("verb", check.name)
+    refuses = is_a_predicate or has_word("verb", check.name) or "refusal" in check.signs
     is_sure &= bool(refuses or "addresses" in check.signs or "script" in check.signs)
     is_sure &= purpose != "origin" or "origin_parameter" in signs
     is_enforced = is_sure and not signs.isdisjoint(evidence()["enforced_by"][purpose])
