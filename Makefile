@@ -74,3 +74,7 @@ bench-guard: $(VENV)/.tests
 .PHONY: bench-bugs
 bench-bugs: $(VENV)/.tests
 	$(BIN)/python benchmarks/bugs.py $(or $(BUGS),../shared/cases/real-bugs) $(ARGS)
+
+.PHONY: bench-chain
+bench-chain: $(VENV)/.tests
+	$(BIN)/python benchmarks/chain.py $(ARGS)

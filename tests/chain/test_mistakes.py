@@ -188,9 +188,20 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         "root /srv/www; location /img { alias /srv/www/img/; }",
         "location /img { alias /srv/img; }" + DENY + APP,
         DENY + "location /admin/login { allow all; proxy_pass http://shop/admin/login; }" + APP,
+        "location /up/ { root /srv; location ~ \\.php$ { deny all; } }" + APP,
+        DENY + "location /v/ { if ($uri ~ ';') { return 403; } proxy_pass http://shop/v/; }" + APP,
+        DENY + APP + "proxy_set_header Connection $connection_upgrade; proxy_busy_buffers_size 8k;",
         "location /grafana/ { deny all; proxy_pass http://192.0.2.1:3000/; }" + APP,
     ],
-    ids=["public parent", "no slash in either", "opening", "whole upstream"],
+    ids=[
+        "public parent",
+        "no slash in either",
+        "opening",
+        "nested rule",
+        "condition",
+        "set in nginx.conf",
+        "whole upstream",
+    ],
 )
 def test_what_only_looks_like_a_mistake(running, tmp_path, directives):
     (tmp_path / "conf").write_text(SITE % directives)
@@ -216,6 +227,12 @@ def test_another_upstream_is_another_app_unless_named(running, tmp_path):
         (DENY + APP + "location /x { content_by_lua_block { ngx.say('}') } }", "runs code"),
         (DENY + APP + "location /x { proxy_pass http://$picked_by_lua; }", "cannot be known"),
         (DENY + APP + "modsecurity_rules_file /etc/absent;", "does not run modsecurity"),
+        (DENY + APP + "if ($blocked) { return 403; }", "nothing here sets $blocked"),
+        (
+            DENY + "location /s { alias /srv/s/; } location ~ ^/s { proxy_pass http://shop/$1; }",
+            "/srv/s/",
+        ),
+        ("location /api/ { proxy_pass http://shop/api/; }", "neither a rule nor a route"),
         (DENY + APP + "include snippets/rules/*.conf;", "is absent"),
         (DENY + "location ^~ / { proxy_pass http://shop/; } location ~ /\\. { deny all; }", "/\\."),
         (DENY + APP + "if ($http_x_forwarded_proto != https) { return 301 /; }", "--header"),

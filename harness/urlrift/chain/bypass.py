@@ -159,7 +159,7 @@ def _account(pair: Pair, guard: Guard, target: str, seen: Observation) -> str:
 
 def explain(rig: Rig, pair: Pair, guard: Guard, target: str) -> Finding:
     target, words = _plainest(rig, pair, guard, target), _words()
-    seen = rig.observe(pair, target, guard.site) or Observation()
+    seen = rig.observe(pair, target, guard) or Observation()
     found = causes(target, guard, rig.chains[pair].survey)
     rule, kind = naming.together(found[:2]), words["kinds"][guard.kind]
     title = kind["title"].format(what=rule.what)

@@ -85,7 +85,7 @@ class Hop:
 
     def _guard(self, pair: Pair, target: str) -> Reading:
         for guard in self._rig.broken(pair, target):
-            seen = self._rig.observe(pair, target, guard.site) or Observation()
+            seen = self._rig.observe(pair, target, guard) or Observation()
             return Reading("ok", path=seen.file or seen.app_path)
         return Reading("abstain", error="the handler did not run")
 

@@ -24,16 +24,20 @@ class Rig:
             self.close = started.pop_all().close
         self._remembered = lru_cache(_REMEMBERED * len(self.chains))(self._send)
 
-    def _send(self, pair: Pair, target: str, site: Site) -> Observation | None:
+    def _send(self, pair: Pair, target: str, site: Site, method: str) -> Observation | None:
         wire = on_the_wire(target)
-        return None if wire is None else self.chains[pair].send(wire, site)
+        return None if wire is None else self.chains[pair].send(wire, site, method)
 
-    def observe(self, pair: Pair, target: str, site: Site | None = None) -> Observation | None:
-        """None for a target that no request line can carry."""
-        return self._remembered(pair, target, site or self.chains[pair].survey.site)
+    def observe(
+        self, pair: Pair, target: str, guard: Guard | None = None, afresh: bool = False
+    ) -> Observation | None:
+        """As the guard needs it, if one is given. None if no request line can carry the target."""
+        site = guard.site if guard else self.chains[pair].survey.site
+        method = (guard and guard.method) or pair.method
+        return (self._send if afresh else self._remembered)(pair, target, site, method)
 
     def breaks(self, pair: Pair, guard: Guard, target: str, afresh: bool = False) -> bool:
-        seen = (self._send if afresh else self._remembered)(pair, target, guard.site)
+        seen = self.observe(pair, target, guard, afresh)
         return seen is not None and self.chains[pair].breaks(guard, target, seen)
 
     def broken(self, pair: Pair, target: str) -> list[Guard]:

@@ -101,9 +101,10 @@ class ChainWording(Wording):
 
     def _commands(self, behaviour: Behaviour) -> str:
         """For a cache there are two: the second gets the answer to the first."""
-        pair, target, method = self.pairs[behaviour.parser], behaviour.case.input, self.chain.method
+        pair, target = self.pairs[behaviour.parser], behaviour.case.input
         guards = (one for one in pair.survey.guards if effect_of(one) == behaviour.effect)
         guard = next(guards, Guard("handler", ""))
+        method = guard.method or self.chain.method
         plain = [one for one in headers.plain(self.chain.headers) if one[0].lower() != "host"]
         plain += [("Host", guard.site.host)] * (guard.site.host != Site().host or target[0] != "/")
         anyones = [] if method == "GET" else ["-I"] if method == "HEAD" else [f"-X {_word(method)}"]

@@ -59,7 +59,7 @@ def _lines(file: Path, main: Path, depth: int = 0) -> Iterator[_Line]:
         if skipped or _SKIPPED_BLOCKS.match(line):
             skipped += -1 if line.startswith("</") else line.startswith("<")
         elif re.match(r"(?i)Include(Optional)?\s", line):
-            if not re.search(r"options-ssl|mods-enabled|modules\.d", line):
+            if not re.search(r"options-ssl|mods-enabled|modules\.d|proxy-html", line):
                 for one in included(words[1].strip('"'), main, where):
                     yield from _lines(one, main, depth + 1)
         elif line and not re.match(r"(?i)#|</?If(Module|Define|Version)", line):

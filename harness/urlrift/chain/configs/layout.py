@@ -39,7 +39,7 @@ class Site:
     forwards: bool = True
 
 
-class AccessRule(NamedTuple):
+class DenyRule(NamedTuple):
     """A place where the configuration refuses a stranger."""
 
     where: str
@@ -48,6 +48,16 @@ class AccessRule(NamedTuple):
     samples: tuple[str, ...]
     is_exact: bool = False
     shields_handlers: bool = True  # and not only files, as a rule for every `.ht*` does
+    is_location: bool = True  # a condition may be there for odd paths alone
+
+    @property
+    def paths(self) -> list[str]:
+        """Those of its samples that lie under no other."""
+        return [
+            one
+            for one in self.samples
+            if not any(one != other and one.startswith(other) for other in self.samples)
+        ]
 
 
 class Folder(NamedTuple):
@@ -66,7 +76,7 @@ class Layout:
     upstreams: list[str] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     entrances: list[Entrance] = field(default_factory=list)
-    rules: list[AccessRule] = field(default_factory=list)
+    rules: list[DenyRule] = field(default_factory=list)
     openings: list[str] = field(default_factory=list)  # patterns of paths let in on purpose
     folders: list[Folder] = field(default_factory=list)
     caches: bool = False

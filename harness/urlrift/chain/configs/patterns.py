@@ -93,7 +93,11 @@ def _rooted(text: str) -> str:
 def samples(pattern: re.Pattern[str]) -> list[str]:
     """Paths that match, the plainest first."""
     texts = (_rooted(_plain(text, free)) for free in ("", "x") for text in _marked(pattern))
-    return [text for text in dict.fromkeys(texts) if pattern.search(text)]
+    return [
+        text
+        for text in dict.fromkeys(texts)
+        if pattern.search(text) and not re.search(r"[\0- ]", text)
+    ]
 
 
 def entrances(pattern: re.Pattern[str]) -> list[Entrance]:

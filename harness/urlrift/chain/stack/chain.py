@@ -75,11 +75,11 @@ class Chain:
             return base64.b64decode(reply.echo).decode("utf-8", "surrogateescape")
         return reply.body.decode("utf-8", "surrogateescape") if reply.status == 200 else None
 
-    def send(self, wire: bytes, site: Site | None = None) -> Observation:
+    def send(self, wire: bytes, site: Site | None = None, method: str | None = None) -> Observation:
         target = wire.decode("utf-8", "surrogateescape")
         if not SENDABLE.fullmatch(target):
             raise ValueError("a target starts with / and holds no CR, LF or space")
-        exchange = self.servers.ask(target, site or self.survey.site)
+        exchange = self.servers.ask(target, site or self.survey.site, method=method)
         reply, notes, forwarded, upstream = exchange
         handlers, refused_by = self._handlers.reached(exchange), None
         if forwarded is None:
@@ -149,7 +149,10 @@ class Chain:
         plain = quote(caches.normal_path(re.sub(r"^\w+://[^/]*", "", target)), errors="replace")
         plain += "".join(target.partition("?")[1:])
         # With no way up left in it, that would be the file's own address.
-        if ".." not in unquote(plain) and self.servers.ask(plain, guard.site).file == seen.file:
+        if (
+            ".." not in unquote(plain)
+            and self.servers.ask(plain, guard.site, method="GET").file == seen.file
+        ):
             return False
         return not self._is_public(seen.file, guard.site)
 
@@ -158,7 +161,11 @@ class Chain:
         tails = [file[at + 1 :] for at, character in enumerate(file) if character == "/"]
         starts = (one.before for one in (*self.survey.forwarding, *self.survey.others))
         targets = (start.rstrip("/") + "/" + tail for start in set(starts) for tail in tails)
-        return any(self.servers.ask(t, site).file == file for t in targets if SENDABLE.fullmatch(t))
+        return any(
+            self.servers.ask(t, site, method="GET").file == file
+            for t in targets
+            if SENDABLE.fullmatch(t)
+        )
 
     def configuration(self) -> str:
         """That of each proxy, with example ports and no credentials. Empty if there is no proxy."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from urlrift.chain.configs.layout import FILES, Folder, Layout, stand_in_folder
 
-NAME = "secret.txt"
+NAME, INSIDE = "secret.txt", "urlrift.txt"
 _MARK = "urlrift's decoy for "
 
 
@@ -34,7 +34,7 @@ def _paths(layout: Layout, protected: Iterable[str]) -> Iterator[str]:
     endings = {one.after for one in layout.entrances if re.fullmatch(r"\.\w+", one.after)}
     for folder in layout.folders:
         directory = _directory(folder)
-        yield f"{directory}/urlrift.txt"  # `..` leads nowhere from a folder that is absent
+        yield f"{directory}/{INSIDE}"  # `..` leads nowhere from a folder that is absent
         fixed = re.findall(r"\$\{?\w+\}?(\.\w+)$", folder.directory)
         for name in (NAME, *(f"secret{ending}" for ending in (*sorted(endings), *fixed))):
             yield posixpath.join(parent_of(folder), name)

@@ -66,6 +66,11 @@ class Guard:
     site: Site = Site()  # noqa: RUF009 - immutable
     upstreams: tuple[str, ...] = ()  # where the app is; empty for anywhere
 
+    @property
+    def method(self) -> str | None:
+        """Only GET reads a file, whatever the run sends otherwise."""
+        return "GET" if self.kind in ("file", "folder") else None
+
 
 class Observation(NamedTuple):
     """Each hop's view of one target. Undecodable bytes are surrogate escapes."""

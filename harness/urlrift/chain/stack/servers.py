@@ -102,7 +102,7 @@ class Servers:
         """One more of the proxy that was started last, or is being started, before the same tap."""
         layout, upstreams = proxy.layout, self._taps[0].ports
         protected = [one.public for one in self.pair.denied]
-        protected += [rule.samples[0] for rule in layout.rules]
+        protected += [path for rule in layout.rules for path in rule.paths]
 
         def start(ports: list[int], folder: Path) -> Start:
             files = {"conf": proxy.configuration(text, ports, upstreams), "empty/.keep": ""}
@@ -185,14 +185,19 @@ class Servers:
         return str(next(self._trials))
 
     def request(
-        self, target: str, site: Site, is_signed_in: bool = True, trial: str = ""
+        self,
+        target: str,
+        site: Site,
+        is_signed_in: bool = True,
+        trial: str = "",
+        method: str | None = None,
     ) -> Request:
         """Requests of one `trial` share the caches. Any other finds them empty."""
         given = [one for one in headers.plain(self.pair.headers) if one[0].lower() != "host"]
         given += self.credentials if is_signed_in else ()
         given += [(TRIAL_HEADER, trial or self.new_trial())] if self.caches else []
         wire = addressed(target, site.host).encode(errors="surrogateescape")
-        return Request(wire, self.pair.method, (("Host", site.host), *given))
+        return Request(wire, method or self.pair.method, (("Host", site.host), *given))
 
     def ask(self, target: str, site: Site, server: Server | None = None, **manner: Any) -> Exchange:
         """Of the first proxy, unless `server` is the app or another instance of that proxy."""

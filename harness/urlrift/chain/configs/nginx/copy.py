@@ -23,16 +23,24 @@ from urlrift.chain.configs.layout import (
 from urlrift.chain.configs.nginx import tree
 from urlrift.chain.configs.nginx.routes import PATH_VARIABLES, Routes, is_refusal
 from urlrift.chain.configs.nginx.tree import Directive, walk
-from urlrift.chain.configs.nginx.upstreams import VARIABLE, Upstreams, Variables, name_in
+from urlrift.chain.configs.nginx.upstreams import Upstreams
+from urlrift.chain.configs.nginx.variables import (
+    TABLES,
+    VARIABLE,
+    Variables,
+    constant,
+    name_in,
+    undeclared,
+)
 from urlrift.errors import UsageError
 
 _UNTESTED = Directive("return", ("501",))
 _STRANGER = "/urlrift-stranger"  # answers in place of a service that `auth_request` would ask
 _OVER_TLS = {"scheme": "https", "https": "on", "server_port": "443", "ssl_protocol": "TLSv1.3"}
 _SALT = "${http_" + TRIAL_HEADER.lower().replace("-", "_") + "}"
-_TABLES = ("map", "geo", "split_clients")
 _INSIDE_ALREADY = re.compile(r"\$\{?(document_root|realpath_root|request_filename)\b")
 _HANDLERS = ("proxy_pass", "root", "alias", "try_files", "location", "rewrite")
+_REDIRECTS = ("redirect", "permanent")
 _HASHES = {"server_names": "512", "map": "512", "variables": "256", "proxy_headers": "256"}
 
 
@@ -98,7 +106,16 @@ class _Copier:
         settings = [Directive(f"{name}_hash_bucket_size", (n,)) for name, n in _HASHES.items()]
         if self.layout.caches and not self._http.inner("proxy_cache_key"):
             settings.append(Directive("proxy_cache_key", (f"{_SALT}$proxy_host$request_uri",)))
-        return [*settings, *self._upstreams.additions.values(), *self._zones(body), *body]
+        body = [*self._upstreams.additions.values(), *self._zones(body), *body]
+        return [*settings, *self._emptied(body), *body]
+
+    def _emptied(self, body: list[Directive]) -> list[Directive]:
+        """A site's own file often sends a header such as `$connection_upgrade` from nginx.conf."""
+        uses = list(undeclared(body))
+        for name, use in uses:
+            if use.name not in ("add_header", "proxy_set_header", "expires"):
+                self.layout.leave_out(use.where, f"nothing here sets ${name}")
+        return [constant(name, "") for name in dict(uses)]
 
     def _site(self, server: Directive) -> Site:
         address = next(iter(_listens(server)))
@@ -126,7 +143,7 @@ class _Copier:
         name, args, block, where = one
         if name in ("server", "location", "if", "limit_except") and block is not None:
             return [self._nested(one, scopes)]
-        if name in _TABLES and block is not None:
+        if name in TABLES and block is not None:
             return [self._table(one)]
         if name in ("listen", "upstream", "proxy_cache_path"):  # written anew
             return []
@@ -179,6 +196,10 @@ class _Copier:
             case "try_files" | "index", args:
                 for name in args:
                     self._path(name, one, scopes)
+            case "rewrite" | "error_page", args:  # nginx does not resolve the dots of these
+                for path in args[1:]:
+                    if not path.startswith(("http", "$scheme")) and args[-1] not in _REDIRECTS:
+                        self._path(path, one, scopes)
             case "allow" | "deny", args:
                 args = tuple(map(as_stranger, args))
             case "auth_basic_user_file", _:
@@ -236,9 +257,7 @@ class _Copier:
         def pretended(variable: re.Match[str]) -> str:
             if (name := name_in(variable)) not in _OVER_TLS:
                 return variable[0]
-            default = (Directive("default", (_OVER_TLS[name],)),)
-            table = Directive("map", ("$host", f"$urlrift_{name}"), default)
-            self._upstreams.additions[f"${name}"] = table
+            self._upstreams.additions[f"${name}"] = constant(f"urlrift_{name}", _OVER_TLS[name])
             return f"$urlrift_{name}" if variable[0] == text else f"${{urlrift_{name}}}"
 
         return VARIABLE.sub(pretended, text)
@@ -256,7 +275,7 @@ class _Copier:
 def _unguarded(directives: Sequence[Directive]) -> Iterator[Directive]:
     """A location that does nothing but refuse goes too, so that another takes its requests."""
     for one in directives:
-        if one.block is None or one.name in (*_TABLES, "upstream"):
+        if one.block is None or one.name in (*TABLES, "upstream"):
             yield from [one] * (not is_refusal(one))
         elif one.name != "location" or one.inner(*_HANDLERS) or not any(map(is_refusal, one.block)):
             yield one._replace(block=tuple(_unguarded(one.block)))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from urlrift.chain.configs import patterns
-from urlrift.chain.configs.layout import AccessRule, Entrance, Folder, Layout, Site
+from urlrift.chain.configs.layout import DenyRule, Entrance, Folder, Layout, Site
 from urlrift.chain.configs.nginx.tree import Directive, walk
-from urlrift.chain.configs.nginx.upstreams import Variables
+from urlrift.chain.configs.nginx.variables import Variables
 
 PATH_VARIABLES = ("$uri", "$request_uri", "$document_uri")
 _REFUSALS = ("401", "403", "404", "410", "444")
@@ -70,7 +70,7 @@ class Routes:
         block = scopes[-1]
         place = _place_of(block) if block.name != "server" else None
         if place:
-            self._enter(block, place)
+            self._enter(block, place, around)
         if block.name == "if" and not place and "".join(block.args[:1]) in PATH_VARIABLES:
             self._layout.entrances += self._matching(block.args[-1], block.where)[0]
         self._folders(scopes, place or around)
@@ -79,10 +79,12 @@ class Routes:
         for inner in block.inner("location", "if"):
             self.read([*scopes, inner], place or around)
 
-    def _enter(self, block: Directive, place: _Place) -> None:
+    def _enter(self, block: Directive, place: _Place, around: _Place | None) -> None:
         entrances, samples = [Entrance(place.text)], [place.text]
         if place.is_regex:
             entrances, samples = self._matching(place.pattern, block.where)
+            if around:  # only a path that has got this far is matched against it
+                entrances, samples = self._within(around, place, entrances, samples)
         elif place.modifier != "=":
             samples += [place.text.rstrip("/") + "/x"]
         uses = walk(block.block or (), "location")
@@ -100,9 +102,20 @@ class Routes:
         elif block.name == "location" and (is_open or place.modifier == "="):
             self._layout.openings.append(place.pattern)
 
+    def _within(
+        self, around: _Place, place: _Place, entrances: list[Entrance], samples: list[str]
+    ) -> tuple[list[Entrance], list[str]]:
+        starts = self._matching(around.pattern, "")[1] if patterns.compiled(around.pattern) else []
+        start = "".join(starts[:1]).rstrip("/")
+        paths = (path for sample in samples for path in (sample, start + sample))
+        return (
+            [*entrances, *(one._replace(before=start + one.before) for one in entrances)],
+            [path for path in paths if self._covers(around, path) and self._covers(place, path)],
+        )
+
     def _rule(
         self, block: Directive, place: _Place, refusals: list[Directive], samples: list[str]
-    ) -> AccessRule:
+    ) -> DenyRule:
         """Some rules only tidy up, and their paths are not a handler's."""
         is_internal = all(one.name == "internal" for one in refusals)
         is_for_names = place.is_regex and not re.match(r"\^\(?/\(?(\?:)?\w", place.text)
@@ -113,7 +126,15 @@ class Routes:
             place.is_regex and not self._covers(place, samples[0].rstrip("/") + "/x")
         )
         where = f"{block.where} (`{block}`)"
-        return AccessRule(where, self._site, place.pattern, tuple(samples), is_exact, shields)
+        return DenyRule(
+            where,
+            self._site,
+            place.pattern,
+            tuple(samples),
+            is_exact,
+            shields,
+            block.name == "location",
+        )
 
     @staticmethod
     def _covers(place: _Place, path: str) -> bool:

@@ -67,15 +67,18 @@ class _Reader:
     def __init__(self, main: Path) -> None:
         folder = main.parent
         # Relative includes start at nginx.conf, which lies above a site's own file.
-        is_site = re.fullmatch(r"sites-\w+|\w+\.d|snippets|servers", folder.resolve().name)
-        self._roots = [folder, *[Path(os.path.normpath(folder / ".."))] * bool(is_site)]
+        above = [] if main.name == "nginx.conf" else ["..", "../.."]
+        self._roots = [folder, *(Path(os.path.normpath(folder / one)) for one in above)]
         self._files = 0
 
     def _matches(self, pattern: str) -> list[Path]:
         """A checkout's own files come before those at the place where it is deployed."""
         relative = _HOMES.sub("", pattern) if os.path.isabs(pattern) else pattern
         places = [os.path.join(glob.escape(str(root)), relative) for root in self._roots]
-        for place in (*places, os.path.join("/etc/nginx", pattern)):
+        places.append(os.path.join("/etc/nginx", pattern))
+        if not glob.has_magic(pattern):  # a container may mount a file of this folder anywhere
+            places.append(glob.escape(str(self._roots[0] / Path(pattern).name)))
+        for place in places:
             if found := sorted(glob.glob(place)):
                 return [self._followed(Path(one)) for one in found]
         return []
@@ -120,8 +123,8 @@ class _Reader:
 
 
 def _restored(word: str) -> str:
-    """`${NAME}` in capitals is for envsubst, as in the official image: any word will do for it."""
-    return re.sub(r"\$\{([A-Z][A-Z0-9_]*)\}", lambda one: one[1].lower(), word.translate(_SHOWN))
+    """`${NAME}` is for envsubst, as in the official image: any word will do for it."""
+    return re.sub(r"\$\{([A-Z][A-Z0-9_]\w*)\}", lambda one: one[1].lower(), word.translate(_SHOWN))
 
 
 def read(path: Path) -> list[Directive]:

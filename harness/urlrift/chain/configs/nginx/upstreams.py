@@ -6,62 +6,18 @@ Whether the address has a URI part matters, and so does whether it holds a varia
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 from urlrift.chain.configs.layout import Layout, canonical, placeholder
-from urlrift.chain.configs.nginx.tree import Directive, walk
+from urlrift.chain.configs.nginx.tree import Directive
+from urlrift.chain.configs.nginx.variables import VARIABLE, Variables, constant, name_in
 from urlrift.errors import UsageError
 
-VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\d|\w+))")
 _URL = re.compile(r"(?si)https?://(unix:[^:$]+(?::|$)|[\w.:\[\]-]+)(/.*|\$.*|\?.*|)")
 _STARTS_A_PATH = re.compile(r"\$\{?(request_uri|uri|document_uri|is_args|\d)")
 _FROM_THE_REQUEST = re.compile(r"\d|host|(document_|request_)?uri|args|(http|arg|cookie)_\w+")
 _MOST_EXPANSIONS = 200
-
-
-def name_in(variable: re.Match[str]) -> str:
-    return variable[1] or variable[2]
-
-
-class Variables:
-    """The values that `set`, `map` and their like can give."""
-
-    def __init__(self, http: Sequence[Directive]) -> None:
-        self._mapped = {
-            one.args[-1][1:]: [
-                entry.args[-1] for entry in one.block or () if entry.args and entry.name != "proxy"
-            ]
-            for one in http
-            if one.name in ("map", "geo", "split_clients") and one.args
-        }
-        self._everywhere = Directive("http", (), tuple(http))
-        patterns = " ".join(f"{one.name} {' '.join(one.args)}" for one in walk(http))
-        self.captured = set(re.findall(r"\(\?P?[<'](\w+)[>']", patterns))
-
-    def values(self, name: str, scopes: Sequence[Directive]) -> list[str]:
-        """`scopes` are the blocks around the use, the innermost last."""
-
-        def sets(directives: Iterator[Directive] | list[Directive]) -> list[str]:
-            return [d.args[-1] for d in directives if (d.name, *d.args[:1]) == ("set", f"${name}")]
-
-        found: list[str] = []
-        for scope in reversed(scopes):
-            found += sets(walk(scope.block or (), "location"))
-            if sets(scope.inner("set")):  # outside any `if`, so it hides those further out
-                return list(dict.fromkeys(found))
-        found += self._mapped.get(name, []) or sets(walk([self._everywhere]))
-        return list(dict.fromkeys(found))
-
-    def expanded(self, text: str, scopes: Sequence[Directive], depth: int = 5) -> list[str]:
-        """With each known variable replaced by each of its values."""
-        for variable in VARIABLE.finditer(text) if depth else ():
-            if values := self.values(name_in(variable), scopes)[:8]:
-                start, rest = text[: variable.start()], text[variable.end() :]
-                heads = (one for v in values for one in self.expanded(v, scopes, depth - 1))
-                tails = self.expanded(rest, scopes, depth)
-                return [start + head + tail for head in heads for tail in tails][:64]
-        return [text]
 
 
 class Upstreams:
@@ -142,6 +98,5 @@ class Upstreams:
         url = self._resolved(use.args[0], use, scopes) if len(use.args) == 1 else None
         if url and "$" in use.args[0] and "$" not in url:
             url += "$urlrift_nothing"
-            default = (Directive("default", ("",)),)
-            self.additions["$"] = Directive("map", ("$host", "$urlrift_nothing"), default)
+            self.additions["$"] = constant("urlrift_nothing", "")
         return use._replace(args=(url,)) if url else None
