@@ -1,6 +1,7 @@
 import re
 import subprocess
 from contextlib import closing, contextmanager
+from dataclasses import asdict
 
 import pytest
 
@@ -11,6 +12,7 @@ from urlrift.chain.rig import Rig
 from urlrift.chain.stack import missing
 from urlrift.chain.stack.proxy import EXAMPLE_PORT
 from urlrift.chain.wording import served
+from urlrift.questions import open_results
 
 
 class Running:
@@ -74,3 +76,24 @@ def running(require, tmp_path, monkeypatch):
             yield made
 
     return start
+
+
+@pytest.fixture
+def confirm_run(running, tmp_path):
+    """Starts the servers of a run folder again, and runs the curl lines that it holds."""
+
+    def confirm(folder):
+        results = open_results(tmp_path / folder)
+        plan = asdict(results.question.chain)
+        del plan["folder"]
+        with running(**plan) as chain:
+            chain.question = results.question
+            bypasses = [one for one in results.findings if one.kind == "bypass"]
+            for finding in bypasses:
+                chain.confirm(finding)
+                text = (tmp_path / folder / "repro" / f"{finding.id}.txt").read_text()
+                for name, line in results.question.requests(finding):
+                    assert f"== {name}\n" in text and line in text
+        return len(bypasses)
+
+    return confirm

@@ -10,6 +10,10 @@ from pathlib import Path
 import pytest
 
 from urlrift.chain.stack import missing
+from urlrift.chain.targets import case_of
+from urlrift.compare.comparison import Comparer, Comparison
+from urlrift.compare.forms import HOP_TRAITS
+from urlrift.model import SEVERITIES, ParserInfo, Reading
 from urlrift.report.formats import FORMATS
 
 RULES = """\
@@ -44,7 +48,7 @@ def chain(urlrift, require, findings_in):
     return run
 
 
-def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path):
+def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path, confirm_run):
     result, found = chain(["haproxy"], ["flask"], "--deny=/admin", "--runs=100")
     assert result.returncode == 1
     escape = found["bypass-escape"]
@@ -52,6 +56,7 @@ def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path):
     for name in ("report.md", "report.html", "repro/bypass-escape.txt"):
         text = (tmp_path / "run" / name).read_text()
         assert "--request-target /%61dmin" in text and "path_beg" in text
+    assert confirm_run("run") == 3
     assert urlrift("replay", "run").returncode == 0
     for name in FORMATS:
         assert urlrift("report", "run", "--format", name, "-o", "out").returncode == 0
@@ -67,7 +72,7 @@ def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path):
     assert gone.returncode == 1 and "GONE" in gone.stdout
 
 
-def test_a_matrix_tells_the_pairs_apart(chain, tmp_path, run_in):
+def test_a_matrix_tells_the_pairs_apart(chain, tmp_path, run_in, confirm_run):
     options = ("--deny=/admin", "--runs=100", "--limits")
     result, found = chain(["nginx"], ["django", "express"], *options)
     assert found["bypass-uppercase"]["input"] == "/ADMIN"
@@ -79,6 +84,7 @@ def test_a_matrix_tells_the_pairs_apart(chain, tmp_path, run_in):
     limits = run_in("run")["settings"]["limits"]["nginx>express"]
     assert limits["proxy"] == limits["chain"] == {"longest": 8177, "status": 414}
     assert "8,177 bytes" in result.stdout
+    assert confirm_run("run") >= 2
 
 
 def test_hops_that_decode_alike_agree(chain):
@@ -86,6 +92,29 @@ def test_hops_that_decode_alike_agree(chain):
     assert result.returncode == 0
     assert not {"escape", "path-dot-segment", "path"} & found.keys()
     assert not any("neither" in finding["verdict"] for finding in found.values())
+
+
+@pytest.mark.parametrize(
+    ("target", "paths", "grade"),
+    [
+        ("/x%20y", ("/x%20y", "/x y"), "cosmetic"),
+        ("/a/%C3%BC%61", ("/a/%C3%BC%61", "/a/üa"), "cosmetic"),
+        ("/x%252520", ("/x%252520", "/x%2520"), "cosmetic"),
+        ("/x%2520y", ("/x%20y", "/x y"), "medium"),
+        ("/x%2Fy", ("/x%2Fy", "/x/y"), "medium"),
+        ("/%2e%2e/y", ("/%2e%2e/y", "/../y"), "medium"),
+    ],
+)
+def test_one_ordinary_decoding_is_cosmetic(target, paths, grade):
+    hops = Comparer([ParserInfo(name, traits=HOP_TRAITS) for name in ("proxy", "app")])
+    comparison = Comparison(hops, case_of(target), [Reading("ok", path=path) for path in paths])
+    assert SEVERITIES[comparison.severity] == grade
+
+
+def test_a_proxy_that_does_not_decode_is_no_medium_finding(chain):
+    _, found = chain(["haproxy"], ["go"], "--runs=750")
+    assert found["escape"]["severity"] == "cosmetic"
+    assert found["path-escaped-delimiter"]["severity"] == "medium"
 
 
 @pytest.mark.parametrize("apps", [["flask"], ["flask", "django"]])

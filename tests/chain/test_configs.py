@@ -98,6 +98,8 @@ def test_a_word_cannot_become_a_directive(layout):
         ("nginx", SERVER % "\nproxy_pas http://a;", 'conf:2: unknown directive "proxy_pas"'),
         ("nginx", SERVER % "listen {{ port }};", "not filled in"),
         ("nginx", "server { location / {", "end of file"),
+        ("nginx", SERVER % "location /x { deny all }", '";" missing'),
+        ("nginx", SERVER % "gzip on location /x { deny all; }", '";" missing'),
         ("nginx", "", "no server"),
         ("nginx", SERVER.encode("utf-16"), "not text in UTF-8"),
         ("haproxy", "http-request set-dst hdr(host)", "picks an address"),

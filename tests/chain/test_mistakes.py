@@ -32,6 +32,18 @@ NGINX = {
         "/img../secret.png",
         ("/img(", "/img/("),
     ),
+    "alias beside a location for text files": (
+        r"location /img { alias /srv/img/; } location ~ \.txt$ { root /srv/site; }" + APP,
+        None,
+        "/img../private-notes",
+        ("/img {", "/img/ {"),
+    ),
+    "replacement without its slash": (
+        "location /shop-admin { deny all; } location /s/ { proxy_pass http://shop/shop; }" + APP,
+        "/shop-admin",
+        "/s/-admin",
+        ("shop/shop;", "shop/shop/;"),
+    ),
     "rewrite into a folder": (
         "location /dl { root /srv; rewrite ^/dl(.*)$ /pub/$1 break; }" + APP,
         None,

@@ -61,7 +61,7 @@ def straight(guard: Guard, survey: Survey) -> Iterator[str]:
         file = guard.behind if guard.kind == "file" else decoys.NAME
         for entrance in _entrances([*survey.others, *survey.forwarding]):
             for tail in _tails("/" + file.lstrip("/")):
-                names = [tail, tail.removesuffix(".txt")] if guard.kind == "folder" else [tail]
+                names = [tail, "secret", decoys.BARE_NAME] if guard.kind == "folder" else [tail]
                 for start in ("../", "", "/", "../../", "%2e%2e/", "..%2F", "%252e%252e/"):
                     yield from (entrance.around(start + name) for name in names)
     else:
@@ -89,6 +89,8 @@ def roundabout(guard: Guard, survey: Survey) -> Iterator[str]:
                     entrance.around(text),
                     entrance.around(text + "/x" * bool(entrance.after)),
                 )
+        # A replacement that lacks its last slash supplies the start of a segment too.
+        yield from (entrance.around(first[at:]) for at in range(2, len(first)))
         for tail in (tail for path in below for tail in _tails(path)[:-1]):
             for text in (*_respellings(tail), *(up + tail for up in _UPWARD)):
                 yield entrance.around(text)

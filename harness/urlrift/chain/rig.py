@@ -4,14 +4,23 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import lru_cache
+from urllib.parse import unquote
 
 from urlrift.chain import stack
 from urlrift.chain.configs.layout import Site
 from urlrift.chain.plan import Plan
 from urlrift.chain.stack import Guard, Observation, Pair
+from urlrift.chain.stack.caches import PARTNERS
 from urlrift.chain.targets import on_the_wire
 
 _REMEMBERED = 4096  # for each pair
+
+
+def _is_aimed_at(guard: Guard, target: str) -> bool:
+    """Spares a file of many sites one request for each of them, for every target."""
+    if guard.kind == "folder":
+        return ".." in unquote(unquote(target))
+    return guard.kind != "entry" or PARTNERS[guard.path](target) != target
 
 
 class Rig:
@@ -37,7 +46,7 @@ class Rig:
         return (self._send if afresh else self._remembered)(pair, target, site, method)
 
     def breaks(self, pair: Pair, guard: Guard, target: str, afresh: bool = False) -> bool:
-        seen = self.observe(pair, target, guard, afresh)
+        seen = self.observe(pair, target, guard, afresh) if _is_aimed_at(guard, target) else None
         return seen is not None and self.chains[pair].breaks(guard, target, seen)
 
     def broken(self, pair: Pair, target: str) -> list[Guard]:

@@ -106,7 +106,7 @@ class ChainWording(Wording):
         guard = next(guards, Guard("handler", ""))
         method = guard.method or self.chain.method
         plain = [one for one in headers.plain(self.chain.headers) if one[0].lower() != "host"]
-        plain += [("Host", guard.site.host)] * (guard.site.host != Site().host or target[0] != "/")
+        plain += [("Host", guard.site.host)] * (guard.site.host != Site().host or target[:1] != "/")
         anyones = [] if method == "GET" else ["-I"] if method == "HEAD" else [f"-X {_word(method)}"]
         anyones += [f"-H {_word(f'{name}: {value}')}" for name, value in plain]
         signed_in = [*anyones, *(f"-H {_word(f'{name}: {value}')}" for name, value in pair.made_up)]

@@ -76,6 +76,7 @@ class Layout:
     upstreams: list[str] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
     entrances: list[Entrance] = field(default_factory=list)
+    at_site: dict[Site, set[Entrance]] = field(default_factory=dict)  # where that is known
     rules: list[DenyRule] = field(default_factory=list)
     openings: list[str] = field(default_factory=list)  # patterns of paths let in on purpose
     folders: list[Folder] = field(default_factory=list)

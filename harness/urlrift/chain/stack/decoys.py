@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from urlrift.chain.configs.layout import FILES, Folder, Layout, stand_in_folder
 
-NAME, INSIDE = "secret.txt", "urlrift.txt"
+# A location for some extensions may take a request for the first, and leave the others alone.
+NAME, BARE_NAME, INSIDE = "secret.txt", "private-notes", "urlrift-inside"
 _MARK = "urlrift's decoy for "
 
 
@@ -36,7 +37,11 @@ def _paths(layout: Layout, protected: Iterable[str]) -> Iterator[str]:
         directory = _directory(folder)
         yield f"{directory}/{INSIDE}"  # `..` leads nowhere from a folder that is absent
         fixed = re.findall(r"\$\{?\w+\}?(\.\w+)$", folder.directory)
-        for name in (NAME, *(f"secret{ending}" for ending in (*sorted(endings), *fixed))):
+        for name in (
+            NAME,
+            BARE_NAME,
+            *(f"secret{ending}" for ending in (*sorted(endings), *fixed)),
+        ):
             yield posixpath.join(parent_of(folder), name)
         for path in map(file_at, protected):
             if folder.prefix is not None and path.startswith(folder.prefix):

@@ -23,6 +23,12 @@ def _succeeded(exchange: Exchange) -> bool:
     return 200 <= (exchange.reply.status or 0) < 300
 
 
+def _is_routed_under(exchange: Exchange, path: str) -> bool:
+    """`/account<tail>` lies below /account as much as `/account/<tail>` does."""
+    pattern = re.sub(r"(?<=\w)(?<!\?P)[<{(]", r"/\g<0>", exchange.notes.get("pattern", ""))
+    return bool(pattern) and is_under(path_for(pattern), path)
+
+
 def _signature(exchange: Exchange) -> _Signature:
     return exchange.reply.status, exchange.notes.get("route") or exchange.reply.body
 
@@ -45,9 +51,10 @@ class Handlers:
         below = [one for one in listed if is_under(one, path) and one != path][:_MOST_BELOW]
         others = [_signature(direct(target)) for target in (NOWHERE, "/")]
         found, doubt = [], ""
-        for target in (path, *below):
-            if not _succeeded(first := direct(target)):
-                continue
+        answered = {one: first for one in (path, *below) if _succeeded(first := direct(one))}
+        # A route for any page answers too, but counts only where the path has none of its own.
+        own = {one: first for one, first in answered.items() if _is_routed_under(first, path)}
+        for target, first in (own or answered).items():
             signature = _signature(first)
             if signature != _signature(direct(target)) or signature in others:
                 doubt = doubt or ("is that of other paths too" if signature in others else "varies")
@@ -73,7 +80,5 @@ class Handlers:
         known = self._known.get(_signature(exchange), {})
         known = known | self._known.get((reply.status, reply.body), {})
         found = {path for path, word in known.items() if word in unquote(notes["path"]).lower()}
-        if "pattern" in notes:  # `/account<tail>` lies below /account as much as `/account/<tail>`
-            route = path_for(re.sub(r"(?<=\w)(?<!\?P)[<{(]", r"/\g<0>", notes["pattern"]))
-            found |= {path for path in self._prefixes if is_under(route, path)}
+        found |= {path for path in self._prefixes if _is_routed_under(exchange, path)}
         return frozenset(found)

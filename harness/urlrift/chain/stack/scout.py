@@ -41,7 +41,7 @@ class Scout:
         found = (entrance for layout in self.layouts for entrance in layout.entrances)
         sendable = (one for one in found if not re.search(r"[\0- ]", one.around("")))
         self.entrances = list(dict.fromkeys([*sendable, Entrance("/")]))
-        self.forwarding: dict[Entrance, None] = {}
+        self.forwarding: dict[Site, set[Entrance]] = {site: set() for site in self.sites}
         self._twin = None
         if self.layout.unguarded not in ("", self.layout.text):
             self._twin = servers.instance(servers.proxies[0], self.layout.unguarded)
@@ -55,14 +55,16 @@ class Scout:
     def _unguarded(self, target: str, site: Site, method: str | None = None) -> Exchange:
         return self._servers.ask(target, site, self._twin, method=method)
 
-    def _probes(self) -> Iterator[tuple[Entrance, str]]:
-        texts = (_PROBE, "/" + _PROBE, "")
-        return ((one, one.around(text)) for one in self.entrances for text in texts)
+    def _probes(self, site: Site) -> Iterator[tuple[Entrance, str]]:
+        """Not those that only another site of the same file has."""
+        own = self.layout.at_site.get(site) if len(self.layouts) == 1 else None
+        entrances = (one for one in self.entrances if not own or one in own or one.before == "/")
+        return ((one, one.around(text)) for one in entrances for text in (_PROBE, "/" + _PROBE, ""))
 
     def _explore(self, site: Site) -> Iterator[str]:
-        for entrance, target in self._probes():
+        for entrance, target in self._probes(site):
             if "path" in (exchange := self._servers.ask(target, site)).notes:
-                self.forwarding[entrance] = None
+                self.forwarding[site].add(entrance)
                 yield exchange.upstream or ""
 
     def rules(self, site: Site) -> list[DenyRule]:
@@ -131,7 +133,7 @@ class Scout:
         if not any(self.reached.values()) and (self.layout.upstreams or not self.layout.folders):
             meant_to_forward = meant_to_forward or self.sites[:1]
         for site in (one for one in meant_to_forward if not self.reached[one]):
-            if not any("path" in self._unguarded(t, site).notes for _, t in self._probes()):
+            if not any("path" in self._unguarded(t, site).notes for _, t in self._probes(site)):
                 yield self.dead_end(site)
         for site in self.sites:
             for rule in self.rules(site):
@@ -143,7 +145,7 @@ class Scout:
         for site, directory, prefix in self.layout.folders:
             # Only a prefix without its slash can be climbed out of.
             is_at_risk = prefix and not prefix.endswith("/") and site in self.sites
-            if is_at_risk and not self.file_behind(f"{prefix}/{decoys.INSIDE}", site):
+            if is_at_risk and not self._unguarded(f"{prefix}/{decoys.INSIDE}", site, "GET").file:
                 yield (
                     f"No request for {prefix} gets a file from {directory}; see which location or "
                     "rewrite takes it first, or add the --header that it needs."

@@ -53,6 +53,11 @@ def routes_for(denied: list[Protected], personal: list[Protected]) -> list[Route
     return sorted((one for one in found.values() if one.path != "/"), key=lambda r: -len(r.path))
 
 
+def _meets(upstreams: set[str], apps: set[str]) -> bool:
+    """`--upstream` names one link of an upstream such as `app>127.0.0.1:8000`."""
+    return any(not apps or apps & {one, *one.split(">")} for one in upstreams)
+
+
 class Surveyor:
     def __init__(
         self, servers: Servers, handlers: Handlers, notify: Callable[[str], object]
@@ -82,11 +87,13 @@ class Surveyor:
         guards += self._unnamed_guards()
         self._tell_of_other_rules()
         sites = [*(one.site for one in guards), *scout.sites]
+        asked = {one.site for one in guards if not one.method}
+        forwarding = {one for site in asked for one in scout.forwarding[site]}
         return Survey(
             next((site for site in sites if scout.reached[site]), sites[0]),
             tuple(dict.fromkeys(guards)),
-            tuple(scout.forwarding),
-            tuple(one for one in scout.entrances if one not in scout.forwarding),
+            tuple(one for one in scout.entrances if one in forwarding),
+            tuple(one for one in scout.entrances if one not in forwarding),
             tuple(dict.fromkeys(self._below)),
             tuple(dict.fromkeys([*self.untested, *self._gaps])),
         )
@@ -184,7 +191,8 @@ class Surveyor:
         upstreams = shielded.upstreams or {one for site in holders for one in reached[site]}
         is_alive = behind == "/" or any(reached[site] for site in sites)
         if behind and is_alive:
-            for site in (one for one in sites if one in holders or reached[one]):
+            apps = upstreams | set(map(canonical, self._pair.upstreams))
+            for site in (one for one in sites if one in holders or _meets(reached[one], apps)):
                 yield Guard("handler", path, behind, site, tuple(sorted(upstreams)))
         elif shielded.needs_handler and not is_alive:
             self.untested.append(f"{path} went untested. {self._scout.dead_end(holders[0])}")

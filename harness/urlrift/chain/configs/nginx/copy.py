@@ -68,7 +68,7 @@ def _hosts(server: Directive) -> Iterator[str]:
     for name in _names(server):
         if name.startswith("~") and (regex := patterns.compiled(name[1:])):
             guesses = (one.around("x").lstrip("/") for one in patterns.entrances(regex))
-            yield from filter(regex.search, guesses)
+            yield from filter(None, map(host_for, filter(regex.search, guesses)))
         elif host := host_for(name):
             yield host
 
@@ -94,14 +94,17 @@ class _Copier:
         for server in (*serving, *self._servers):  # the first door is the one most used
             for address in _listens(server):
                 self.layout.door(address)
-        for server in serving:
-            self.layout.sites.append(site := self._site(server))
-            Routes(self.layout, site, self._variables).read([self._http, server])
         for table in self._http.inner("map"):
             if "".join(table.args[:1]) in PATH_VARIABLES:
                 keys = (one.name for one in table.block or () if one.name[:1] in ("~", "/"))
                 regexes = (patterns.compiled(re.sub(r"^~\*?", "", key)) for key in keys)
                 self.layout.entrances += [e for r in regexes if r for e in patterns.entrances(r)]
+        shared = {*self.layout.entrances}
+        for server in serving:
+            self.layout.sites.append(site := self._site(server))
+            start = len(self.layout.entrances)
+            Routes(self.layout, site, self._variables).read([self._http, server])
+            self.layout.at_site.setdefault(site, set(shared)).update(self.layout.entrances[start:])
         body = list(self._block([self._http]))
         settings = [Directive(f"{name}_hash_bucket_size", (n,)) for name, n in _HASHES.items()]
         if self.layout.caches and not self._http.inner("proxy_cache_key"):
@@ -161,6 +164,8 @@ class _Copier:
             reason = "runs code" if fate == "code" else "does not speak HTTP, and has no stand-in"
             self.layout.leave_out(where, f"{name} {reason}")
             return [_UNTESTED]
+        if set(args) & {"location", "deny", "internal", "auth_basic", "return", "proxy_pass"}:
+            raise UsageError(f'{where}: {name} runs into the next directive; is a ";" missing?')
         if fate != "dropped" and args != ("off",):
             self._unknown(one)
         return []
@@ -227,6 +232,10 @@ class _Copier:
         opening: list[Directive] = []
         if one.name == "server":
             self._has_tls = any(_listens(one).values())
+            serving = filter(_does_more_than_redirect, self._servers)
+            self._upstreams.neighbours = {a for s in serving for a in _listens(s)} - {
+                *_listens(one)
+            }
             opening = list(self._server_settings(one))
         elif one.name == "if" and one.args:
             first, *rest = one.args

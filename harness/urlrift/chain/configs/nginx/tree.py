@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +44,16 @@ def walk(directives: Iterable[Directive], *closed: str) -> Iterator[Directive]:
             yield from walk(one.block or (), *closed)
 
 
+def _check_endings(path: Path, tokens: Iterable[tuple[str, int, bool]]) -> None:
+    """crossplane lets a brace end a directive, which nginx does not."""
+    words = [
+        (word * (not quoted), line) for word, line, quoted in tokens if quoted or word[0] != "#"
+    ]
+    for (before, _), (word, line) in pairwise(words):
+        if word == "}" and before not in (";", "{", "}"):
+            raise UsageError(f'{path}:{line}: unexpected "}}"; is a ";" missing?')
+
+
 def _parsed(path: Path, where: str) -> list[dict[str, Any]]:
     import crossplane
 
@@ -55,6 +66,8 @@ def _parsed(path: Path, where: str) -> list[dict[str, Any]]:
         copy.flush()
         # A file may be a fragment, so its context is unknown. nginx itself checks the copy.
         found = crossplane.parse(copy.name, single=True, check_ctx=False, check_args=False)
+        if not found["errors"]:
+            _check_endings(path, crossplane.lex(copy.name))
     for error in found["errors"]:
         reason = error["error"].partition(f" in {copy.name}")[0]
         if not error["line"]:

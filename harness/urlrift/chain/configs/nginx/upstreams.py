@@ -28,13 +28,14 @@ class Upstreams:
             for one in http
             if one.name == "upstream" and one.args
         }
+        self.neighbours: set[str] = set()  # the file's other servers, which one may pass to
         self.additions: dict[str, Directive] = {}  # to the `http` block
 
     def _stand_in(self, authority: str) -> str:
         members = [*map(canonical, self._groups.get(authority.lower()) or [authority])]
-        for door, address in enumerate(self._layout.doors):  # one server may pass to another
+        for address in self.neighbours:
             if members[0] in (canonical(address), canonical(f":{address}")):
-                return placeholder("listen", door)
+                return placeholder("listen", self._layout.door(address))
         # Two groups with a server in common are the same app.
         known = (
             one for one in self._layout.upstreams if one in members or self._joins(one, members)
