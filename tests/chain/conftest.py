@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 from contextlib import closing, contextmanager
 from dataclasses import asdict
@@ -18,8 +19,8 @@ from urlrift.questions import open_results
 class Running:
     """A plan's servers in the test's own process, which spares the triage of mere differences."""
 
-    def __init__(self, plan, rig):
-        self.rig, self.notices = rig, []
+    def __init__(self, plan, rig, notices, require):
+        self.rig, self.notices, self._require = rig, notices, require
         self.chains = {name_of(pair): chain for pair, chain in rig.chains.items()}
         pairs = {name: served(chain) for name, chain in self.chains.items()}
         self.question = AccessRule(plan, pairs=pairs)
@@ -45,8 +46,7 @@ class Running:
         assert [name for name, _ in lines] == [one.parser for one in finding.behaviours]
         for (name, line), behaviour in zip(lines, finding.behaviours, strict=True):
             servers = self.chains[name].servers
-            if not servers.network.is_empty:
-                pytest.skip("curl is run only in an empty network namespace")
+            self._require(servers.network.is_empty and shutil.which("curl"), "curl in a namespace")
             ports = servers.front.ports
             line = re.sub(
                 r"(?<=1:)80\d\d", lambda p, to=ports: str(to[int(p[0]) - EXAMPLE_PORT]), line
@@ -71,9 +71,7 @@ def running(require, tmp_path, monkeypatch):
             require(not missing(name), name)
         notices = []
         with closing(Rig(plan, notices.append)) as rig:
-            made = Running(plan, rig)
-            made.notices = notices
-            yield made
+            yield Running(plan, rig, notices, require)
 
     return start
 

@@ -97,7 +97,7 @@ NGINX = {
         ("location ~ ^/ { proxy_pass http://shop; }", APP),
     ),
     "second server": (
-        DENY + APP + "} server { listen 443 ssl; server_name m.shop.example;" + APP,
+        DENY + APP + "} server { listen 8443 ssl; server_name m.shop.example;" + APP,
         "/admin",
         "/admin",
         ("m.shop.example;", "m.shop.example;" + DENY),
@@ -203,6 +203,7 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         "location /up/ { root /srv; location ~ \\.php$ { deny all; } }" + APP,
         DENY + "location /v/ { if ($uri ~ ';') { return 403; } proxy_pass http://shop/v/; }" + APP,
         DENY + APP + "proxy_set_header Connection $connection_upgrade; proxy_busy_buffers_size 8k;",
+        DENY + APP + "} server { listen 127.0.0.1:9000;" + APP,
         "location /grafana/ { deny all; proxy_pass http://192.0.2.1:3000/; }" + APP,
     ],
     ids=[
@@ -212,6 +213,7 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         "nested rule",
         "condition",
         "set in nginx.conf",
+        "for insiders",
         "whole upstream",
     ],
 )

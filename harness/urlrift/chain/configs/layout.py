@@ -35,7 +35,7 @@ class Site:
 
     host: str = DEFAULT_HOST
     door: int = 0  # which of the proxy's listeners
-    is_public: bool = True  # it listens on port 80 or 443 of every address
+    is_public: bool = True  # it listens on every address, and is no inner tier
     forwards: bool = True
 
 
@@ -122,7 +122,7 @@ def canonical(address: str) -> str:
 
 
 def is_public(address: str) -> bool:
-    return bool(re.fullmatch(r"((\*|0\.0\.0\.0|\[?::\]?)?:)?(80|443)", address))
+    return bool(re.fullmatch(r"((\*|0\.0\.0\.0|\[?::\]?)?:)?(?!localhost)\w+", address))
 
 
 def host_for(name: str) -> str | None:

@@ -181,7 +181,7 @@ class Surveyor:
 
     def _denial_guards(self, shielded: _Shielded) -> Iterator[Guard]:
         path, holders, reached = shielded.protected.public, shielded.sites, self._scout.reached
-        # A listener on a port or an address of its own may well be for insiders.
+        # A listener on an address of its own is for insiders.
         doors = {site.door for site in holders}
         sites = [site for site in self._scout.sites if site.is_public or site.door in doors]
         yield from (Guard("file", path, file, site) for file in shielded.files for site in sites)
@@ -194,6 +194,11 @@ class Surveyor:
             apps = upstreams | set(map(canonical, self._pair.upstreams))
             for site in (one for one in sites if one in holders or _meets(reached[one], apps)):
                 yield Guard("handler", path, behind, site, tuple(sorted(upstreams)))
+            for site in (one for one in reached if one not in sites and _meets(reached[one], apps)):
+                address = self._scout.layout.doors[site.door]
+                self._notify(
+                    f"the server on {address} is taken to be for insiders, and may get {path}"
+                )
         elif shielded.needs_handler and not is_alive:
             self.untested.append(f"{path} went untested. {self._scout.dead_end(holders[0])}")
         elif shielded.needs_handler:

@@ -128,7 +128,9 @@ class _Copier:
         # A name that an earlier server has too is kept: it shows that this one is never reached.
         host = hosts[0] if len(hosts) > 2 else next(one for one in hosts if one not in taken)
         forwards = any(one.name == "proxy_pass" for one in walk(server.block or ()))
-        return Site(host, self.layout.door(address), is_public(address), forwards)
+        passes = (str(one) for one in walk([self._http]) if one.name in ("proxy_pass", "server"))
+        is_inner = re.search(rf"(127\.0\.0\.1|localhost):{re.escape(address)}\b", " ".join(passes))
+        return Site(host, self.layout.door(address), is_public(address) and not is_inner, forwards)
 
     def _zones(self, body: list[Directive]) -> Iterator[Directive]:
         """A site's own file uses zones that nginx.conf declares."""
