@@ -277,6 +277,8 @@ def test_tomcat_and_absolute_form(running):
     with running(["varnish"], deny="/admin") as chain:
         found = chain.bypasses(["http://localhost/admin", "https://localhost/admin/x"])
         assert found["https://localhost/admin"].id == "bypass-absolute-form"
+        limits = chain.chains["varnish>go"].limits()  # a stored answer must not pass for a refusal
+        assert 30_000 < limits["chain"]["longest"] <= limits["proxy"]["longest"] + 10
 
 
 def test_a_second_proxy_undoes_the_rule_of_the_first(running):

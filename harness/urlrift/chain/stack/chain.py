@@ -10,7 +10,7 @@ from typing import Any, Self
 from urllib.parse import quote, unquote
 
 from urlrift.chain.configs import patterns
-from urlrift.chain.configs.layout import Site, canonical
+from urlrift.chain.configs.layout import TRIAL_HEADER, Site, canonical
 from urlrift.chain.stack import caches, headers, limits, parts
 from urlrift.chain.stack.handlers import Handlers
 from urlrift.chain.stack.proxy import EXAMPLE_PORT
@@ -184,7 +184,8 @@ class Chain:
             client = servers.client(server, 0 if server is servers.app else site.door)
 
             def attempt(target: bytes) -> tuple[bool, int | None]:
-                request = Request(target, headers=(("Host", site.host),))
+                trial = [(TRIAL_HEADER, servers.new_trial())] * servers.caches
+                request = Request(target, headers=(("Host", site.host), *trial))
                 reply, notes, forwarded, _ = servers.exchange(
                     client, request, server is servers.app
                 )

@@ -106,6 +106,15 @@ class _Copier:
             Routes(self.layout, site, self._variables).read([self._http, server])
             self.layout.at_site.setdefault(site, set(shared)).update(self.layout.entrances[start:])
         body = list(self._block([self._http]))
+        passes = (
+            one
+            for one in walk([*body, *self._upstreams.additions.values()])
+            if one.name != "listen"
+        )
+        if any(
+            "{{listen" in str(one) for one in passes
+        ):  # one site leads into the routes of another
+            self.layout.at_site.clear()
         settings = [Directive(f"{name}_hash_bucket_size", (n,)) for name, n in _HASHES.items()]
         if self.layout.caches and not self._http.inner("proxy_cache_key"):
             settings.append(Directive("proxy_cache_key", (f"{_SALT}$proxy_host$request_uri",)))
