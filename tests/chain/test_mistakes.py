@@ -90,6 +90,14 @@ NGINX = {
         "/admin/x.json",
         ("location /admin", "location ^~ /admin"),
     ),
+    "assets that need no password": (
+        "auth_basic x; auth_basic_user_file /x;"
+        "location ~ [.]css$ { auth_basic off; proxy_pass http://shop; }"
+        "location = /up { auth_basic off; proxy_pass http://shop/up; }" + APP,
+        "/admin",
+        "/admin/x.css",
+        ("~ [.]css$", "~ ^/assets/.*[.]css$"),
+    ),
     "rule that is never reached": (
         "location ~ ^/ { proxy_pass http://shop; } location ~ ^/admin { deny all; }",
         "/admin",
@@ -204,6 +212,9 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         DENY + "location /v/ { if ($uri ~ ';') { return 403; } proxy_pass http://shop/v/; }" + APP,
         DENY + APP + "proxy_set_header Connection $connection_upgrade; proxy_busy_buffers_size 8k;",
         DENY + APP + "} server { listen 127.0.0.1:9000;" + APP,
+        DENY
+        + "location /v/ { rewrite ^/v/(.*) /v1/$1 break; return 404; proxy_pass http://shop; }",
+        "location /up/ { return 403; location ~ png$ { proxy_pass http://shop; } }" + APP,
         "location /grafana/ { deny all; proxy_pass http://192.0.2.1:3000/; }" + APP,
     ],
     ids=[
@@ -214,6 +225,8 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         "condition",
         "set in nginx.conf",
         "for insiders",
+        "return as a fallback",
+        "nested opening",
         "whole upstream",
     ],
 )
@@ -287,3 +300,11 @@ def test_a_second_proxy_undoes_the_rule_of_the_first(running):
         assert finding.concerned == ("haproxy>nginx-uri", "haproxy>nginx-uri>go")
         configuration = chain.chains["haproxy>nginx-uri>go"].configuration()
         assert configuration.count("127.0.0.1:8180") == 2 and "deny all" not in configuration
+
+
+def test_a_built_in_proxy_denies_each_path(running):
+    proxies = ["nginx", "haproxy", "caddy", "apache"]
+    with running(proxies, deny=("/admin", "/api/ops/"), method="DELETE") as chain:
+        for one in chain.chains.values():
+            assert one.send(b"/admin").denied and one.send(b"/api/ops/x").denied
+        assert set(chain.bypasses(["/%61dmin", "/%61pi/ops/"])) == {"/%61dmin", "/%61pi/ops/"}

@@ -60,6 +60,13 @@ class DenyRule(NamedTuple):
         ]
 
 
+class Opening(NamedTuple):
+    """Paths that are let in on purpose."""
+
+    pattern: str
+    sample: str
+
+
 class Folder(NamedTuple):
     """A directory that is served."""
 
@@ -78,7 +85,7 @@ class Layout:
     entrances: list[Entrance] = field(default_factory=list)
     at_site: dict[Site, set[Entrance]] = field(default_factory=dict)  # where that is known
     rules: list[DenyRule] = field(default_factory=list)
-    openings: list[str] = field(default_factory=list)  # patterns of paths let in on purpose
+    openings: list[Opening] = field(default_factory=list)
     folders: list[Folder] = field(default_factory=list)
     caches: bool = False
     cookies: list[str] = field(default_factory=list)  # the names that it reads

@@ -138,10 +138,12 @@ class Chain:
             guard.behind.rstrip("/")
         )
         openings = self.servers.proxies[0].layout.openings if self.servers.proxies else ()
-        return any(
-            regex.search(guard.path.rstrip("/") + inner) and not regex.search(guard.path)
-            for regex in filter(None, map(patterns.compiled, openings))
+        stem = guard.path.rstrip("/")
+        below = (
+            one for one in openings if one.sample.startswith(stem) and one.sample != guard.path
         )
+        regexes = filter(None, (patterns.compiled(one.pattern) for one in below))
+        return any(regex.search(stem + inner) for regex in regexes)
 
     def _climbs_out(self, guard: Guard, target: str, seen: Observation) -> bool:
         if not seen.file or posixpath.dirname(seen.file) != guard.behind:

@@ -101,7 +101,7 @@ class Scout:
         path = protected.public
         stem, slash = path.rstrip("/"), "/" * path.endswith("/")
         cuts = [] if protected.is_exact else [len(stem)]
-        if not (self._twin and self.covering(path, site)):
+        if not (self.covering(path, site) and self.file_behind(path, site)):
             # Where the rule cannot be taken out, a neighbour of the path shows the way.
             cuts += [at for at in reversed(range(len(stem))) if stem[at] == "/"]
         for cut in cuts:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from urlrift.chain.configs import patterns
-from urlrift.chain.configs.layout import DenyRule, Entrance, Folder, Layout, Site
+from urlrift.chain.configs.layout import DenyRule, Entrance, Folder, Layout, Opening, Site
 from urlrift.chain.configs.nginx.tree import Directive, walk
 from urlrift.chain.configs.nginx.variables import Variables
 
@@ -54,6 +55,17 @@ def _is_opening(directive: Directive) -> bool:
     return str(directive) in ("allow all", *(f"{name} off" for name in _CHECKS))
 
 
+def _refusals_in(block: Directive) -> list[Directive]:
+    """Those that every request meets. A `return` after a `rewrite` is only for the rest."""
+    inside, spared = block.block or (), set()
+    if any(map(_is_opening, inside)):  # `allow all` may still go with a password
+        spared.add("deny")
+    before = takewhile(lambda one: one.name != "return", inside)
+    if any(one.name in ("rewrite", "break") for one in walk(before, "location")):
+        spared.add("return")
+    return [one for one in inside if is_refusal(one) and one.name not in spared]
+
+
 class Routes:
     def __init__(self, layout: Layout, site: Site, variables: Variables) -> None:
         self._layout, self._site, self._variables = layout, site, variables
@@ -70,7 +82,7 @@ class Routes:
         block = scopes[-1]
         place = _place_of(block) if block.name != "server" else None
         if place:
-            self._enter(block, place, around)
+            self._enter(block, place, around, scopes[-2])
         if block.name == "if" and not place and "".join(block.args[:1]) in PATH_VARIABLES:
             self._layout.entrances += self._matching(block.args[-1], block.where)[0]
         self._folders(scopes, place or around)
@@ -79,7 +91,9 @@ class Routes:
         for inner in block.inner("location", "if"):
             self.read([*scopes, inner], place or around)
 
-    def _enter(self, block: Directive, place: _Place, around: _Place | None) -> None:
+    def _enter(
+        self, block: Directive, place: _Place, around: _Place | None, parent: Directive
+    ) -> None:
         entrances, samples = [Entrance(place.text)], [place.text]
         if place.is_regex:
             entrances, samples = self._matching(place.pattern, block.where)
@@ -92,15 +106,17 @@ class Routes:
         for name in dict.fromkeys(re.findall(r"\$\{?arg_(\w+)", routing)):
             entrances += [Entrance(f"{sample}?{name}=") for sample in samples[:1]]
         self._layout.entrances += entrances
-        inside = block.block or ()
-        refusals = [one for one in inside if is_refusal(one)]
-        is_open = any(map(_is_opening, inside))
-        if is_open:  # `allow all` may go with a password
-            refusals = [one for one in refusals if one.name != "deny"]
-        if refusals and samples:
+        if not samples:
+            return
+        if refusals := _refusals_in(block):
             self._layout.rules.append(self._rule(block, place, refusals, samples))
-        elif block.name == "location" and (is_open or place.modifier == "="):
-            self._layout.openings.append(place.pattern)
+        elif block.name == "if":
+            return
+        elif place.modifier == "=" or any(map(_is_opening, block.block or ())):
+            self._layout.openings.append(Opening(place.pattern, samples[0]))
+        elif around and {one.name for one in _refusals_in(parent)} == {"return"}:
+            both = "".join(f"(?=(?s:.*?)(?:{one.pattern}))" for one in (around, place))
+            self._layout.openings.append(Opening(f"^{both}", samples[0]))
 
     def _within(
         self, around: _Place, place: _Place, entrances: list[Entrance], samples: list[str]

@@ -49,7 +49,7 @@ class Upstreams:
     def _url(self, authority: str, rest: str) -> str:
         stand_in = self._stand_in(authority.removesuffix(":"))
         name = authority.lower() if authority.lower() in self._groups else ""
-        if not name and rest.startswith("$"):
+        if not name and re.match(r"\$(?!(request_)?uri\b)", rest):
             # Text that follows an address could extend it. A longer name is merely unknown.
             name = stand_in.strip("{}") + ".test"
         if name:
