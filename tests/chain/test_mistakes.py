@@ -215,6 +215,7 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         DENY
         + "location /v/ { rewrite ^/v/(.*) /v1/$1 break; return 404; proxy_pass http://shop; }",
         "location /up/ { return 403; location ~ png$ { proxy_pass http://shop; } }" + APP,
+        "root /srv/www; location ~ ~$ { deny all; }",
         "location /grafana/ { deny all; proxy_pass http://192.0.2.1:3000/; }" + APP,
     ],
     ids=[
@@ -227,6 +228,7 @@ def test_a_second_route_in_another_proxy(running, tmp_path, program, text):
         "for insiders",
         "return as a fallback",
         "nested opening",
+        "rule for a name",
         "whole upstream",
     ],
 )

@@ -39,6 +39,13 @@ def test_a_cause_does_not_depend_on_the_denied_word(deny, target, expected):
     assert [rule.id for rule in bypass.tricks(target, deny)] == expected
 
 
+def test_reduction_gives_an_extension_a_name():
+    def holds(target):
+        return target.startswith("/account/") and target.endswith(".png")
+
+    assert bypass.reduced("/account/.png", "/account", holds) == "/account/x.png"
+
+
 def test_reduction_restores_the_denied_word():
     def holds(target):
         return target.lower().replace("%61", "a").startswith("/admin/..")

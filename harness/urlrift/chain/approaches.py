@@ -15,7 +15,7 @@ _EVERYWHERE = Entrance("/")
 _ASSETS = tuple(Entrance("/x", ending) for ending in (".css", ".js", ".png"))
 _UPWARD = ("../", "/../", "..%2F", "/..%2F", "%2e%2e/", "/..;/", "..;/", "/%252e%252e/", "/..%5C")
 # What may end a path for one hop, while another reads on.
-_CUTS = ("/x", "", "/", ";", ";x", "/;", "%3B", "%3F", "%23", "%2Fx", "%00", "%0A", "#", "?", "?x")
+_CUTS = ("/x", "", ";", ";x", "/;", "%3B", "%3F", "%23", "%2Fx", "%00", "%0A", "#", "?", "?x")
 _DEEPEST = 3
 
 

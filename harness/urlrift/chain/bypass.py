@@ -63,6 +63,7 @@ def _restorations(target: str, deny: str) -> Iterator[str]:
         for match in re.finditer(re.escape(segment), target, re.IGNORECASE):
             if match[0] != segment:
                 yield target[: match.start()] + segment + target[match.end() :]
+    yield _NAMELESS.sub(lambda match: "/x" + match[0][1:], target)
     for match in _DETOUR.finditer(target):
         yield target[: match.start()] + target[match.end() :]
     for match in _ESCAPE.finditer(target):

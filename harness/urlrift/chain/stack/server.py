@@ -118,7 +118,6 @@ class Server:
 
     def _prepare(self) -> None:
         self.folder = _temporary_folder()
-        self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
         self._janitor = lifetime.start(
             ["/bin/sh", "-c", _JANITOR, str(self.folder)],
             signal.SIGTERM,
@@ -128,6 +127,8 @@ class Server:
             bufsize=0,
         )
         self._cleanup.callback(lifetime.stop, self._janitor)
+        # While the janitor still lives, in case this process is killed as it tidies up.
+        self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
         self._write("log", "")
         self._log = self._cleanup.enter_context((self.folder / "log").open("a+b", buffering=0))
 

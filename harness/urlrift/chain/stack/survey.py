@@ -133,6 +133,9 @@ class Surveyor:
             return None
         ways = [way for site in sites if (way := scout.way(protected, site))]
         files = {file for site in sites if (file := scout.file_behind(path, site))}
+        if protected.is_exact or not self._pair.deny:  # then a file below it may well be public
+            plain = decoys.file_at(path)
+            files -= {self._servers.ask(plain, site, method="GET").file for site in sites}
         if not (ways or protected.behind or any(scout.has_rule(path, site) for site in sites)):
             self._gaps.append(
                 f"{proxy} has neither a rule nor a route for {path}; check that path, or if it is "
