@@ -124,6 +124,48 @@ def test_a_policy_is_drawn_from_the_checks_own_strings(surveyed, code, keys):
     assert {k: v for k, v in check.entry.items() if k not in ("name", "validator")} == keys
 
 
+HOST = "def is_allowed_url(url):\n host = cut(url).hostname\n "
+JS_HOST = "exports.isAllowedUrl = (url) => { const host = new URL(url).hostname; "
+
+
+@pytest.mark.parametrize(
+    ("code", "allow"),
+    [
+        (HOST + "return host not in {'b.example'}", None),
+        (HOST + "return not host.endswith('b.example')", None),
+        (HOST + "if host == 'b.example': raise ValueError", None),
+        (HOST + "some = ['b.example']\n return host not in some", None),
+        (HOST + "for one in B:\n  if host.endswith(one): return False\n return True", None),
+        (HOST + "return not any(host.endswith(one) for one in B)", None),
+        (HOST + "return re.search(r'b\\.example$', host) is None", None),
+        (HOST + "return not is_on(host)\ndef is_on(host): return host in B", None),
+        (HOST + "return is_on(host)\ndef is_on(host): return host in B", ["b.example"]),
+        (HOST + "if host not in B: return False\n return True", ["b.example"]),
+        (HOST + "if host != 'a.example' or host in B: raise ValueError", ["a.example"]),
+        (HOST + "return '@' not in url and host == 'a.example'", ["a.example"]),
+        (HOST + "return url.endswith('.png') and host in B", ["b.example"]),
+        (HOST + "return host in B or host.endswith('a.example')", ["*.a.example", "b.example"]),
+        (HOST + "for one in B:\n  if host.endswith(one): return True", ["*.b.example"]),
+        (JS_HOST + "return !B.includes(host) }", None),
+        (JS_HOST + "return B.indexOf(host) === -1 }", None),
+        (JS_HOST + "if (B.some((one) => host === one)) { throw new Error() } }", None),
+        (JS_HOST + "return B.indexOf(host) !== -1 }", ["b.example"]),
+        (JS_HOST + "if (B.indexOf(host) < 0) return false; return true }", ["b.example"]),
+    ],
+)
+def test_a_host_is_allowed_only_as_its_own_test_allows_it(surveyed, code, allow):
+    file, start = ("a.js", "const ") if code.startswith(JS_HOST) else ("a.py", PARSES)
+    checks = surveyed({file: f"{start}B = ['b.example'];\n{code}"}).checks
+    assert checks[0].entry.get("allow") == allow
+    assert ("needs" in checks[0].entry) == (allow is None)
+
+
+def test_a_name_that_is_refused_beside_loopback_is_internal(surveyed):
+    code = "def may_fetch(url): return cut(url).hostname not in ('localhost', 'db.example')"
+    [check] = surveyed({"a.py": PARSES + code}).checks
+    assert (check.entry["internal"], check.entry.get("needs")) == (["db.example"], None)
+
+
 def test_a_function_that_checks_and_then_fetches_is_a_fetcher(surveyed):
     source = """
         def preview(url):

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from urlrift.survey.outline import Function, Heading, Outline
+from urlrift.survey import matches
+from urlrift.survey.outline import Function, Heading, Match, Outline
 
 _SHORT_CALLBACK = 600
 _LONGEST_PIECE = 4000
@@ -15,6 +16,7 @@ _PREDICATE = re.compile(
     r"(?i)(?:^|\.)(?:(?:starts|ends)with|includes|has|test|(?:full|fn)?match|search|some|every|any"
     r"|all|bool|boolean)$|(?:^|\.)_?(?-i:is[_A-Z])"
 )
+_SEARCH = re.compile(r"\.(indexOf|find|exec)$")
 _REFUSALS = ("Promise.reject", "reject", "abort", "flask.abort")
 _DOTTED = re.compile(r"[\w$#@/.-]+")
 
@@ -28,6 +30,7 @@ class Grammar(NamedTuple):
     raises: tuple[str, ...]
     results: Mapping[str, str]  # from a returned node's kind to "boolean", "record" or "text"
     assignments: Mapping[str, tuple[str, str]]  # with the fields of their name and their value
+    loops: tuple[str, ...]  # nodes in which `left` takes each value of `right`
     imports: Callable[[SgNode], tuple[dict[str, str], set[str]]]  # aliases, and all modules
     headings: Callable[[SgNode], Callable[[SgNode], Heading]]  # for a file, then for a function
 
@@ -137,6 +140,32 @@ class _Pass:
             function.results.update(map(self._result, node.named_children()[:1]))
         elif kind in grammar.comparisons and text_at(node, "operator") not in ("+", "??", "||"):
             function.tests.append(text)
+            if matches.is_an_equality(node):
+                function.matches.append(Match(text, matches.accepts(node)))
+        elif kind in grammar.loops:
+            function.variables.append((text_at(node, "left"), text_at(node, "right")))
+
+    def _call(self, node: SgNode, callee: str, start: int) -> None:
+        function, text = self._open[-1].function, node.text()[:_LONGEST_PIECE]
+        function.calls.append(callee)
+        function.results.update(["raises"] * (callee in _REFUSALS))
+        if is_tested := start in self._open[-1].condition:
+            function.tested.add(callee)
+        if is_a_predicate := _PREDICATE.search(callee):
+            function.tests.append(text)
+        is_a_match = is_tested or is_a_predicate or _SEARCH.search(callee)
+        if is_a_match and callee not in ("bool", "Boolean"):
+            function.matches.append(Match(text, matches.accepts(node)))
+
+    def _assign(self, name: SgNode | None, value: SgNode | None) -> None:
+        if not (name and value) or value.kind() in self._grammar.functions:
+            return
+        source = value.text()[:_LONGEST_PIECE]
+        # A file that is wrapped in a function without a name has its constants in there.
+        if self._open and self._open[-1].function.heading.name:
+            self._open[-1].function.variables.append((name.text(), source))
+        else:
+            self._outline.constants[name.text().rpartition(".")[2]] = source
 
     def take(self, node: SgNode) -> None:
         grammar, kind, place = self._grammar, node.kind(), node.range()
@@ -147,19 +176,9 @@ class _Pass:
         elif kind in grammar.calls:
             self._outline.used.add(callee := written_out(_callee(node), self._aliases))
             if self._open:
-                self._open[-1].function.calls.append(callee)
-                self._open[-1].function.results.update(["raises"] * (callee in _REFUSALS))
-                if start in self._open[-1].condition:
-                    self._open[-1].function.tested.add(callee)
-                if _PREDICATE.search(callee):
-                    self._open[-1].function.tests.append(node.text()[:_LONGEST_PIECE])
+                self._call(node, callee, start)
         elif kind in grammar.assignments:
-            # A file that is wrapped in a function without a name has its constants in there.
-            if not (self._open and self._open[-1].function.heading.name):
-                name, value = map(node.field, grammar.assignments[kind])
-                if name and value and value.kind() not in grammar.functions:
-                    source = value.text()[:_LONGEST_PIECE]
-                    self._outline.constants[name.text().rpartition(".")[2]] = source
+            self._assign(*map(node.field, grammar.assignments[kind]))
         elif self._open:
             self._note(node, kind, start, end)
 
@@ -167,7 +186,7 @@ class _Pass:
 def fill(outline: Outline, text: str, root: SgNode, grammar: Grammar) -> None:
     walk = _Pass(outline, text, root, grammar)
     kinds = [*grammar.functions, *grammar.calls, *grammar.conditionals, *grammar.comparisons]
-    kinds += [*grammar.strings, *grammar.raises]
+    kinds += [*grammar.strings, *grammar.raises, *grammar.loops]
     for node in all_of(root, *kinds, *grammar.assignments, "comment", "return_statement"):
         walk.take(node)
     walk.close_before(len(text) + 1)

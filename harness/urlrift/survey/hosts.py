@@ -1,10 +1,11 @@
-"""The hosts that a check means to allow, as far as its own strings spell them."""
+"""The hosts that a check means to allow or to refuse, as far as its own strings spell them."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from urlrift.survey.outline import Function, Match
 from urlrift.survey.ranking import Candidate, has_word
 
 _STRING = re.compile(r"""(["'`/])((?:\\.|(?!\1)[^\\\n]){1,300})\1""")
@@ -20,13 +21,19 @@ _TAKES_SUBDOMAINS = re.compile(
     r"(?i)endswith\(|(host\w*|netloc|domain|url|origin)\.(includes|indexof|find)\("
     r"| in (\w+\.)?(\w*url|host|hostname|netloc|origin)\b"
 )
+_MOST_VARIABLES = 3  # through which a string is followed to its test
 _RESERVED = ("example", "test", "internal", "local", "localhost")
 _NO_HOSTS = re.compile(r".*\.(py|js|sh|md|zip|so|rs|pl)|.*\.invalid")  # files, and a dummy base
 
 
-class Allowed(NamedTuple):
+class Named(NamedTuple):
     host: str  # or *.HOST
     url: str = ""  # the whole string, if that is a URL
+
+
+class Hosts(NamedTuple):
+    allowed: list[Named]
+    refused: list[Named]
 
 
 @cache
@@ -41,27 +48,58 @@ def _is_a_host(name: str) -> bool:
     return name == "127.0.0.1" or bool(is_known and not _NO_HOSTS.fullmatch(name))
 
 
-def _named_in(text: str, takes_subdomains: bool) -> Iterator[Allowed]:
+def _named_in(text: str, takes_subdomains: bool) -> Iterator[Named]:
     if literal := _LITERAL.fullmatch(text):
         is_wild = literal["wild"] or (takes_subdomains and not literal["url"])
         if _is_a_host(host := literal["host"]):
             wild = "*." * bool(is_wild and host[-1].isalpha())
-            yield Allowed(wild + host, text if literal["url"] and not wild else "")
+            yield Named(wild + host, text if literal["url"] and not wild else "")
     elif _IS_PATTERN.search(text):
         for found in _IN_A_PATTERN.finditer(text):
             if _is_a_host(host := found[0].replace("\\", "")):
                 is_whole = text[: found.start()].endswith(("/", "^"))
-                yield Allowed(host if is_whole else f"*.{host}")
+                yield Named(host if is_whole else f"*.{host}")
 
 
-def allowed_by(check: Candidate) -> list[Allowed]:
-    found: list[Allowed] = []
-    for one in check.family:
-        takes_subdomains = bool(_TAKES_SUBDOMAINS.search(one.function.code))
-        lists = [value for name, value in one.constants.items() if not has_word("denying", name)]
-        # The base against which it resolves a relative URL is no host that it allows.
-        bases = re.findall(r"""(?:URL\([^(),]+, *|urljoin\()(["'][^"']+["'])""", one.function.code)
-        for source in (*(text for text in one.function.strings if text not in bases), *lists):
-            for _, text in _STRING.findall(source):
-                found += _named_in(text, takes_subdomains)
-    return list(dict.fromkeys(found))
+def _mentions(text: str, key: str) -> bool:
+    return key in text and bool(re.search(rf"(?<![\w$]){re.escape(key)}(?![\w$])", text))
+
+
+def _matches_of(key: str, function: Function) -> list[Match]:
+    """The tests of a string or a constant, or else those of the variables that it fills."""
+    keys = [key]
+    for _ in range(_MOST_VARIABLES):
+        if found := [one for one in function.matches if any(_mentions(one.text, k) for k in keys)]:
+            return found
+        filled = (name for name, value in function.variables for k in keys if _mentions(value, k))
+        keys = list(dict.fromkeys(filled))
+    return []
+
+
+def _named_by(one: Candidate, refusal: bool) -> Iterator[tuple[Named, bool]]:
+    """Each with whether it is refused. `refusal` is the answer by which the function refuses."""
+    function = one.function
+    # The base against which it resolves a relative URL is no host that it allows.
+    bases = re.findall(r"""(?:URL\([^(),]+, *|urljoin\()(["'][^"']+["'])""", function.code)
+    sources = {text: text for text in function.strings if text not in bases} | one.constants
+    for key, source in sources.items():
+        matches = _matches_of(key, function) if "." in source or "localhost" in source else []
+        answers = {match.accepts for match in matches}
+        is_refused = answers == {refusal} or (key in one.constants and has_word("denying", key))
+        tests = "\n".join(match.text for match in matches) or function.code
+        takes_subdomains = bool(_TAKES_SUBDOMAINS.search(tests))
+        for _, text in _STRING.findall(source):
+            yield from ((named, is_refused) for named in _named_in(text, takes_subdomains))
+
+
+def hosts_of(check: Candidate, is_inverted: bool) -> Hosts:
+    """`is_inverted` says that the check refuses by returning true."""
+    found, refusals = Hosts([], []), {check: is_inverted}
+    for one in dict.fromkeys(check.family):
+        for helper in one.helpers:
+            calls = _matches_of(helper.function.heading.name, one.function)
+            refusals.setdefault(helper, {call.accepts for call in calls} == {refusals[one]})
+        for named, is_refused in _named_by(one, refusals[one]):
+            if named not in (side := found.refused if is_refused else found.allowed):
+                side.append(named)
+    return found

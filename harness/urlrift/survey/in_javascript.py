@@ -164,6 +164,7 @@ JAVASCRIPT = Grammar(
         "variable_declarator": ("name", "value"),
         "assignment_expression": ("left", "right"),
     },
+    loops=("for_in_statement",),
     imports=_imports,
     headings=_headings,
 )

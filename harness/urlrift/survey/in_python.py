@@ -75,6 +75,7 @@ PYTHON = Grammar(
         "string": "text",
     },
     assignments={"assignment": ("left", "right")},
+    loops=("for_statement", "for_in_clause"),
     imports=_imports,
     headings=lambda _: _heading,
 )

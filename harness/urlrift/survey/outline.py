@@ -21,6 +21,13 @@ class Heading(NamedTuple):
     notes: str = ""  # the comment above it
 
 
+class Match(NamedTuple):
+    """One comparison, or one call that is tested."""
+
+    text: str
+    accepts: bool | None  # whether the function says yes to what it matches, if that is plain
+
+
 @dataclass
 class Function:
     """A named function inside it is another one. A short callback is a part of it."""
@@ -33,6 +40,8 @@ class Function:
     calls: list[str] = field(default_factory=list)  # with import aliases written out
     tests: list[str] = field(default_factory=list)  # conditions and comparisons
     tested: set[str] = field(default_factory=set)  # the calls that stand in a condition
+    matches: list[Match] = field(default_factory=list)
+    variables: list[tuple[str, str]] = field(default_factory=list)  # each name, and its value
     strings: list[str] = field(default_factory=list)  # regular expressions too
     results: set[str] = field(default_factory=set)  # see `Grammar.results`, and "raises"
 

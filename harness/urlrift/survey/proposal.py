@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from urlrift.survey.hosts import Allowed, allowed_by
+from urlrift.survey.hosts import Hosts, hosts_of
 from urlrift.survey.ranking import LIKELY, Candidate, evidence, has_word, sinks_of
 from urlrift.text import listed, visible
 
@@ -24,7 +24,8 @@ _SETTING = re.compile(
     r"\b(?:settings|conf|config|cfg|environ|env|getenv)(?:\.\w+)?[(\[][\"']([\w.]+)"
     r"|\b(?:settings|conf|config|cfg|environ|env)\.\w+"
 )
-_INTERNAL = re.compile(r"localhost$|^127\.|\.(internal|local)$")
+_LOOPBACK = re.compile(r"localhost$|^127\.")
+_INTERNAL = re.compile(rf"{_LOOPBACK.pattern}|\.(internal|local)$")
 _OF_HOSTS = re.compile(r"(?i)host|domain|origin|ur[li]|list|^allowed$")
 _HOST, _OTHER = r"(?:netloc|host(?:name)?|origin|domain)\b", r"([A-Za-z_][\w.]*)"
 _COMPARED = re.compile(
@@ -67,7 +68,7 @@ def _obstacles(check: Candidate, is_fetcher: bool) -> Iterator[str]:
         yield "it takes a URL that is already parsed"
     if not heading.obstacle and any(_needs_a_request(one) for one in check.family):
         yield "it needs a request, a page or an object around it"
-    if "boolean" in function.results and _is_inverted(check):
+    if _is_inverted(check):
         yield "true seems to mean that it refuses"
     if "record" in function.results and not is_fetcher:
         yield "it returns its verdict inside a tuple or a record"
@@ -83,7 +84,8 @@ def _needs_a_request(one: Candidate) -> bool:
 def _is_inverted(check: Candidate) -> bool:
     name = re.sub("(?i)internal" if check.purpose == "redirect" else "^$", "", check.name)
     is_local = check.purpose == "ssrf" and "local" in name.lower()
-    return (is_local or has_word("negative", name)) and not has_word("positive", name)
+    is_negative = (is_local or has_word("negative", name)) and not has_word("positive", name)
+    return is_negative and "boolean" in check.function.results
 
 
 def _unknown_lists(check: Candidate) -> Iterator[str]:
@@ -118,16 +120,18 @@ class _Policy(NamedTuple):
     lack: str = ""  # what the user has to supply, beyond any list that the check consults
 
 
-def _for_ssrf(hosts: list[str], is_enforced: bool) -> _Policy:
-    """Beside a test for internal hosts, a name may be the only one allowed, exempt, or refused."""
+def _for_ssrf(hosts: list[str], refused: list[str], is_enforced: bool) -> _Policy:
+    """Beside a test for internal hosts, a name may be the only one allowed, or just exempt."""
     if not is_enforced:
         return _Policy({"for": "ssrf"}, hosts)
+    internal = [one for one in dict.fromkeys(refused) if not _LOOPBACK.search(one)]
     public = [one for one in hosts if not _INTERNAL.search(one)]
     lack = f"a host: set `allow` if only {listed(public)} may be fetched" * bool(public)
-    return _Policy({"for": "ssrf"}, [], lack)
+    return _Policy({"for": "ssrf"} | ({"internal": internal} if internal else {}), [], lack)
 
 
-def _by_purpose(purpose: str | None, allowed: Sequence[Allowed], is_enforced: bool) -> _Policy:
+def _by_purpose(purpose: str | None, named: Hosts, is_enforced: bool) -> _Policy:
+    allowed, refused = named.allowed, [one.host for one in named.refused]
     hosts = [one.host for one in allowed]
     if purpose == "redirect":
         base = f"https://{hosts[0].removeprefix('*.')}/" if hosts else ANY_PAGE
@@ -141,7 +145,7 @@ def _by_purpose(purpose: str | None, allowed: Sequence[Allowed], is_enforced: bo
         return _Policy({"for": purpose}, [])
     # Internal names alone are more often refused than allowed.
     hosts = [] if all(map(_INTERNAL.search, hosts)) else hosts
-    return _for_ssrf(hosts, is_enforced) if purpose else _Policy({}, hosts)
+    return _for_ssrf(hosts, refused, is_enforced) if purpose else _Policy({}, hosts)
 
 
 def _policy(check: Candidate) -> _Policy:
@@ -154,7 +158,7 @@ def _policy(check: Candidate) -> _Policy:
     is_sure &= bool(refuses or "addresses" in check.signs or "script" in check.signs)
     is_sure &= purpose != "origin" or "origin_parameter" in signs
     is_enforced = is_sure and not signs.isdisjoint(evidence()["enforced_by"][purpose])
-    keys, allow, lack = _by_purpose(purpose, allowed_by(check), is_enforced)
+    keys, allow, lack = _by_purpose(purpose, hosts_of(check, _is_inverted(check)), is_enforced)
     sources = (one for one in _unknown_lists(check) if not has_word("denying", one))
     # A check that refuses internal hosts needs no list, so only one of hosts can matter to it.
     source = next(filter(_OF_HOSTS.search, sources) if purpose == "ssrf" else sources, None)
