@@ -146,6 +146,8 @@ JS_HOST = "exports.isAllowedUrl = (url) => { const host = new URL(url).hostname;
         (HOST + "return url.endswith('.png') and host in B", ["b.example"]),
         (HOST + "return host in B or host.endswith('a.example')", ["*.a.example", "b.example"]),
         (HOST + "for one in B:\n  if host.endswith(one): return True", ["*.b.example"]),
+        (HOST + "return host in ('a.example', 'db', 'shop.rs')", ["a.example", "db", "shop.rs"]),
+        (HOST + "return host in C\nC = [\n 'a.example',\n # 'c.example',\n]", ["a.example"]),
         (JS_HOST + "return !B.includes(host) }", None),
         (JS_HOST + "return B.indexOf(host) === -1 }", None),
         (JS_HOST + "if (B.some((one) => host === one)) { throw new Error() } }", None),

@@ -14,6 +14,10 @@ _LITERAL = re.compile(
     rf"(?P<url>https?://)?(?P<wild>\*?\.)?(?P<host>{_NAME}|localhost|127\.0\.0\.1)"
     r"(?::[0-9]{1,5})?(?(url)(?:/[\w./~-]*)?)"
 )
+_QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+_COMMENT = re.compile(rf"({_QUOTED})|(?<=\s)(?:#|//).*")
+_LIST = re.compile(rf"(?<![\w)\]])[\[({{](?:\s*{_QUOTED}\s*,)+(?:\s*{_QUOTED})?\s*[\])}}]")
+_ANY_HOST = re.compile(r"([a-z0-9_-]+(?:\.[a-z0-9_-]+)*)(?::[0-9]{1,5})?")
 _IN_A_PATTERN = re.compile(r"(?<![\\\w-])(?:[a-z0-9-]{1,63}\\{0,2}\.){1,8}[a-z]{2,24}(?![\w-])")
 _IS_PATTERN = re.compile(r"^\^|\\\.|\$$|https\?")
 # It compares the end or the inside of a host, and so means to take subdomains.
@@ -21,6 +25,7 @@ _TAKES_SUBDOMAINS = re.compile(
     r"(?i)endswith\(|(host\w*|netloc|domain|url|origin)\.(includes|indexof|find)\("
     r"| in (\w+\.)?(\w*url|host|hostname|netloc|origin)\b"
 )
+_LONGEST_SEARCH = 20_000
 _MOST_VARIABLES = 3  # through which a string is followed to its test
 _RESERVED = ("example", "test", "internal", "local", "localhost")
 _NO_HOSTS = re.compile(r".*\.(py|js|sh|md|zip|so|rs|pl)|.*\.invalid")  # files, and a dummy base
@@ -48,17 +53,29 @@ def _is_a_host(name: str) -> bool:
     return name == "127.0.0.1" or bool(is_known and not _NO_HOSTS.fullmatch(name))
 
 
-def _named_in(text: str, takes_subdomains: bool) -> Iterator[Named]:
+def _named_in(text: str, takes_subdomains: bool, is_sure: bool = False) -> Iterator[Named]:
     if literal := _LITERAL.fullmatch(text):
         is_wild = literal["wild"] or (takes_subdomains and not literal["url"])
-        if _is_a_host(host := literal["host"]):
+        if _is_a_host(host := literal["host"]) or is_sure:
             wild = "*." * bool(is_wild and host[-1].isalpha())
             yield Named(wild + host, text if literal["url"] and not wild else "")
+    elif is_sure and (plain := _ANY_HOST.fullmatch(text)):
+        yield Named(plain[1])
     elif _IS_PATTERN.search(text):
         for found in _IN_A_PATTERN.finditer(text):
             if _is_a_host(host := found[0].replace("\\", "")):
                 is_whole = text[: found.start()].endswith(("/", "^"))
                 yield Named(host if is_whole else f"*.{host}")
+
+
+def _strings(source: str) -> list[str]:
+    return [text for _, text in _STRING.findall(source)]
+
+
+def _beside_a_host(source: str) -> set[str]:
+    """Among hosts, `intranet` and `shop.py` are hosts too. Left out, each would be a bypass."""
+    lists = map(_strings, _LIST.findall(source[:_LONGEST_SEARCH]))
+    return {text for one in lists if any(any(_named_in(t, False)) for t in one) for text in one}
 
 
 def _mentions(text: str, key: str) -> bool:
@@ -81,15 +98,19 @@ def _named_by(one: Candidate, refusal: bool) -> Iterator[tuple[Named, bool]]:
     function = one.function
     # The base against which it resolves a relative URL is no host that it allows.
     bases = re.findall(r"""(?:URL\([^(),]+, *|urljoin\()(["'][^"']+["'])""", function.code)
-    sources = {text: text for text in function.strings if text not in bases} | one.constants
+    constants = {name: _COMMENT.sub(r"\1", value) for name, value in one.constants.items()}
+    sources = {text: text for text in function.strings if text not in bases} | constants
+    sure = _beside_a_host("\n".join([function.code, *constants.values()]))
     for key, source in sources.items():
-        matches = _matches_of(key, function) if "." in source or "localhost" in source else []
+        if not (texts := [t for t in _strings(source) if any(_named_in(t, False, t in sure))]):
+            continue
+        matches = _matches_of(key, function)
         answers = {match.accepts for match in matches}
-        is_refused = answers == {refusal} or (key in one.constants and has_word("denying", key))
+        is_refused = answers == {refusal} or (key in constants and has_word("denying", key))
         tests = "\n".join(match.text for match in matches) or function.code
         takes_subdomains = bool(_TAKES_SUBDOMAINS.search(tests))
-        for _, text in _STRING.findall(source):
-            yield from ((named, is_refused) for named in _named_in(text, takes_subdomains))
+        for text in texts:
+            yield from ((n, is_refused) for n in _named_in(text, takes_subdomains, text in sure))
 
 
 def hosts_of(check: Candidate, is_inverted: bool) -> Hosts:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from urlrift.audit.policy import is_internal
 from urlrift.survey.hosts import Hosts, hosts_of
 from urlrift.survey.ranking import LIKELY, Candidate, evidence, has_word, sinks_of
 from urlrift.text import listed, visible
@@ -24,8 +25,6 @@ _SETTING = re.compile(
     r"\b(?:settings|conf|config|cfg|environ|env|getenv)(?:\.\w+)?[(\[][\"']([\w.]+)"
     r"|\b(?:settings|conf|config|cfg|environ|env)\.\w+"
 )
-_LOOPBACK = re.compile(r"localhost$|^127\.")
-_INTERNAL = re.compile(rf"{_LOOPBACK.pattern}|\.(internal|local)$")
 _OF_HOSTS = re.compile(r"(?i)host|domain|origin|ur[li]|list|^allowed$")
 _HOST, _OTHER = r"(?:netloc|host(?:name)?|origin|domain)\b", r"([A-Za-z_][\w.]*)"
 _COMPARED = re.compile(
@@ -114,6 +113,11 @@ def _unspelled_host(check: Candidate) -> str | None:
     return None
 
 
+def _seems_internal(host: str) -> bool:
+    is_local = "." not in host or host.endswith((".internal", ".local"))
+    return is_local or is_internal(host.removeprefix("*."))
+
+
 class _Policy(NamedTuple):
     keys: dict[str, Any]
     allow: list[str]
@@ -124,8 +128,10 @@ def _for_ssrf(hosts: list[str], refused: list[str], is_enforced: bool) -> _Polic
     """Beside a test for internal hosts, a name may be the only one allowed, or just exempt."""
     if not is_enforced:
         return _Policy({"for": "ssrf"}, hosts)
-    internal = [one for one in dict.fromkeys(refused) if not _LOOPBACK.search(one)]
-    public = [one for one in hosts if not _INTERNAL.search(one)]
+    # Whole names only: `192.168` starts a range, and `*.a.example` would add `a.example` itself.
+    names = (one for one in dict.fromkeys(refused) if one[-1].isalpha() and one[0] != "*")
+    internal = [one for one in names if not is_internal(one)]
+    public = [one for one in hosts if not _seems_internal(one)]
     lack = f"a host: set `allow` if only {listed(public)} may be fetched" * bool(public)
     return _Policy({"for": "ssrf"} | ({"internal": internal} if internal else {}), [], lack)
 
@@ -144,7 +150,7 @@ def _by_purpose(purpose: str | None, named: Hosts, is_enforced: bool) -> _Policy
     if purpose == "link":
         return _Policy({"for": purpose}, [])
     # Internal names alone are more often refused than allowed.
-    hosts = [] if all(map(_INTERNAL.search, hosts)) else hosts
+    hosts = [] if all(map(_seems_internal, hosts)) else hosts
     return _for_ssrf(hosts, refused, is_enforced) if purpose else _Policy({}, hosts)
 
 
