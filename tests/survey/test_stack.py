@@ -78,6 +78,28 @@ def test_a_range_that_excludes_the_installed_release_gives_its_lowest(surveyed):
     assert list(surveyed({"requirements.txt": "yarl>=1.6.3,<1.7"}).stack.parsers) == ["yarl==1.6.3"]
 
 
+@pytest.mark.parametrize(
+    ("file", "wanted", "spec"),
+    [
+        ("Pipfile", "<1.7", "yarl"),
+        ("pyproject.toml", "^0.17", "yarl==0.17"),
+        ("pyproject.toml", "~1.6.3", "yarl==1.6.3"),
+        ("package.json", "^1.4", "npm:url-parse@1.4.0"),
+        ("package.json", "1.4.x", "npm:url-parse@1.4.0"),
+        ("package.json", ">=1.4.3 <1.5", "npm:url-parse@1.4.3"),
+        ("package.json", "github:someone/fork", "url-parse"),
+    ],
+)
+def test_a_release_outside_the_range_is_never_given_as_the_projects(surveyed, file, wanted, spec):
+    text = {
+        "Pipfile": f'[packages]\nyarl = "{wanted}"',
+        "pyproject.toml": f'[tool.poetry.dependencies]\nyarl = "{wanted}"',
+        "package.json": json.dumps({"dependencies": {"url-parse": wanted}}),
+    }
+    [(name, note)] = surveyed({file: text[file]}).stack.parsers.items()
+    assert (name, "unclear" in note) == (spec, spec in ("yarl", "url-parse"))
+
+
 def test_an_environment_is_told_from_its_files(surveyed):
     found = surveyed(
         {
@@ -118,6 +140,7 @@ def test_use_is_told_through_aliases(surveyed, file, text, specs):
 def test_a_library_without_an_adapter_is_named(surveyed):
     pom = "<dependency><artifactId>okhttp</artifactId>\n<version>4.12.0</version></dependency>"
     assert surveyed({"pom.xml": pom}).stack.others == ["okhttp 4.12.0"]
+    assert "java.net.http" in surveyed({"A.java": "import java.net.http.HttpClient;"}).stack.others
 
 
 def test_the_table_names_only_built_in_subjects():

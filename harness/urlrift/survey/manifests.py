@@ -70,11 +70,20 @@ def _requirements_file(text: str) -> Iterator[Dependency]:
         raise ValueError(f"line {faulty} is no requirement")
 
 
+def _bounded(found: re.Match[str]) -> str:
+    """Poetry's `^` keeps the first number that is not 0, and its `~` keeps the first two."""
+    numbers = [int(one) for one in found[2].split(".")]
+    leading = next((at for at, one in enumerate(numbers) if one), len(numbers) - 1)
+    *kept, last = numbers[: leading + 1 if found[1] == "^" else 2]
+    return f"<{'.'.join(map(str, [*kept, last + 1]))},>={found[2]}"
+
+
 def _tabled(table: dict[str, Any], is_direct: bool) -> Iterator[Dependency]:
-    """Poetry's and Pipenv's form. Their own operators give a range from that version on."""
+    """Poetry's and Pipenv's form."""
     for name, value in table.items():
         wanted = str(value.get("version", "") if isinstance(value, dict) else value).strip()
-        wanted = re.sub(r"^(?=[0-9])", "==", re.sub(r"^[\^~](?!=)", ">=", wanted))
+        wanted = re.sub(r"^([\^~]) *([0-9]+(?:\.[0-9]+)*)", _bounded, wanted)
+        wanted = re.sub(r"^(?=[0-9])", "==", wanted)
         is_needed = is_direct and not (isinstance(value, dict) and value.get("optional"))
         yield from [*_requirements([name + wanted, name], is_needed)][:1]
 

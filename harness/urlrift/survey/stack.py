@@ -16,6 +16,9 @@ from urlrift.survey.manifests import Certainty, Dependency
 
 _REGISTRIES = {"python": "pypi", "javascript": "npm"}
 _MOST_RELEASES = 2  # of one library, where a repository holds several projects
+_NPM_RANGE = r"(?:[~^]|>=)? *([0-9]+(?:\.[0-9]+){0,2})(?:\.[*xX])*(?: +<=? *[0-9.]+)?"
+_NEWEST, _LOWEST = "not pinned; the newest release", "the lowest release that the project allows"
+_UNCLEAR = "version unclear; this may not be the project's release, so pin it"
 
 
 @dataclass(frozen=True)
@@ -63,21 +66,26 @@ def _python_range(package: str, wanted: str) -> tuple[str, str]:
             return "", "not pinned; the release beside urlrift"
     except metadata.PackageNotFoundError:
         pass
+    if not any(one.operator[0] in "<~=" for one in allowed):
+        return releases.NEWEST, _NEWEST
     bounds = (one.version.removesuffix(".*") for one in allowed if one.operator[0] in ">~=")
     lowest = next((one for one in sorted(bounds) if allowed.contains(one)), None)
-    if lowest and any(one.operator[0] in "<~=" for one in allowed):
-        return lowest, "the lowest release that the project allows"
-    return releases.NEWEST, "not pinned; the newest release"
+    return (lowest, _LOWEST) if lowest else ("", _UNCLEAR)
+
+
+def _npm_range(wanted: str) -> tuple[str, str]:
+    if re.fullmatch(r"[*xX]?|latest|>=? *[0-9.]+", wanted):
+        return "", _NEWEST
+    if not (lowest := re.fullmatch(_NPM_RANGE, wanted)):
+        return "", _UNCLEAR  # such as a fork, an alias or a choice of ranges
+    return ".".join([*lowest[1].split("."), "0", "0"][:3]), _LOWEST
 
 
 def _version(language: str, package: str, found: Dependency) -> tuple[str, str]:
     if found.certainty:
         return found.version, found.certainty.name.lower().replace("_", " ")
-    if language == "python":
-        return _python_range(package, found.version)
-    if lowest := re.fullmatch(r"[~^]([0-9.]+)", found.version):
-        return lowest[1], "the lowest release that the project allows"
-    return "", "not pinned; the newest release"
+    is_python = language == "python"
+    return _python_range(package, found.version) if is_python else _npm_range(found.version)
 
 
 def _specs(name: str, language: str, known: Sequence[Dependency], python: str) -> dict[str, str]:
@@ -98,7 +106,7 @@ def _specs(name: str, language: str, known: Sequence[Dependency], python: str) -
         else:
             is_sound = foreign.is_exact(version)
         spec = f"npm:{name}@{version}" if name in foreign.NPM_PACKAGES else f"{name}=={version}"
-        specs[spec if is_sound else name] = why if is_sound or not version else "version unclear"
+        specs[spec if is_sound else name] = why if is_sound or not version else _UNCLEAR
     return specs
 
 
