@@ -10,6 +10,7 @@ import pytest
 from urlrift.audit.policy import Policy
 from urlrift.audit.purposes import checked
 from urlrift.compare import addresses
+from urlrift.errors import UsageError
 from urlrift.generate.grammar import random_cases
 from urlrift.guard import inputs, rendering, subject
 from urlrift.guard.languages import language_of
@@ -97,3 +98,11 @@ def test_a_file_takes_the_form_of_its_surroundings(tmp_path):
     (tmp_path / "a_test.go").write_text("package web_test\n")
     (tmp_path / "server.go").write_text("// Serves.\r\npackage web\r\n")
     assert target_at(tmp_path / "g.go").package == "web"
+
+
+def test_a_go_package_gets_no_second_check(tmp_path):
+    target = target_at(tmp_path / "ssrf.go")
+    target.write(rendering.guard_text(SSRF, target), "")
+    target_at(tmp_path / "ssrf.go")
+    with pytest.raises(UsageError, match=r"ssrf\.go already declares Check"):
+        target_at(tmp_path / "redirect.go")

@@ -12,6 +12,7 @@ from urlrift.store.run_folder import write_whole
 
 _SEAL = re.compile(r"(?:#|//) Checksum: ([0-9a-f]{12})\n\Z")
 _PACKAGE = re.compile(r"(?m)^package\s+(\w+)")
+_CHECK = re.compile(r"(?m)^(func|type|var|const) Check\b")
 _GO_KEYWORDS = """break case chan const continue default defer else fallthrough for func go goto if
 import interface main map package range return select struct switch type var""".split()
 
@@ -55,6 +56,14 @@ def _package(path: Path) -> str:
     return name if re.fullmatch("[a-z][a-z0-9]*", name) and name not in _GO_KEYWORDS else "guard"
 
 
+def _check_sole_guard(path: Path) -> None:
+    """A second `Check` would stop the whole package from compiling."""
+    for file in sorted(path.parent.glob("*.go")):
+        is_other = file != path and not file.stem.endswith("_test")
+        if is_other and _CHECK.search(_text_of(file)):
+            raise UsageError(f"{file} already declares Check; give the guard a folder of its own")
+
+
 class Target(NamedTuple):
     path: Path
     language: Language
@@ -75,6 +84,8 @@ class Target(NamedTuple):
     def check_free(self) -> None:
         _check_replaceable(self.path)
         _check_replaceable(self.test_path)
+        if self.language is GO:
+            _check_sole_guard(self.path)
 
     def write(self, guard: str, tests: str) -> None:
         self.check_free()  # again, as the proof took a while
