@@ -39,10 +39,38 @@ def target_at(path):
     return Target.at(path, language_of(None, path))
 
 
+def answers_to(texts, subset, suffix, folder, tool):
+    """From each text to itself, or to the reason for its refusal."""
+    tool(RUNNERS[suffix][0], "version" if suffix == ".go" else "--version")
+    spec = subject.drafted(subset, target_at(folder / f"g{suffix}"), folder)
+    with closing(Panel([served(spec) if suffix == ".py" else spec], 10)) as panel:
+        readings = panel.read_with(0, [*map(Case, texts)], False)
+    return {
+        text: one.href or one.error.rpartition("the URL ")[2]
+        for text, one in zip(texts, readings, strict=True)
+        if one.outcome != "abstain"
+    }
+
+
+@pytest.mark.parametrize("suffix", [".py", ".mjs", ".go"])
+@pytest.mark.parametrize(
+    ("block", "admitted"),
+    [
+        ("::/0", ["8.8.8.8"]),
+        ("64:ff9b::/96", ["8.8.8.8", "[2600::1]"]),
+        ("::ffff:8.0.0.0/104", ["[2600::1]"]),
+    ],
+)
+def test_a_range_of_ipv6_that_holds_ipv4_is_refused(block, admitted, suffix, tmp_path, tool):
+    subset = required_by(checked(Policy(internal=(block,))), ())
+    hosts = {f"http://{one}/": one for one in ("8.8.8.8", "[2600::1]", "[64:ff9b::808:808]")}
+    answers = answers_to(list(hosts), subset, suffix, tmp_path, tool)
+    assert [hosts[url] for url in hosts if answers[url] == url] == admitted
+
+
 @pytest.mark.parametrize("suffix", [".py", ".mjs", ".go"])
 @pytest.mark.parametrize("subset", [SSRF, EVERY_RULE], ids=["ssrf", "every-rule"])
 def test_each_language_answers_as_the_description(subset, suffix, tmp_path, tool):
-    tool(RUNNERS[suffix][0], "version" if suffix == ".go" else "--version")
     edges = [
         *addresses.samples(),
         *addresses.last_addresses(),
@@ -52,14 +80,7 @@ def test_each_language_answers_as_the_description(subset, suffix, tmp_path, tool
     starts = [HOMES[0].at(one) for one in (*map(addresses.as_host, edges), *SSRF.known_hosts)]
     texts = [*inputs.trials(POLICY, HOMES), *starts, *inputs.drawn("1", 500, SSRF, starts)]
     texts += (case.input for case in random_cases("1", 500, (), ()))
-    spec = subject.drafted(subset, target_at(tmp_path / f"g{suffix}"), tmp_path)
-    with closing(Panel([served(spec) if suffix == ".py" else spec], 10)) as panel:
-        readings = panel.read_with(0, [*map(Case, texts)], False)
-    answers = {
-        text: one.href or one.error.rpartition("the URL ")[2]
-        for text, one in zip(texts, readings, strict=True)
-        if one.outcome != "abstain"
-    }
+    answers = answers_to(texts, subset, suffix, tmp_path, tool)
     assert len(answers) > 3000 and len(set(answers.values())) > 20
     assert {text: subset.refusal(text) or text for text in answers} == answers
 

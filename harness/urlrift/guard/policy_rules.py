@@ -4,16 +4,25 @@ Each names the finding that an audit reports of a check without it.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from ipaddress import IPv6Network, ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from urllib.parse import quote, urlsplit
 
 from urlrift.audit.policy import LINK_PURPOSES, OPAQUE_ORIGIN, Policy, address_of, ascii_host
 from urlrift.audit.required import objection
 from urlrift.compare import addresses
 from urlrift.guard.restrictions import RESTRICTIONS
-from urlrift.guard.subset import GLOBAL_UNICAST, Network, Rule, Subset, any_of, literal
+from urlrift.guard.subset import (
+    GLOBAL_UNICAST,
+    MAPPED,
+    NAT64,
+    Network,
+    Rule,
+    Subset,
+    any_of,
+    literal,
+)
 
 _SCHEME = "[A-Za-z][A-Za-z0-9+.-]*"
 _LABELS = r"([a-z0-9_-]+\.)*"
@@ -154,11 +163,18 @@ def _origins(policy: Policy) -> list[str]:
     return found
 
 
-def _internal_blocks(policy: Policy) -> tuple[Network, ...]:
-    """No IPv6 address outside 2000::/3 is dialled, so the blocks out there need no listing."""
-    usual = (one for one in addresses.blocks() if one.version == 4 or one[0] in GLOBAL_UNICAST)
-    own = (ip_network(one) for one in policy.internal if "/" in one)
-    blocks = {*usual, _SIX_TO_FOUR, *own}
+def _dialled(block: Network) -> Iterator[Network]:
+    """No IPv6 address outside 2000::/3 is dialled as such, so what lies out there is not listed."""
+    if isinstance(block, IPv4Network) or block.subnet_of(GLOBAL_UNICAST):
+        yield block
+    elif block.subnet_of(MAPPED):
+        yield IPv4Network((block[0].packed[-4:], block.prefixlen - MAPPED.prefixlen))
+    elif block.supernet_of(GLOBAL_UNICAST):
+        yield GLOBAL_UNICAST
+
+
+def _internal_blocks(own: Sequence[Network]) -> tuple[Network, ...]:
+    blocks = {one for block in (*addresses.blocks(), _SIX_TO_FOUR, *own) for one in _dialled(block)}
     return tuple(sorted(blocks, key=lambda one: (one.version, int(one[0]), one.prefixlen)))
 
 
@@ -172,4 +188,7 @@ def required_by(policy: Policy, required: Collection[str]) -> Subset:
     if not policy.deny_internal:
         return Subset(rules)
     allowed = tuple(str(one) for one in map(address_of, policy.allow) if one)
-    return Subset(rules, (), _internal_blocks(policy), not policy.hosts, allowed)
+    own = [ip_network(one) for one in policy.internal if "/" in one]
+    is_nat64_internal = any(isinstance(one, IPv6Network) and one.overlaps(NAT64) for one in own)
+    carriers = (MAPPED,) if is_nat64_internal else (MAPPED, NAT64)
+    return Subset(rules, (), _internal_blocks(own), not policy.hosts, allowed, carriers)

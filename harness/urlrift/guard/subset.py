@@ -25,7 +25,7 @@ SPLIT = (
 ADDRESS = r"^\[|^[0-9.]+\Z"  # a host that the rules have left, and that is no name
 INTERNAL = "leads to an internal address"
 GLOBAL_UNICAST = IPv6Network("2000::/3")
-CARRIERS = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))  # mapped, and NAT64
+MAPPED, NAT64 = IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96")
 
 _SPLIT = re.compile("".join(SPLIT))
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -52,6 +52,7 @@ class Subset:
     internal: tuple[Network, ...] = ()  # with none, the guard has no check of addresses
     judges_literals: bool = False  # whether a host that is an address must pass that check
     allowed_addresses: tuple[str, ...] = ()
+    carriers: tuple[IPv6Network, ...] = (MAPPED, NAT64)  # judged by the IPv4 address inside
 
     def parts(self, url: str) -> dict[str, str | None]:
         found = _SPLIT.match(url.translate(_LOWER))
@@ -81,7 +82,7 @@ class Subset:
 
     def may_dial(self, text: str) -> bool:
         address = ip_address(text)
-        if any(address in carrier for carrier in CARRIERS):
+        if any(address in carrier for carrier in self.carriers):
             address = ip_address(int(address) & 0xFFFFFFFF)
         if any(address in ip_network(one) for one in self.allowed_addresses):
             return True
