@@ -24,8 +24,8 @@ def command(root: Path, as_json: bool) -> None:
     text = configuration.text_of(found)
     if existing := configuration.existing(root):
         outcome = (
-            f"Wrote nothing, since {configuration.NAME} would replace or hide "
-            f"{os.path.relpath(existing)}. --json has its text."
+            f"Wrote nothing, since that would replace or hide {os.path.relpath(existing)}. "
+            "--json has the text that it would have written."
         )
     elif found.panel or found.checks:
         written = str(configuration.write(root, text))
