@@ -1,5 +1,6 @@
 import re
 import shlex
+from importlib.metadata import version
 
 import pytest
 
@@ -136,3 +137,21 @@ def test_a_bypass_ends_with_the_command_that_mends_it(urlrift, findings_in, tmp_
         ).returncode
         == 0
     )
+
+
+def test_the_headers_command_writes_the_same_file(guard, refusal, urlrift, tmp_path):
+    done = guard("--allow", "bücher.example", "--path-prefix", "/my café/", *PAIR)
+    assert done.returncode == 0, done.stderr
+    assert refusal("https://xn--bcher-kva.example/my%20caf%C3%A9/x") is None
+    text = (tmp_path / "url_guard.py").read_text("utf-8")
+    [command] = re.findall("#   urlrift (.*)", text)
+    assert urlrift(*shlex.split(command), "--runs", 4000, "--seed", 1, "--jobs", 1).returncode == 0
+    assert (tmp_path / "url_guard.py").read_text("utf-8") == text
+
+
+def test_the_command_keeps_the_release_that_was_audited(urlrift, findings_in, tmp_path):
+    (tmp_path / "app.py").write_text("def ok(url): return 'localhost' not in url")
+    client = f"urllib3-client=={version('urllib3')}"
+    options = ("--for", "ssrf", "--consumer", client, "--runs", 300, "--out", "run")
+    urlrift("audit", "--validator", "app.py:ok", *options)
+    assert findings_in("run")[0]["remedy"].endswith(f"--for ssrf -p {client}")

@@ -35,6 +35,7 @@ from urlrift.generate.hints import with_parts
 from urlrift.generate.home import Home
 from urlrift.model import CHECK, Case, Clutter, Finding, Hint, Json, Reading, Subjects
 from urlrift.parsers.catalogue import with_shape
+from urlrift.parsers.clients import CLIENTS
 from urlrift.parsers.insides import own_files
 from urlrift.parsers.pace import OutOfTime
 from urlrift.parsers.seal import PRIVATE_NAMES
@@ -316,8 +317,8 @@ class ValidatorAudit(Audit):
         readings = {self.validator: self._check(subjects).verdict(bypass.text)}
         readings |= {name: self._goes(name, subjects)(bypass.passed) for name in consumers}
         found = finding_of(bypass, self.validator, consumers, readings, self.policy)
-        # Unless it is told otherwise, a guard is proven against a browser and every client.
-        are_usual = all(is_client(name) or name == BROWSER for name in consumers)
+        # Unless it is told otherwise, a guard is proven against a browser and installed clients.
+        are_usual = all(name in (BROWSER, *CLIENTS) for name in consumers)
         named = () if are_usual or consumers == [self.validator] else consumers
         return replace(found, remedy=guard_command(self.policy, self.language, named))
 

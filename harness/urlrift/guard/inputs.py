@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 
 from urlrift.audit import inputs as tricks
@@ -9,6 +10,7 @@ from urlrift.audit.policy import Policy
 from urlrift.errors import UsageError
 from urlrift.generate import corpora, sweep, vocabulary
 from urlrift.generate.home import PLAIN_HOME, Home
+from urlrift.guard.policy_rules import escaped
 from urlrift.guard.restrictions import SAMPLES
 from urlrift.guard.subset import Subset
 from urlrift.model import Case
@@ -27,6 +29,7 @@ _PIECES = (
 
 def homes_in(subset: Subset, policy: Policy, given: str | None) -> tuple[Home, ...]:
     """An ordinary URL that it admits, for each allowed name. The first has a host, if any can."""
+    policy = replace(policy, path_prefix=policy.path_prefix and escaped(policy.path_prefix))
     guesses = [*islice(tricks.possible_homes(policy), _MOST_GUESSES)]
     if not policy.hosts:  # where `fuzz` searches, so that a finding has the same id there
         guesses = [one._replace(host=one.host and PLAIN_HOME.host) for one in guesses]

@@ -98,8 +98,12 @@ def _ports(policy: Policy, schemes: list[str]) -> Iterator[Rule]:
         yield Rule("origin", rf"^{implied}|:[0-9]+\Z", reason, True, "port-unchecked")
 
 
+def escaped(path: str) -> str:
+    return quote(path, safe="/%:@!$&'()*+,;=")
+
+
 def _folder(prefix: str) -> Iterator[Rule]:
-    folder = quote(prefix.rstrip("/"), safe="/%:@!$&'()*+,;=")
+    folder = escaped(prefix.rstrip("/"))
     inside = rf"^([^/?#]*//[^/?#]*)?{literal(folder)}([/?#]|\Z)"
     yield Rule("url", inside, "has a path outside the allowed folder", True, "path-unchecked")
     way_out = r"/(\.|%2e){2} *([/;%]|\Z)|\\|%2f|%5c|%25"
@@ -133,9 +137,9 @@ def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
     if policy.path_prefix:
         yield from _folder(policy.path_prefix)
     if policy.purpose == "redirect":
-        # Go's http.Redirect, for one, tidies a relative URL before it sends it.
+        # Go's http.Redirect, for one, tidies `/./\evil.test` into `/\evil.test`.
         dormant = r"(^|[/\\])(\.|%2[Ee]){1,2}[/\\]{2}"
-        reason = "would start with two slashes once its dot segments are removed"
+        reason = "has a dot segment before two slashes"
         yield Rule("url", dormant, reason, closes="host-rewritten")
 
 

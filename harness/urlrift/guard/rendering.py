@@ -44,7 +44,8 @@ def wrapped(text: str) -> list[str]:
 
 
 def _comment(lines: Iterable[str], sign: str) -> str:
-    return "\n".join(f"{sign} {_plain(line)}".rstrip() for line in lines)
+    """Letters outside ASCII stay, so that the header's command runs as it stands."""
+    return "\n".join(f"{sign} {visible(line)}".rstrip() for line in lines)
 
 
 def _note(rule: Rule) -> list[str]:
