@@ -8,6 +8,7 @@ import runpy
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from contextlib import closing, suppress
 from pathlib import Path
@@ -42,10 +43,12 @@ def admits(check, url: str) -> bool:
 
 
 def growth(check) -> float:
-    """The worst ratio of times for 60,000 and 6,000 repeats. Linear time gives 10."""
+    """The worst ratio of CPU times for 60,000 and 6,000 repeats. Linear time gives 10."""
 
     def seconds(url: str) -> float:
-        return min(timeit.repeat(lambda: admits(check, url), number=1, repeat=7))
+        return min(
+            timeit.repeat(lambda: admits(check, url), timer=time.process_time, number=1, repeat=7)
+        )
 
     return max(
         seconds(place.format(piece * 60_000)) / seconds(place.format(piece * 6_000))

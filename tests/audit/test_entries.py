@@ -1,11 +1,13 @@
 """`[[audit]]` in the configuration, and `urlrift audit` with no validator."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from urlrift import config
-from urlrift.audit.entries import configured_audits
+from urlrift.audit.entries import audit_of
 from urlrift.audit.policy import Policy
 from urlrift.errors import UsageError
 
@@ -76,13 +78,12 @@ def test_an_option_that_cannot_hold_for_entries_is_refused(project, urlrift, arg
     assert done.returncode == 2 and words in done.stderr
 
 
-def test_entries_are_audits_with_paths_from_the_working_folder(project, tmp_path, monkeypatch):
+def test_an_entry_is_the_audit_of_its_keys(project, tmp_path, monkeypatch):
     project(entry("loose", "port = [443]", 'for = "ssrf"', 'must-accept = "keep.txt"', "runs = 5"))
-    (tmp_path / "below").mkdir()
-    monkeypatch.chdir(tmp_path / "below")
-    [audit] = configured_audits().values()
+    monkeypatch.chdir(tmp_path)
+    [audit] = map(audit_of, config.current().audits)
     assert audit.policy == Policy(("app.example",), (), (443,), purpose="ssrf")
-    assert (audit.validator, audit.must_accept) == ("../checks.py:loose", "../keep.txt")
+    assert (audit.validator, audit.must_accept) == ("checks.py:loose", "keep.txt")
     assert (audit.budget.runs, audit.baseline) == (5, None)
 
 
@@ -105,3 +106,12 @@ def test_a_wrong_entry_is_named(project, tmp_path, monkeypatch, text, words):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UsageError, match=words):
         config.current()
+
+
+def test_entries_run_where_the_configuration_is(project, tmp_path):
+    project(entry("tight", 'must-accept = "keep.txt"'))
+    (tmp_path / "keep.txt").write_text("https://app.example/\n")
+    (below := tmp_path / "below").mkdir()
+    command = [sys.executable, "-m", "urlrift", "audit", *QUICK, "--out", "runs"]
+    assert subprocess.run(command, cwd=below, capture_output=True).returncode == 0
+    assert (below / "runs" / "tight" / "run.json").is_file()

@@ -155,3 +155,10 @@ def test_the_command_keeps_the_release_that_was_audited(urlrift, findings_in, tm
     options = ("--for", "ssrf", "--consumer", client, "--runs", 300, "--out", "run")
     urlrift("audit", "--validator", "app.py:ok", *options)
     assert findings_in("run")[0]["remedy"].endswith(f"--for ssrf -p {client}")
+
+
+def test_no_secret_of_the_base_or_the_home_is_written(guard, tmp_path):
+    url = "https://u:hunter2@app.example/login?token=hunter2"
+    assert guard("--base", url, "--home", url, "-p", "urllib").returncode == 0
+    assert f"--base {BASE} " in (tmp_path / "url_guard.py").read_text()
+    assert not any("hunter2" in file.read_text() for file in tmp_path.glob("*url_guard.py"))

@@ -40,7 +40,10 @@ POLICIES = {
         "https://app.example/Public/..%2fx https://app.example?/Public/",
     ),
     "--for link": ("mailto:u@a.example tel:1 /x https://a.example/", "javascript:x data:,x x"),
-    "--for html-link --allow app.example": ("/x?a=1&b=2", '/&#47;evil.test /&sol;evil.test /"x'),
+    "--for html-link --allow app.example": (
+        "/x?a=1&b=2&amp;c=3",
+        '/&#47;evil.test /&sol;evil.test /"x',
+    ),
     "--for origin --allow https://app.example --allow *.shop.example --scheme https": (
         "https://app.example https://a.shop.example:8443",
         "null https://app.example:1 https://app.example/ http://a.shop.example",

@@ -5,8 +5,14 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from urlrift.audit.policy import LINK_PURPOSES, Policy
+from urlrift.compare.literal import split
 
 _SUFFIXES = {"python": ".py", "javascript": ".js"}
+
+
+def without_secrets(url: str) -> str:
+    """A guard's command is committed, and a guard needs only the origin and the path."""
+    return split(url)._replace(userinfo=None, query=None, fragment=None).recompose()
 
 
 def _allowed(policy: Policy) -> list[str]:
@@ -23,7 +29,7 @@ def policy_options(policy: Policy) -> Iterator[str]:
         usual = tuple(dict.fromkeys(urlsplit(url).scheme for url in policy.exact))
     options: dict[str, Sequence[str | None]] = {
         "--for": [policy.purpose],
-        "--base": [policy.base],
+        "--base": [policy.base and without_secrets(policy.base)],
         "--allow": _allowed(policy),
         "--scheme": [] if policy.schemes == usual else list(policy.schemes),
         "--port": [str(port) for port in policy.ports],

@@ -116,8 +116,8 @@ def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
     if not only_agreement(policy):  # a line break would also split a header or a request
         yield replace(RESTRICTIONS["control"], closes=f"{_chief_rule(policy)}-control-character")
     if policy.purpose == "html-link":
-        markup = r"[\x22\x27<>]|&#|&[A-Za-z0-9]+;"
-        reason = "has a quote, an angle bracket or a character reference"
+        markup = r"[\x22\x27<>]|^[^?]*&(#|[A-Za-z0-9]+;)"
+        reason = "has a quote, an angle bracket, or a character reference before its query"
         yield Rule("url", markup, reason, closes="scheme-character-reference")
     yield _start(policy, schemes, required)
     closes = "other-scheme" if only_agreement(policy) else "scheme-unchecked"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urlrift import config
 from urlrift.audit.policy import Policy
 from urlrift.audit.purposes import checked
-from urlrift.audit.remedy import guard_command
+from urlrift.audit.remedy import guard_command, without_secrets
 from urlrift.audit.required import listed_urls
 from urlrift.audit.validator import BROWSER
 from urlrift.engine.bench import setup_of
@@ -146,6 +146,7 @@ def _prove(
 
 def make_guard(order: Order, listen: Listener) -> Outcome:
     policy, order = _policy(order.policy), order._replace(seed=chosen_seed(order.seed))
+    order = order._replace(home=order.home and without_secrets(order.home))
     subject.check_toolchain(order.target)
     required = {} if order.must_accept is None else listed_urls(order.must_accept)
     given, consumers = required_by(policy, required), _consumers(order.parsers, policy)
