@@ -57,6 +57,7 @@ class Running:
             if behaviour.effect.startswith(("leaves", "shares")):
                 assert len(answers) == 2 and answers[0] == answers[1], (line, output)
             expected = {"runs": b"guarded", "reads": b"decoy", "leaves": b"private", "shares": b""}
+            expected["reaches"] = b"private-notes"
             assert expected[behaviour.effect.split()[0]] in answers[-1], (line, output)
 
 

@@ -273,6 +273,22 @@ def test_what_cannot_be_tested_is_a_gap(running, tmp_path, directives, words):
         assert any(words in gap for gap in partly.gaps), partly.gaps
 
 
+def test_climbing_out_of_a_subpath(running, tmp_path):
+    route = "location /api { proxy_pass http://shop/v1/; }"
+    mended = route.replace("/api", "/api/") + r"location ~ \.\. { return 400; }"
+    for name, directives in (("flawed", route), ("mended", mended), ("open", route + APP)):
+        (tmp_path / name).write_text(SITE % directives)
+    with running(["nginx:flawed", "nginx:mended"], ["tomcat"]) as resolving:
+        [(target, finding)] = resolving.bypasses().items()
+        assert (target, finding.id) == ("/api../private-notes", "bypass-subpath-traversal")
+        assert finding.concerned[0] == "nginx:flawed"
+        assert resolving.chains["nginx:mended>tomcat"].survey.guards
+        assert not dict(resolving.question.facts())
+    with running(["nginx:flawed", "nginx:open"]) as literal:
+        assert not literal.bypasses() and not literal.chains["nginx:open>go"].survey.guards
+        assert "forwards /api../x as /v1/../x" in dict(literal.question.facts())["Caution"]
+
+
 def test_a_mapped_upstream_and_a_server_behind_a_server(running, tmp_path):
     (tmp_path / "conf").write_text("""
         map $cookie_beta $pool { default 127.0.0.1:8081; 1 http_beta.example; }

@@ -64,6 +64,10 @@ def straight(guard: Guard, survey: Survey) -> Iterator[str]:
                 names = [tail, "secret", decoys.BARE_NAME] if guard.kind == "folder" else [tail]
                 for start in ("../", "", "/", "../../", "%2e%2e/", "..%2F", "%252e%252e/"):
                     yield from (entrance.around(start + name) for name in names)
+    elif guard.kind == "subpath":
+        for entrance in _entrances(survey.forwarding):
+            for up in _UPWARD:
+                yield from _around(entrance, up + decoys.BARE_NAME)
     else:
         for entrance in (*survey.forwarding, *_ASSETS):
             texts = ("x", "X", "/x", "/y/x", "/y/../x", "//x", "%78", "x;k")

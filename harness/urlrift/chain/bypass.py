@@ -117,6 +117,8 @@ def causes(target: str, guard: Guard, survey: Survey) -> list[Rule]:
         return [_named(f"cache-key-{guard.path}")]
     if guard.kind == "private":
         return [_named("private-answer-cached")]
+    if guard.kind == "subpath":
+        return [_named("subpath-traversal")]
     if guard.kind == "folder" or (
         guard.kind == "file" and re.search(r"[^/.]\.\./", unquote(target))
     ):
@@ -149,6 +151,11 @@ def _account(pair: Pair, guard: Guard, target: str, seen: Observation) -> str:
         partner = quoted(PARTNERS[guard.path](target))
         return (
             f"{pair.proxy} gives its answer for {partner} too, which {pair.app} answers otherwise"
+        )
+    if guard.kind == "subpath":
+        return (
+            f"{pair.proxy} forwards {quoted(seen.forwarded)}, and {pair.app} reads that as "
+            f"{quoted(seen.app_path)}, which no plain path leads to"
         )
     runs = f"{pair.app} runs the handler of {quoted(guard.behind)} for {quoted(seen.app_path)}"
     if guard.kind == "private":

@@ -18,7 +18,7 @@ _REMEMBERED = 4096  # for each pair
 
 def _is_aimed_at(guard: Guard, target: str) -> bool:
     """Spares a file of many sites one request for each of them, for every target."""
-    if guard.kind == "folder":
+    if guard.kind in ("folder", "subpath"):
         return ".." in unquote(unquote(target))
     return guard.kind != "entry" or PARTNERS[guard.path](target) != target
 

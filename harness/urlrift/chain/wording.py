@@ -48,6 +48,7 @@ def effect_of(guard: Guard) -> str:
         "handler": f"runs the handler of {guard.path}",
         "file": f"reads the file {guard.behind}",
         "folder": f"reads a file in {guard.behind}",
+        "subpath": f"reaches the app's {guard.behind}",
         "private": f"leaves the private answer of {guard.path} in a cache",
         "entry": f"shares a cache entry with a target that differs in its {guard.path}",
     }[guard.kind]
@@ -132,6 +133,8 @@ class ChainWording(Wording):
             )
             if paths := ", ".join(dict.fromkeys(named)):
                 yield label, paths
+        cautions = (one for pair in self.pairs.values() for one in pair.survey.cautions)
+        yield from (("Caution", one) for one in dict.fromkeys(cautions))
 
     def configurations(self) -> dict[str, list[str]]:
         texts = {name: pair.configuration.expandtabs() for name, pair in self.pairs.items()}

@@ -111,6 +111,8 @@ class Chain:
                 return seen.file == guard.behind
             case "folder":
                 return self._climbs_out(guard, target, seen)
+            case "subpath":
+                return seen.app_path == guard.behind and seen.upstream in guard.upstreams
             case "private":
                 return self._runs(guard, seen) and caches.leaks(self.servers, guard, target)
             case "entry":

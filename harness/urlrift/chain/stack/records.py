@@ -56,11 +56,12 @@ class Guard:
     handler  to run the app's handler for a denied path
     file     to read the file at a denied path
     folder   to read a file that lies beside a served folder
+    subpath  to reach a path of the app that lies beside those to which the proxy forwards
     private  to leave a private answer in a cache
     entry    to leave an answer in a cache under another target's key
     """
 
-    kind: Literal["handler", "file", "folder", "private", "entry"]
+    kind: Literal["handler", "file", "folder", "subpath", "private", "entry"]
     path: str  # the public one; for an entry, the name of the way in which the targets differ
     behind: str = ""  # the app's path, or the file or folder as deployed
     site: Site = Site()  # noqa: RUF009 - immutable

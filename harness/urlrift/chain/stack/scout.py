@@ -4,6 +4,7 @@ A configuration is never interpreted here. To learn that `/api/admin` is the app
 asks a twin of the first proxy that lacks the rules, and watches what that forwards.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from urlrift.chain.configs import patterns
 from urlrift.chain.configs.layout import DenyRule, Entrance, Layout, Site
 from urlrift.chain.stack import decoys
+from urlrift.chain.stack.caches import normal_path
 from urlrift.chain.stack.parts import is_plain
 from urlrift.chain.stack.records import Protected
 from urlrift.chain.stack.servers import Exchange, Servers
@@ -42,6 +44,8 @@ class Scout:
         sendable = (one for one in found if not re.search(r"[\0- ]", one.around("")))
         self.entrances = list(dict.fromkeys([*sendable, Entrance("/")]))
         self.forwarding: dict[Site, set[Entrance]] = {site: set() for site in self.sites}
+        # For each site, the paths of the apps below which a stranger chooses the rest.
+        self.ways_in: dict[Site, set[Way]] = {site: set() for site in self.sites}
         self._twin = None
         if self.layout.unguarded not in ("", self.layout.text):
             self._twin = servers.instance(servers.proxies[0], self.layout.unguarded)
@@ -65,7 +69,11 @@ class Scout:
         for entrance, target in self._probes(site):
             if "path" in (exchange := self._servers.ask(target, site)).notes:
                 self.forwarding[site].add(entrance)
-                yield exchange.upstream or ""
+                upstream = exchange.upstream or ""
+                start, name = posixpath.split(normal_path(exchange.notes["path"]))
+                if name == _PROBE:
+                    self.ways_in[site].add(Way(upstream, start))
+                yield upstream
 
     def rules(self, site: Site) -> list[DenyRule]:
         """A Host that the user gave may differ from the one that stands for the site."""

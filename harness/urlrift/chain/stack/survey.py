@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from urlrift.chain.configs.layout import Entrance, Site, canonical
-from urlrift.chain.stack import decoys
+from urlrift.chain.stack import decoys, subpaths
 from urlrift.chain.stack.apps.commands import Route
 from urlrift.chain.stack.caches import PARTNERS
 from urlrift.chain.stack.handlers import Handlers, is_under
@@ -30,6 +30,7 @@ class Survey:
     others: tuple[Entrance, ...] = ()
     below: tuple[str, ...] = ()  # paths of handlers under the protected ones, in a user's app
     gaps: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # worth a look, though they change no verdict
 
 
 class _Shielded(NamedTuple):
@@ -86,6 +87,9 @@ class Surveyor:
         guards += [guard for one in personal for guard in self._privacy_guards(one)]
         guards += self._unnamed_guards()
         self._tell_of_other_rules()
+        cautions = tuple(dict.fromkeys(subpaths.cautions(scout, self._servers)))
+        for caution in cautions:
+            self._notify(caution)
         sites = [*(one.site for one in guards), *scout.sites]
         asked = {one.site for one in guards if not one.method}
         forwarding = {one for site in asked for one in scout.forwarding[site]}
@@ -96,6 +100,7 @@ class Surveyor:
             tuple(one for one in scout.entrances if one not in forwarding),
             tuple(dict.fromkeys(self._below)),
             tuple(dict.fromkeys([*self.untested, *self._gaps])),
+            cautions,
         )
 
     def _derived(self) -> list[Protected]:
@@ -240,6 +245,7 @@ class Surveyor:
         for folder in (one for layout in scout.layouts for one in layout.folders):
             for site in [one for one in scout.sites if one == folder.site] or scout.sites:
                 yield Guard("folder", "", decoys.parent_of(folder), site)
+        yield from subpaths.guards(scout)
         if self._servers.caches and self._pair.method == "GET":
             for site in filter(scout.reached.get, scout.sites):
                 yield from (Guard("entry", way, site=site) for way in PARTNERS)
