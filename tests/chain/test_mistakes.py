@@ -289,6 +289,35 @@ def test_climbing_out_of_a_subpath(running, tmp_path):
         assert "forwards /api../x as /v1/../x" in dict(literal.question.facts())["Caution"]
 
 
+@pytest.mark.parametrize(
+    ("directives", "untested"),
+    [
+        (DENY + APP + "location /blog/ { fastcgi_pass unix:/run/php.sock; }", None),
+        (DENY.replace("/", "^~ /") + APP + "location ~ [.]php$ { fastcgi_pass php:9; }", None),
+        (DENY + APP + "location /admin/jobs/ { scgi_pass jobs:9; }", "/admin"),
+        (
+            DENY + "location / { uwsgi_pass shop; } location /ws/ { proxy_pass http://ws; }",
+            "/admin",
+        ),
+        (APP + "location /admin { deny all; uwsgi_pass shop; }", "/admin"),
+        (
+            DENY + "location / { try_files $uri @app; } location @app { uwsgi_pass shop; }"
+            "location /ws/ { proxy_pass http://ws; }",
+            "/admin",
+        ),
+        (APP + "location /blog/ { fastcgi_pass php:9; }", "that part"),
+    ],
+)
+def test_a_server_without_http_is_a_gap_only_for_its_paths(running, tmp_path, directives, untested):
+    (tmp_path / "conf").write_text(SITE % directives)
+    with running(["nginx:conf"]) as chain:
+        if untested:
+            assert any(f"HTTP, so {untested} went untested" in gap for gap in chain.gaps)
+        else:
+            assert not chain.gaps and chain.chains["nginx:conf>go"].survey.guards
+            assert "taken for another app" in dict(chain.question.facts())["Caution"]
+
+
 def test_a_mapped_upstream_and_a_server_behind_a_server(running, tmp_path):
     (tmp_path / "conf").write_text("""
         map $cookie_beta $pool { default 127.0.0.1:8081; 1 http_beta.example; }

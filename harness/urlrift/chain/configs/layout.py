@@ -90,6 +90,8 @@ class Layout:
     caches: bool = False
     cookies: list[str] = field(default_factory=list)  # the names that it reads
     gaps: list[str] = field(default_factory=list)
+    # Each place that hands over to FastCGI or the like, by what the copy answers there instead.
+    foreign: dict[str, str] = field(default_factory=dict)
 
     def door(self, address: str) -> int:
         return _number_in(self.doors, address)
@@ -103,6 +105,12 @@ class Layout:
             f"{where}: {what}, so that part went untested; review it yourself, and test a copy "
             "without it."
         )
+
+    def hand_over(self, where: str, directive: str) -> str:
+        """The text of the answer that takes the place of a server which does not speak HTTP."""
+        answer = f"urlrift has no stand-in for {directive} {len(self.foreign) + 1}"
+        self.foreign[answer] = f"{where}: {directive} does not speak HTTP"
+        return answer
 
 
 def _number_in(known: list[str], name: str) -> int:

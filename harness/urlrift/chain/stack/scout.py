@@ -17,7 +17,7 @@ from urlrift.chain.stack.parts import is_plain
 from urlrift.chain.stack.records import Protected
 from urlrift.chain.stack.servers import Exchange, Servers
 
-_PROBE = "urlrift-probe"
+PROBE = "urlrift-probe"
 
 
 class Way(NamedTuple):
@@ -56,14 +56,14 @@ class Scout:
         if self._twin:
             self._servers.retire(self._twin)
 
-    def _unguarded(self, target: str, site: Site, method: str | None = None) -> Exchange:
+    def unguarded(self, target: str, site: Site, method: str | None = None) -> Exchange:
         return self._servers.ask(target, site, self._twin, method=method)
 
     def _probes(self, site: Site) -> Iterator[tuple[Entrance, str]]:
         """Not those that only another site of the same file has."""
         own = self.layout.at_site.get(site) if len(self.layouts) == 1 else None
         entrances = (one for one in self.entrances if not own or one in own or one.before == "/")
-        return ((one, one.around(text)) for one in entrances for text in (_PROBE, "/" + _PROBE, ""))
+        return ((one, one.around(text)) for one in entrances for text in (PROBE, "/" + PROBE, ""))
 
     def _explore(self, site: Site) -> Iterator[str]:
         for entrance, target in self._probes(site):
@@ -71,7 +71,7 @@ class Scout:
                 self.forwarding[site].add(entrance)
                 upstream = exchange.upstream or ""
                 start, name = posixpath.split(normal_path(exchange.notes["path"]))
-                if name == _PROBE:
+                if name == PROBE:
                     self.ways_in[site].add(Way(upstream, start))
                 yield upstream
 
@@ -90,7 +90,7 @@ class Scout:
         return not exchange.forwarded and exchange.reply.status in (401, 403)
 
     def has_rule(self, path: str, site: Site) -> bool:
-        outcomes = {_outcome(self._servers.ask(path, site)), _outcome(self._unguarded(path, site))}
+        outcomes = {_outcome(self._servers.ask(path, site)), _outcome(self.unguarded(path, site))}
         return bool(self.covering(path, site)) or len(outcomes) > 1 or self.is_forbidden(path, site)
 
     def holders(self, path: str) -> list[Site]:
@@ -113,19 +113,19 @@ class Scout:
             # Where the rule cannot be taken out, a neighbour of the path shows the way.
             cuts += [at for at in reversed(range(len(stem))) if stem[at] == "/"]
         for cut in cuts:
-            if (exchange := self._unguarded(f"{stem[:cut]}/{_PROBE}", site)).forwarded:
-                start, found, _ = path_in(exchange).partition("/" + _PROBE)
+            if (exchange := self.unguarded(f"{stem[:cut]}/{PROBE}", site)).forwarded:
+                start, found, _ = path_in(exchange).partition("/" + PROBE)
                 behind = (start + stem[cut:] + slash or "/") if found else path
                 return Way(
                     exchange.upstream or "", behind if behind == "/" or is_plain(behind) else path
                 )
-        if (exchange := self._unguarded(path, site)).forwarded:
+        if (exchange := self.unguarded(path, site)).forwarded:
             behind = path_in(exchange)
             return Way(exchange.upstream or "", behind if is_plain(behind) else path)
         return None
 
     def file_behind(self, path: str, site: Site) -> str | None:
-        return self._unguarded(decoys.file_at(path), site, "GET").file
+        return self.unguarded(decoys.file_at(path), site, "GET").file
 
     def dead_end(self, site: Site) -> str:
         status = self._servers.ask("/", site).reply.status or "no answer"
@@ -141,7 +141,7 @@ class Scout:
         if not any(self.reached.values()) and (self.layout.upstreams or not self.layout.folders):
             meant_to_forward = meant_to_forward or self.sites[:1]
         for site in (one for one in meant_to_forward if not self.reached[one]):
-            if not any("path" in self._unguarded(t, site).notes for _, t in self._probes(site)):
+            if not any("path" in self.unguarded(t, site).notes for _, t in self._probes(site)):
                 yield self.dead_end(site)
         for site in self.sites:
             for rule in self.rules(site):
@@ -153,7 +153,7 @@ class Scout:
         for site, directory, prefix in self.layout.folders:
             # Only a prefix without its slash can be climbed out of.
             is_at_risk = prefix and not prefix.endswith("/") and site in self.sites
-            if is_at_risk and not self._unguarded(f"{prefix}/{decoys.INSIDE}", site, "GET").file:
+            if is_at_risk and not self.unguarded(f"{prefix}/{decoys.INSIDE}", site, "GET").file:
                 yield (
                     f"No request for {prefix} gets a file from {directory}; see which location or "
                     "rewrite takes it first, or add the --header that it needs."
@@ -163,4 +163,4 @@ class Scout:
         """An error page may be forwarded too, but then it is not what the request would give."""
         exchange = self._servers.ask(target, site)
         is_served = exchange.forwarded or exchange.file
-        return bool(is_served) and _outcome(exchange) == _outcome(self._unguarded(target, site))
+        return bool(is_served) and _outcome(exchange) == _outcome(self.unguarded(target, site))

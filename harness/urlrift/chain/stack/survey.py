@@ -13,6 +13,7 @@ from urlrift.chain.configs.layout import Entrance, Site, canonical
 from urlrift.chain.stack import decoys, subpaths
 from urlrift.chain.stack.apps.commands import Route
 from urlrift.chain.stack.caches import PARTNERS
+from urlrift.chain.stack.foreign import Foreign
 from urlrift.chain.stack.handlers import Handlers, is_under
 from urlrift.chain.stack.parts import is_plain
 from urlrift.chain.stack.records import Guard, Protected
@@ -76,7 +77,10 @@ class Surveyor:
             choices = ", ".join(sorted(known))
             raise UsageError(f"--upstream {strange[0]} is not among the upstreams: {choices}")
         with closing(scout):
-            denied = [*filter(None, map(self._shielded, self._pair.denied or self._derived()))]
+            refused = self._pair.denied or self._derived()
+            foreign = Foreign(self._servers, scout, [*refused, *self._pair.personal])
+            self._gaps += foreign.gaps()
+            denied = [*filter(None, map(self._shielded, refused))]
         personal = [self._personal(one) for one in self._pair.personal]
         likeliest = (
             [one.protected._replace(behind=one.behind[0]) for one in group if one.behind]
@@ -87,7 +91,7 @@ class Surveyor:
         guards += [guard for one in personal for guard in self._privacy_guards(one)]
         guards += self._unnamed_guards()
         self._tell_of_other_rules()
-        cautions = tuple(dict.fromkeys(subpaths.cautions(scout, self._servers)))
+        cautions = (*subpaths.cautions(scout, self._servers), *foreign.cautions())
         for caution in cautions:
             self._notify(caution)
         sites = [*(one.site for one in guards), *scout.sites]
@@ -100,7 +104,7 @@ class Surveyor:
             tuple(one for one in scout.entrances if one not in forwarding),
             tuple(dict.fromkeys(self._below)),
             tuple(dict.fromkeys([*self.untested, *self._gaps])),
-            cautions,
+            tuple(dict.fromkeys(cautions)),
         )
 
     def _derived(self) -> list[Protected]:

@@ -171,10 +171,11 @@ class _Copier:
             return [one]
         if fate == "code" and not any(scope.name == "location" for scope in scopes):
             raise UsageError(f"{where}: {name} runs code, so it is refused; remove it in a copy")
-        if fate in ("code", "foreign"):
-            reason = "runs code" if fate == "code" else "does not speak HTTP, and has no stand-in"
-            self.layout.leave_out(where, f"{name} {reason}")
+        if fate == "code":
+            self.layout.leave_out(where, f"{name} runs code")
             return [_UNTESTED]
+        if fate == "foreign":
+            return [Directive("return", ("501", self.layout.hand_over(where, name)))]
         if set(args) & {"location", "deny", "internal", "auth_basic", "return", "proxy_pass"}:
             raise UsageError(f'{where}: {name} runs into the next directive; is a ";" missing?')
         if fate != "dropped" and args != ("off",):
