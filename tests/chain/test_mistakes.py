@@ -2,6 +2,8 @@
 
 import pytest
 
+from urlrift.chain.stack import missing
+
 SITE = """
 upstream shop { server unix:/run/shop.sock fail_timeout=0; }
 server { listen 80; server_name shop.example; return 301 https://$host$request_uri; }
@@ -316,6 +318,15 @@ def test_a_server_without_http_is_a_gap_only_for_its_paths(running, tmp_path, di
         else:
             assert not chain.gaps and chain.chains["nginx:conf>go"].survey.guards
             assert "taken for another app" in dict(chain.question.facts())["Caution"]
+
+
+def test_hops_are_compared_where_the_proxy_forwards(urlrift, require, tmp_path, findings_in):
+    require(not (missing("nginx:conf") or missing("go")), "nginx and go")
+    (tmp_path / "conf").write_text("location /api/ { proxy_pass http://shop.example; }")
+    urlrift("chain", "--proxy=nginx:conf", "--app=go", "--seed=1", "--runs=300", "--out=run")
+    found = {one["id"]: one["input"] for one in findings_in("run")}
+    assert found["query-repeated-key"] == "/api/?a=1&a=3"
+    assert not any("api" in name for name in found)
 
 
 def test_a_mapped_upstream_and_a_server_behind_a_server(running, tmp_path):

@@ -63,7 +63,8 @@ class AccessRule(ChainWording, Question):
 
     def homes(self, bench: Bench, words: Sequence[str], given: Home | None) -> tuple[Home, ...]:
         """Servers see a target alone, so only the path and query of a given home count."""
-        return (Home(tail=given.tail) if given else Home(),)
+        found = {chain.survey.home for chain in rig_for(self.chain).chains.values()}
+        return (Home(tail=given.tail if given else found.pop() if len(found) == 1 else "/"),)
 
     @property
     def _surveys(self) -> list[Survey]:

@@ -75,6 +75,13 @@ class Scout:
                     self.ways_in[site].add(Way(upstream, start))
                 yield upstream
 
+    def home(self, site: Site) -> str:
+        """Hops can be compared only on targets that the proxy passes on."""
+        found = (one.before.rstrip("/") + "/" for one in self.forwarding[site])
+        folders = sorted(filter(is_plain, found), key=lambda one: (len(one), one))
+        asked = ((one, self._servers.ask(one + PROBE, site)) for one in ("/", *folders))
+        return next((one for one, exchange in asked if "path" in exchange.notes), "/")
+
     def rules(self, site: Site) -> list[DenyRule]:
         """A Host that the user gave may differ from the one that stands for the site."""
         rules = [one for one in self.layout.rules if one.site.door == site.door]

@@ -32,6 +32,7 @@ class Survey:
     below: tuple[str, ...] = ()  # paths of handlers under the protected ones, in a user's app
     gaps: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # worth a look, though they change no verdict
+    home: str = "/"  # a folder of `site` that leads to the app
 
 
 class _Shielded(NamedTuple):
@@ -97,14 +98,16 @@ class Surveyor:
         sites = [*(one.site for one in guards), *scout.sites]
         asked = {one.site for one in guards if not one.method}
         forwarding = {one for site in asked for one in scout.forwarding[site]}
+        chief = next((site for site in sites if scout.reached[site]), sites[0])
         return Survey(
-            next((site for site in sites if scout.reached[site]), sites[0]),
+            chief,
             tuple(dict.fromkeys(guards)),
             tuple(one for one in scout.entrances if one in forwarding),
             tuple(one for one in scout.entrances if one not in forwarding),
             tuple(dict.fromkeys(self._below)),
             tuple(dict.fromkeys([*self.untested, *self._gaps])),
             tuple(dict.fromkeys(cautions)),
+            scout.home(chief),
         )
 
     def _derived(self) -> list[Protected]:
