@@ -329,6 +329,15 @@ def test_hops_are_compared_where_the_proxy_forwards(urlrift, require, tmp_path, 
     assert not any("api" in name for name in found)
 
 
+def test_the_page_that_a_site_falls_back_on_is_there(running, tmp_path):
+    site = "root /srv/www; location / { try_files $uri $uri/ /index.html; }"
+    api = "location /api/ { proxy_pass http://shop/api/; } location /api/ops { deny all; }"
+    (tmp_path / "conf").write_text(SITE % (site + api + DENY))
+    with running(["nginx:conf"]) as chain:
+        assert chain.chains["nginx:conf>go"].send(b"/orders/1").status == 200
+        assert (chain.bypasses(), chain.gaps) == ({}, [])
+
+
 def test_a_mapped_upstream_and_a_server_behind_a_server(running, tmp_path):
     (tmp_path / "conf").write_text("""
         map $cookie_beta $pool { default 127.0.0.1:8081; 1 http_beta.example; }

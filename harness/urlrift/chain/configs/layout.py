@@ -87,6 +87,7 @@ class Layout:
     rules: list[DenyRule] = field(default_factory=list)
     openings: list[Opening] = field(default_factory=list)
     folders: list[Folder] = field(default_factory=list)
+    fallbacks: list[str] = field(default_factory=list)  # paths of files that stand for any other
     caches: bool = False
     cookies: list[str] = field(default_factory=list)  # the names that it reads
     gaps: list[str] = field(default_factory=list)

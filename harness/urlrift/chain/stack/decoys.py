@@ -31,6 +31,14 @@ def file_at(path: str) -> str:
     return path if "." in path.rpartition("/")[2][1:] else f"{path.rstrip('/')}/{NAME}"
 
 
+def _within(folder: Folder, paths: Iterable[str]) -> Iterator[str]:
+    """The files that the folder would serve for those public paths."""
+    slash = "/" * (folder.directory.endswith("/") or "$" in folder.directory)
+    for path in paths:
+        if folder.prefix is not None and path.startswith(folder.prefix):
+            yield _directory(folder) + slash + path.removeprefix(folder.prefix)
+
+
 def _paths(layout: Layout, protected: Iterable[str]) -> Iterator[str]:
     endings = {one.after for one in layout.entrances if re.fullmatch(r"\.\w+", one.after)}
     for folder in layout.folders:
@@ -43,16 +51,16 @@ def _paths(layout: Layout, protected: Iterable[str]) -> Iterator[str]:
             *(f"secret{ending}" for ending in (*sorted(endings), *fixed)),
         ):
             yield posixpath.join(parent_of(folder), name)
-        for path in map(file_at, protected):
-            if folder.prefix is not None and path.startswith(folder.prefix):
-                slash = "/" * (folder.directory.endswith("/") or "$" in folder.directory)
-                yield directory + slash + path.removeprefix(folder.prefix)
+        yield from _within(folder, map(file_at, protected))
 
 
 def files(layout: Layout, protected: Iterable[str]) -> dict[str, str]:
     """One beside each served folder, and one at each protected path within it."""
     paths = map(_deployed, _paths(layout, [one for one in protected if ".." not in one]))
-    return {FILES + path: f"{_MARK}{path}\n" for path in paths}
+    # Without its fallback, nginx loops and fails. That page is for everyone, and so is no decoy.
+    pages = (_deployed(one) for f in layout.folders for one in _within(f, layout.fallbacks))
+    found = dict.fromkeys(pages, "a public page\n") | {one: f"{_MARK}{one}\n" for one in paths}
+    return {FILES + path: text for path, text in found.items()}
 
 
 def named_in(body: bytes) -> str | None:

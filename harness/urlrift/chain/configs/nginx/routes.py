@@ -86,6 +86,8 @@ class Routes:
         if block.name == "if" and not place and "".join(block.args[:1]) in PATH_VARIABLES:
             self._layout.entrances += self._matching(block.args[-1], block.where)[0]
         self._folders(scopes, place or around)
+        lasts = (name for one in block.inner("try_files") for name in one.args[-1:])
+        self._layout.fallbacks += [one for one in lasts if re.fullmatch(r"/[\w/-]+\.\w+", one)]
         for rewrite in block.inner("rewrite"):
             self._layout.entrances += self._matching("".join(rewrite.args[:1]), rewrite.where)[0]
         for inner in block.inner("location", "if"):
