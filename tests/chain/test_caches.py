@@ -81,3 +81,5 @@ def test_two_targets_that_share_an_entry(running, tmp_path, key, ids):
     (tmp_path / "conf").write_text(NGINX % (BY_FOLDER % f"proxy_cache_key {key};"))
     with running(["nginx:conf"], ["aiohttp"]) as chain:
         assert {finding.id for finding in chain.bypasses().values()} == ids
+        misleading = ["/static/x?k=V", "/static/x?k=/a/b", "/static/A/../x", "/static/x#/a/b"]
+        assert {finding.id for finding in chain.bypasses(misleading).values()} <= ids

@@ -21,14 +21,22 @@ def _respelled(target: str) -> str:
     return quote(normal_path(target), errors="surrogateescape") + query
 
 
+def _in_a_plain_path(pattern: str, edit: Callable[[re.Match[str]], str]) -> Callable[[str], str]:
+    """An edit in the query or before `..` would show another fault of the key, under this name."""
+
+    def partner(target: str) -> str:
+        path, mark, query = target.partition("?")
+        return re.sub(pattern, edit, path) + mark + query if _respelled(path) == path else target
+
+    return partner
+
+
 # Each gives the target whose cache entry a key may confuse with this one's.
 PARTNERS: dict[str, Callable[[str], str]] = {
     "query": lambda target: target.partition("?")[0],
-    "case": lambda target: re.sub(
-        r"%..|[A-Z]", lambda c: c[0] if c[0][1:] else c[0].lower(), target
-    ),
+    "case": _in_a_plain_path(r"%..|[A-Z]", lambda c: c[0] if c[0][1:] else c[0].lower()),
     "spelling": _respelled,
-    "folder": lambda target: re.sub(r"/[\w-]+(?=/[\w.-]*$)", "", target, count=1),
+    "folder": _in_a_plain_path(r"/[\w-]+(?=/[\w.-]*$)", lambda _: ""),
 }
 
 
