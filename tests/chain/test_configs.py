@@ -141,6 +141,9 @@ def test_the_credentials_of_a_configuration_are_withheld():
       map $http_x_api_key $client {
         invented1key shop;
       }
+      if ($http_x_admin_key != "invented2key") { return 403; }
+      proxy_set_header X-Internal-Auth invented3word;
+      proxy_cache_key "anonymous$request_uri";
       location /secret/documents { proxy_no_cache $cookie_sessionid; }
       proxy_cache_bypass $http_authorization;
     """

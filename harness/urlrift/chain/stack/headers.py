@@ -19,7 +19,8 @@ _HARMLESS = re.compile(
 _FRAMING = ("content-length", "transfer-encoding", "connection", "expect", "upgrade")
 _SHORTEST_SECRET = 6
 _NAMES_A_SECRET = re.compile(
-    r"(?i)(?<![/\w-])[\w-]*(authorization|cookie|token|secret|passw|api.?key|secure_link)[\w-]*"
+    r"(?i)(?<![/\w-])[\w-]*(authorization|cookie|token|secret|passw|api.?key|secure_link"
+    r"|(?<![a-z])x[_-][\w-]*(key|auth|session|signature))[\w-]*"
 )
 _LITERAL = re.compile(r"(?<![\w$/.{+=-])(?![\w.-]*\()\w[\w+/=.-]{7,}")
 
