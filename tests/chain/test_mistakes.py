@@ -307,6 +307,11 @@ def test_climbing_out_of_a_subpath(running, tmp_path):
             "location /ws/ { proxy_pass http://ws; }",
             "/admin",
         ),
+        (
+            "root /srv; location ^~ /admin/ { deny all; } location ~ [.]php$ { fastcgi_pass p:9; }"
+            "location /ws/ { proxy_pass http://ws; }",
+            "/admin/",
+        ),
         (APP + "location /blog/ { fastcgi_pass php:9; }", "that part"),
     ],
 )

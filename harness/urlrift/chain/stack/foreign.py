@@ -33,11 +33,13 @@ class Foreign:
             yield (exchange := scout.unguarded(target, site))
             if exchange.forwarded or exchange.file or exchange.reply.status == 501:
                 break
+        # A folder that no HTTP app takes may hold scripts, whether or not the rule covers them.
+        ask = self._servers.ask if exchange.forwarded else scout.unguarded
         for entrance in scout.entrances if below else ():
             targets = [entrance.around(text) for text in ("", "x", "/x")]
             targets += [f"{stem}/x{entrance.after}", stem + entrance.around("x")]
             for target in (one for one in targets if one.startswith(f"{stem}/")):
-                yield self._servers.ask(target, site)
+                yield ask(target, site)
 
     def _behind(self, protected: Protected) -> list[str]:
         """The places that take the path, or one below it."""
