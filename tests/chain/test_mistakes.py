@@ -264,6 +264,7 @@ def test_another_upstream_is_another_app_unless_named(running, tmp_path):
             "/srv/s/",
         ),
         ("location /api/ { proxy_pass http://shop/api/; }", "neither a rule nor a route"),
+        (DENY + "location / { uwsgi_pass shop; }", "forwards to no HTTP server"),
         (DENY + APP + "include snippets/rules/*.conf;", "is absent"),
         (DENY + "location ^~ / { proxy_pass http://shop/; } location ~ /\\. { deny all; }", "/\\."),
         (DENY + APP + "if ($http_x_forwarded_proto != https) { return 301 /; }", "--header"),

@@ -135,6 +135,8 @@ class Scout:
         return self.unguarded(decoys.file_at(path), site, "GET").file
 
     def dead_end(self, site: Site) -> str:
+        if idle := [one.name for one in self._servers.proxies if not one.layout.upstreams]:
+            return f"{idle[0]} forwards to no HTTP server; give the file that names the app's."
         status = self._servers.ask("/", site).reply.status or "no answer"
         return (
             f"No request for {site.host} gets through {self._servers.pair.proxy} to the app (/ "
