@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint
+MARKS ?= not slow
+
+.PHONY: run test test-all lint
 
 run: $(VENV)/.runs
 	@$(BIN)/urlrift fuzz $(ARGS)
 
 test: $(VENV)/.tests
 	$(BIN)/python -m compileall -q harness # hundreds of tests start the command
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto -m "$(MARKS)" $(ARGS)
+
+test-all:
+	$(MAKE) test MARKS=
 
 lint: $(VENV)/.tests
 	$(BIN)/ruff check .

@@ -33,6 +33,7 @@ def project(tmp_path):
     return lambda *entries: (tmp_path / "urlrift.toml").write_text("".join(entries))
 
 
+@pytest.mark.slow
 def test_each_entry_runs_whatever_became_of_the_others(project, urlrift, run_in):
     unfinished = entry("later", 'needs = "a wrapper."', function="loose")
     project(entry("missing"), unfinished, entry("loose"), entry("tight", "seed = 7"))
@@ -52,6 +53,7 @@ def test_each_entry_runs_whatever_became_of_the_others(project, urlrift, run_in)
     assert urlrift("audit", "--entry", "later", "--entry", "missing").returncode == 2
 
 
+@pytest.mark.slow
 def test_update_gives_each_entry_a_baseline_that_later_runs_use(project, urlrift, tmp_path):
     project(entry("loose"), entry("named", 'baseline = "ci/known.jsonl"', function="loose"))
     assert urlrift("audit", *QUICK, "--seed", "1", "--update").returncode == 0

@@ -51,6 +51,7 @@ def fetcher(tmp_path):
     return write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", ["requests", "httpx", "urllib"])
 @pytest.mark.parametrize(
     ("example", "policy", "expected"),
@@ -64,12 +65,14 @@ def test_examples(flaws, example, client, policy, expected):
     assert flaws(EXAMPLES / f"{example}.py:with_{client}", policy) == set(expected)
 
 
+@pytest.mark.slow
 def test_https(flaws, require):
     require(shutil.which("openssl"), "openssl")
     policy = Policy(schemes=("https",))
     assert flaws(EXAMPLES / "sound.py:with_httpx", policy) == {"fetch-outside-scheme"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "policy", "expected"),
     [
@@ -118,6 +121,7 @@ def test_a_policy_that_forbids_nothing_is_no_pass(flaws, fetcher):
         flaws(fetcher("urlopen(url)"), Policy())
 
 
+@pytest.mark.slow
 def test_scripts_and_replay_follow_a_mend(fetcher, urlrift, tmp_path):
     folder = audit_fetcher(fetcher("urlopen(allowed(url))"), ALLOW, tmp_path / "run").folder
 
@@ -138,6 +142,7 @@ def test_a_fetcher_that_starts_a_thread(flaws, fetcher):
     assert flaws(fetcher(body), ALLOW) == {"redirect-unchecked"}
 
 
+@pytest.mark.slow
 def test_the_budget_and_the_deadline_apply(fetcher, urlrift, run_in):
     sound = ("audit", "--fetcher", fetcher("location(allowed(url))"), "--allow", "app.example")
     assert urlrift(*sound, "--runs", 3, "--seed", 5, "--out", "short").returncode == 3

@@ -43,6 +43,7 @@ def test_a_list_that_cannot_be_kept(tmp_path, text, message):
         read_required(str(tmp_path / "keep.txt"), Policy(base="https://app.example/"))
 
 
+@pytest.mark.slow
 def test_a_baseline_fails_only_what_is_new_or_worse(audited, check, tmp_path):
     def allowing(addresses):
         return check(f"return re.fullmatch(r'https://({addresses}|public[.]example)/', url)")
@@ -63,6 +64,7 @@ def test_a_baseline_fails_only_what_is_new_or_worse(audited, check, tmp_path):
         audited(allowing("x"), "--for", "ssrf", "--baseline", tmp_path / "check.py", "--update")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hole", ["https://127.0.0.1/", "file:///x"])
 def test_the_script_of_a_client_s_bypass_fails_until_the_mend(audited, check, tmp_path, hole):
     spec = check(f"return url in ('https://public.example/', {hole!r})")

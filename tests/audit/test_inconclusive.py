@@ -50,6 +50,7 @@ def test_the_default_budget_stretches_over_the_essential_tricks(tmp_path):
     assert run.conclusive and run.inputs > 200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "flags", "gap"),
     [
@@ -71,6 +72,7 @@ def test_a_gap_is_named(audit, run_in, findings_in, tmp_path, body, flags, gap):
     assert "No bypass" not in done.stdout + (tmp_path / "run/report.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_bypass_is_still_found_beside_a_hang(audit):
     done = audit(
         "return time.sleep(60) if '%' in url else flawed(url)", "--runs", 1000, "--deadline", 0.3
@@ -100,6 +102,7 @@ def test_the_library_checks_the_policy_and_tells_of_gaps(tmp_path):
         ] == [name]
 
 
+@pytest.mark.slow
 def test_ignores_resume_and_merge_work_for_audits(audit, urlrift, tmp_path, findings_in, run_in):
     assert audit("return flawed(url)", "--runs", 600, "--seed", 1).returncode == 1
     assert "already complete" in urlrift("audit", "--out", "run", "--resume").stderr
@@ -111,6 +114,7 @@ def test_ignores_resume_and_merge_work_for_audits(audit, urlrift, tmp_path, find
     assert findings_in("both")[0]["count"] == 2 * findings_in("run")[0]["count"]
 
 
+@pytest.mark.slow
 def test_an_allowed_host_with_no_home_is_a_gap(audit, tmp_path):
     hidden = "url.endswith('login.example.com/' + 'kcabllac'[::-1])"
     flags = ("--allow", "login.example.com", "--runs", 2000)
@@ -133,6 +137,7 @@ def fetch(url):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("on_redirect", "status"), [("None", 0), ("never_imported(url)", 3)])
 def test_a_fetcher_s_own_mistake_is_a_gap(urlrift, tmp_path, run_in, on_redirect, status):
     (tmp_path / "mine.py").write_text(FETCHER.format(on_redirect))
@@ -141,6 +146,7 @@ def test_a_fetcher_s_own_mistake_is_a_gap(urlrift, tmp_path, run_in, on_redirect
     assert run_in("run")["home"] == "https://app.example/files/file"
 
 
+@pytest.mark.slow
 def test_clients_that_follow_no_redirect_are_a_gap(audited, check, require):
     require(shutil.which("node"), "node")
     spec = check("return re.fullmatch('/(?!/)[!-~]*', url)")

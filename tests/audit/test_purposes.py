@@ -97,6 +97,7 @@ def test_each_purpose_has_its_consumers(check):
     assert consumers(Policy(("app.example",)))[1][:2] == ["ref-whatwg", "requests-client"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "ids"),
     [
@@ -211,6 +212,7 @@ def test_own_names_resolve_inside_for_javascript_too(audited, tmp_path, require)
     assert "node-client" in [one.name for one in Audit(spec, POLICIES["ssrf"]).request().parsers]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "schemes", "found"),
     [

@@ -52,6 +52,7 @@ def python(*arguments, cwd):
     return subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, timeout=60)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FLAWED)
 def test_a_flawed_example_is_broken(name, audit, findings_in):
     assert audit(*example("flawed.py", name), "--consumer", "ref-whatwg").returncode == 1
@@ -62,6 +63,7 @@ def test_a_flawed_example_is_broken(name, audit, findings_in):
     assert reaches == sorted(reaches, reverse=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["exact_host", "subdomain", "local_path", "public_folder", "public_host"]
 )
@@ -71,6 +73,7 @@ def test_a_sound_example_holds(name, audit):
     assert re.search(r"No bypass: 8,000 inputs tried in .* s, [\d,]+ accepted", done.stdout)
 
 
+@pytest.mark.slow
 def test_the_walk_through_in_the_docs(urlrift, tmp_path):
     statuses = []
     page = (ROOT / "docs" / "audit.md").read_text().partition("## Validators")[0]
@@ -95,6 +98,7 @@ def test_a_parser_never_bypasses_itself(audit):
     assert audit("ref-whatwg", *ALLOW, "--consumer", "ref-whatwg").returncode == 0
 
 
+@pytest.mark.slow
 def test_a_command_as_validator(audit, tmp_path):
     (tmp_path / "check.py").write_text("""import json, sys
 print(json.dumps({"protocol": 1, "name": "check", "capabilities": []}), flush=True)
@@ -140,6 +144,7 @@ def test_a_bypass_that_a_fresh_process_lacks_is_left_out(tmp_path):
     assert folder.run().settings.unconfirmed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "body",
     [

@@ -37,6 +37,7 @@ def clock(name):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("program", "text", "target"),
     [
@@ -69,6 +70,7 @@ def test_a_users_app_whose_answers_vary(running, tmp_path, monkeypatch, control,
         assert (list(chain.bypasses(sweep)), chain.gaps) == (found, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "ids"),
     [

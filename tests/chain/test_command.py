@@ -48,6 +48,7 @@ def chain(urlrift, require, findings_in):
     return run
 
 
+@pytest.mark.slow
 def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path, confirm_run):
     result, found = chain(["haproxy"], ["flask"], "--deny=/admin", "--runs=100")
     assert result.returncode == 1
@@ -72,6 +73,7 @@ def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path, confi
     assert gone.returncode == 1 and "GONE" in gone.stdout
 
 
+@pytest.mark.slow
 def test_a_matrix_tells_the_pairs_apart(chain, tmp_path, run_in, confirm_run):
     options = ("--deny=/admin", "--runs=100", "--limits")
     result, found = chain(["nginx"], ["django", "express"], *options)
@@ -87,6 +89,7 @@ def test_a_matrix_tells_the_pairs_apart(chain, tmp_path, run_in, confirm_run):
     assert confirm_run("run") >= 2
 
 
+@pytest.mark.slow
 def test_hops_that_decode_alike_agree(chain):
     result, found = chain(["apache"], ["django"], "--deny=/admin", "--runs=1600")
     assert result.returncode == 0
@@ -111,12 +114,14 @@ def test_one_ordinary_decoding_is_cosmetic(target, paths, grade):
     assert SEVERITIES[comparison.severity] == grade
 
 
+@pytest.mark.slow
 def test_a_proxy_that_does_not_decode_is_no_medium_finding(chain):
     _, found = chain(["haproxy"], ["go"], "--runs=750")
     assert found["escape"]["severity"] == "cosmetic"
     assert found["path-escaped-delimiter"]["severity"] == "medium"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("apps", [["flask"], ["flask", "django"]])
 def test_a_repeated_name_shows_which_value_wins(chain, apps):
     result, found = chain(["none"], apps, "--runs=2")
@@ -126,6 +131,7 @@ def test_a_repeated_name_shows_which_value_wins(chain, apps):
         assert repeated["readings"][app]["params"] == [["a", value]]
 
 
+@pytest.mark.slow
 def test_a_users_app_is_announced_and_its_death_is_told(chain, tmp_path):
     (tmp_path / "shop.py").write_text(DYING_APP)
     result, _ = chain(["none"], ["shop.py:app"], "--runs=30")
@@ -133,6 +139,7 @@ def test_a_users_app_is_announced_and_its_death_is_told(chain, tmp_path):
     assert "restarting" in result.stderr and "last words" in result.stderr
 
 
+@pytest.mark.slow
 def test_check_fails_when_a_rule_is_weakened(urlrift, require, tmp_path):
     require(not missing("nginx") and not missing("express"), "nginx and express")
     (tmp_path / "rules.conf").write_text(RULES % "~* ^/admin")
@@ -160,6 +167,7 @@ def _descendants(pid):
             yield from _descendants(child)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and pidfd")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_no_server_outlives_the_command(require, tmp_path, number):

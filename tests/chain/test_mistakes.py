@@ -354,6 +354,7 @@ def test_a_mapped_upstream_and_a_server_behind_a_server(running, tmp_path):
         assert "/a/admin" in both.bypasses()
 
 
+@pytest.mark.slow
 def test_tomcat_and_absolute_form(running):
     with running(["nginx"], ["tomcat"], deny="/admin") as chain:
         [finding] = chain.bypasses(["/public/..;/admin"]).values()

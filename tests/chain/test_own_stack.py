@@ -42,6 +42,7 @@ def installed(require):
         require(not missing(name), name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "deny", "target", "mend"),
     [
@@ -64,6 +65,7 @@ def test_a_textbook_mistake(
     assert urlrift(*command, "--out=mended").returncode == 0
 
 
+@pytest.mark.slow
 def test_a_method_a_cookie_and_several_paths(
     urlrift, tmp_path, findings_in, confirm_run, monkeypatch
 ):

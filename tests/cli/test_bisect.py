@@ -13,6 +13,7 @@ def bisected(urlrift, library, url, start, end, *more):
     return record["last_same"], record["first_changed"], record["skipped"]
 
 
+@pytest.mark.slow
 def test_the_release_that_changed_a_host(urlrift):
     assert bisected(urlrift, "urllib3", BACKSLASH, "1.25.5", "1.26.4") == ("1.25.8", "1.25.9", [])
     out = urlrift("bisect", "urllib3", BACKSLASH, "--from", "1.25.5", "--to", "1.26.4").stdout
@@ -21,6 +22,7 @@ def test_the_release_that_changed_a_host(urlrift):
     assert rows["First"].startswith("First changed in urllib3 1.25.9: host")
 
 
+@pytest.mark.slow
 def test_spelling_counts(urlrift):
     assert bisected(urlrift, "urllib3", "http://a.example/~p", "1.25.5", "1.25.8")[1] == "1.25.6"
 
@@ -29,12 +31,14 @@ def test_a_base(urlrift):
     assert bisected(urlrift, "rfc3986", "p", "1.4", "2.0.0", "--base", "x:")[1] == "2.0.0"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["url-parse", "npm:url-parse"])
 def test_an_npm_package(urlrift, require, name):
     require(shutil.which("npm"), "npm")
     assert bisected(urlrift, name, "http://u@v@a.example/", "1.5.5", "1.5.8")[1] == "1.5.6"
 
 
+@pytest.mark.slow
 def test_ends_that_read_the_same(urlrift):
     url = "http://a.example/"
     assert bisected(urlrift, "urllib3", url, "1.25.5", "1.26.4") == ("1.26.4", None, [])

@@ -15,6 +15,7 @@ URLS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [["--raw"], []])
 def test_minimise_keeps_every_behaviour(urlrift, tmp_path, findings_in, flags):
     def behaviours(file):

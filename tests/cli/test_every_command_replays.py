@@ -64,6 +64,7 @@ STEPS = {
 SERVERS = {"chain": ("haproxy", "flask"), "check-chain": ("nginx", "flask")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", STEPS)
 def test_findings_reproduce(urlrift, require, tmp_path, findings_in, command):
     for name in SERVERS.get(command, ()):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cases"), [("urltestdata", 891), ("toascii", 87), ("IdnaTestV2", 2670)]
 )

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from urlrift.model import URL_COMPONENTS
 
 BACKSLASH = "http://a.example\\@b.example/"
@@ -58,6 +60,7 @@ def test_a_piped_parser_reads_what_the_first_wrote(urlrift):
     assert record["readings"]["yarl>urllib"]["path"] == "/y"
 
 
+@pytest.mark.slow
 def test_only_what_was_compared_is_said_to_agree(urlrift, fake):
     url, components = "http://a.example/?x=1", list(URL_COMPONENTS)
     assert "The parsers agree." in urlrift("explain", url, "-purllib", "-pyarl").stdout

@@ -193,6 +193,7 @@ def test_deep_json_is_exit_2_and_leaves_no_folder(urlrift, save, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_secrets_stay_out_of_every_output(urlrift, save, tmp_path, records_in):
     planted = {
         "Wq7Hunter2": "http://u:{}@a.example\\@b.example/",

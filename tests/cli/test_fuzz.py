@@ -1,10 +1,13 @@
 from collections import Counter
 
+import pytest
+
 from urlrift.engine.pool import MOST_AHEAD
 from urlrift.engine.work import BATCH_SIZE
 from urlrift.generate import corpora, sweep
 
 
+@pytest.mark.slow
 def test_known_faults_are_found_unaided_and_replay(urlrift, findings_in, run_in):
     swept = len([*sweep.singles(), *corpora.own_cases()])
     done = urlrift("fuzz", "--runs", swept, "--seed", 1, "--out", "run", "--fail-on", "high")
@@ -21,6 +24,7 @@ def test_known_faults_are_found_unaided_and_replay(urlrift, findings_in, run_in)
     assert f"{len(findings)} of {len(findings)} findings reproduce" in replayed.stdout
 
 
+@pytest.mark.slow
 def test_same_for_any_jobs_and_nothing_is_dropped(
     urlrift, tmp_path, findings_in, run_in, records_in
 ):

@@ -193,6 +193,7 @@ def test_the_search_sees_what_raw_stores(watch, cases):
         watch("scan", "cases.jsonl", *PANEL, "--raw", "--out", "run")
 
 
+@pytest.mark.slow
 def test_scan_merge_and_report_hide_urls(watch, watch_reports, run_in, cases):
     watch("scan", "cases.jsonl", *PANEL, "--out", "first")
     assert run_in("first")["disagreeing"] > cases / 2
@@ -201,6 +202,7 @@ def test_scan_merge_and_report_hide_urls(watch, watch_reports, run_in, cases):
     watch_reports("both")
 
 
+@pytest.mark.slow
 def test_fuzz_hides_its_corpus_and_the_mutants(watch, tmp_path, records_in, cases):
     budget = ("--runs", SWEEP + cases + 750, "--seed", 1)
     watch("fuzz", "--corpus", "cases.jsonl", *PANEL, *budget, "--log-all", "--out", "run")
@@ -242,11 +244,13 @@ def test_a_secret_that_a_parser_reacts_to_is_hidden(watch, tmp_path, planter, ru
     watch("corpus", "minimise", "cases.jsonl", *panel)
 
 
+@pytest.mark.slow
 def test_fuzz_hides_a_neighbouring_module(watch, watch_reports, neighbour):
     watch("fuzz", *neighbour, "--runs", SWEEP + 1000, "--seed", 1, "--log-all", "--out", "run")
     watch_reports("run")
 
 
+@pytest.mark.slow
 def test_audit_hides_a_neighbouring_module(watch, watch_reports, neighbour):
     policy = ("--allow", "app.example.com", "--consumer", "ref-whatwg")
     budget = ("--runs", 1000, "--seed", 1, "--jobs", 1)
@@ -254,6 +258,7 @@ def test_audit_hides_a_neighbouring_module(watch, watch_reports, neighbour):
     watch_reports("run")
 
 
+@pytest.mark.slow
 def test_check_hides_a_neighbouring_module(watch, watch_reports, tmp_path, neighbour):
     watch("check", "--update", *neighbour)
     (tmp_path / "subject.py").write_text(SUBJECT.replace("urlsplit(url)", "urlsplit(url.lower())"))
@@ -300,12 +305,14 @@ def giver(tmp_path, neighbour, planter, monkeypatch):
     return neighbour
 
 
+@pytest.mark.slow
 def test_settings_in_a_parser_s_results_are_withheld(watch, watch_reports, giver):
     watch("fuzz", *giver, "--runs", SWEEP, "--seed", 1, "--out", "run")
     watch_reports("run")
     assert "withheld-" in watch("replay", "run").stdout + watch("report", "run").stdout
 
 
+@pytest.mark.slow
 def test_a_baseline_withholds_settings_and_still_notices_another(watch, tmp_path, giver):
     watch("check", "--update", *giver)
     watch("check", "--jobs", 1)
@@ -314,6 +321,7 @@ def test_a_baseline_withholds_settings_and_still_notices_another(watch, tmp_path
     assert "GONE" not in watch("replay", "run").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("function", "status"), [("crashes", 3), ("refuses", 2)])
 def test_settings_in_a_validator_s_errors_are_withheld(watch, giver, function, status):
     flags = ("--allow", "app.example.com", "--runs", 500, "--jobs", 1, "--out", "run")
@@ -321,6 +329,7 @@ def test_settings_in_a_validator_s_errors_are_withheld(watch, giver, function, s
     assert "withheld-" in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_withheld_string_is_found_again_after_an_edit(watch, urlrift, tmp_path, neighbour):
     picky = SUBJECT.replace(
         "parts.hostname == local_settings.HOST", "local_settings.PASSWORD in url"

@@ -29,6 +29,7 @@ def test_explain_says_what_is_not_compared(urlrift):
     assert "A client is judged only on HTTP and HTTPS." in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["requests-client", "ruby-client"])
 def test_a_finding_replays_and_its_script_keeps_the_barrier(
     urlrift, python, need, tmp_path, findings_in, name
@@ -48,6 +49,7 @@ def test_a_finding_replays_and_its_script_keeps_the_barrier(
     assert done.returncode == 2 and "its barrier does not hold" in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_baseline_holds_a_client(urlrift, records_in, tmp_path):
     gate = ("check", "--baseline", "base.jsonl", "-p", "urllib-client")
     assert urlrift(*gate, "--update").returncode == 0

@@ -79,6 +79,7 @@ def test_coverage_leads_through_nested_comparisons(scratch, children, tmp_path):
         assert any(case.input.rpartition("/")[2].startswith("zQ7jWyKm") for case in cases)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["segfaults", "exits_hard", "hangs_in_c"])
 def test_delivers_the_guilty_case_and_restarts(scratch, children, fake, fault):
     with closing(stream(fake(fault), 100_000, deadline=0.5)) as cases:
@@ -100,6 +101,7 @@ def test_the_corpus_reaches_the_disk_masked(scratch, children):
     assert b"hunter2" not in stored
 
 
+@pytest.mark.slow
 def test_a_run_outlasts_a_parser_that_dies(scratch, urlrift, fake, findings_in, run_in):
     panel = ("-p", "urllib", "-p", fake("exits_hard"))
     flags = ("--runs", 600, "--seed", 1, "--jobs", 1, "--out", "run")

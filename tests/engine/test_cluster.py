@@ -67,6 +67,7 @@ def wait_for(path, process):
     assert process.poll() is None
 
 
+@pytest.mark.slow
 def test_equals_the_local_run_though_a_worker_is_killed(urlrift, start, tmp_path, run_in):
     fuzz = ("fuzz", *PANEL, "--runs", "10000", "--seed", "1", "--log-all")
     _, address = start("-c", SCHEDULER)
@@ -83,6 +84,7 @@ def test_equals_the_local_run_though_a_worker_is_killed(urlrift, start, tmp_path
         assert (tmp_path / "far" / name).read_bytes() == (tmp_path / "near" / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_another_version_is_refused_late_or_early(urlrift, start, tmp_path, capfd):
     record = tmp_path / "older/yarl-0.1.dist-info/METADATA"
     record.parent.mkdir(parents=True)
@@ -101,6 +103,7 @@ def test_another_version_is_refused_late_or_early(urlrift, start, tmp_path, capf
     assert not (tmp_path / "early").exists()
 
 
+@pytest.mark.slow
 def test_hangs_are_contained_on_a_worker(urlrift, start, fake, tmp_path, findings_in):
     (tmp_path / "urls.txt").write_text("http://a.example/\nhttp://a.example/!\n")
     _, address = start("-c", SCHEDULER)
@@ -111,6 +114,7 @@ def test_hangs_are_contained_on_a_worker(urlrift, start, fake, tmp_path, finding
     assert worker.poll() is None
 
 
+@pytest.mark.slow
 def test_no_scheduler(urlrift, start):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

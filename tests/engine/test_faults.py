@@ -27,6 +27,7 @@ def test_parse_blames_only_the_guilty_case(urlrift, fake, name, outcome):
     assert [one["urllib"]["outcome"] for one in readings] == ["ok"] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["always_hangs", "always_exits", "segfaults", "prints"])
 def test_explain_shows_the_fault(urlrift, fake, name):
     done = urlrift("explain", URLS[1], "--json", "-p", fake(name), "-p", "urllib", *QUICK)
@@ -34,6 +35,7 @@ def test_explain_shows_the_fault(urlrift, fake, name):
     assert json.loads(done.stdout)["readings"][fake(name)]["outcome"] == outcome
 
 
+@pytest.mark.slow
 def test_scan_survives_a_panel_of_faults(urlrift, fake, tmp_path, findings_in, run_in):
     (tmp_path / "urls.txt").write_text("\n".join(URLS))
     panel = [word for name in FAULTS for word in ("-p", fake(name))]
@@ -46,6 +48,7 @@ def test_scan_survives_a_panel_of_faults(urlrift, fake, tmp_path, findings_in, r
     assert {name: readings[fake(name)]["outcome"] for name in FAULTS} == FAULTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["hangs_in_c", "segfaults"])
 def test_timed_fuzz_ends_with_the_fault_recorded(urlrift, fake, findings_in, run_in, name):
     panel = ("-p", fake(name), "-p", "urllib")

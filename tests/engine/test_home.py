@@ -32,6 +32,7 @@ def fuzz(urlrift, tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "home", "case"),
     [
@@ -91,6 +92,7 @@ def test_the_home_itself_is_the_plain_url(url):
     assert home.lift(Case(url)) == (home, Case("http://a.example/"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "home"),
     [
@@ -105,6 +107,7 @@ def test_paths_are_varied_where_their_end_is_fixed(fuzz, findings_in, run_in, co
     assert "userinfo" in run_in("run")["lacking"]["mine.py:parse"]
 
 
+@pytest.mark.slow
 def test_the_gate_varies_paths_before_their_ending(urlrift, tmp_path):
     broken = PARSER.format("parts.path.endswith('.png')")
     (tmp_path / "mine.py").write_text(broken.replace('.partition(",")[0]', ""))

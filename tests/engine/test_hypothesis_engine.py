@@ -4,6 +4,7 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 def test_findings_do_not_depend_on_jobs(urlrift, findings_in, run_in, tmp_path):
     for jobs in ("1", "2"):
         flags = ("--runs", 350, "--seed", 1, "--jobs", jobs, "--out", jobs)

@@ -52,6 +52,7 @@ def fuzzing(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_ctrl_c_writes_everything_found(fuzzing, tmp_path, findings_in, run_in, capfd):
     process = fuzzing("--jobs", "2")
     eventually(lambda: (tmp_path / "run/run.json").exists() and findings_in("run"))

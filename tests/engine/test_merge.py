@@ -30,6 +30,7 @@ def test_shards_add_up_to_the_whole(urlrift, scan, run_in, findings_in, records_
     assert not (tmp_path / "no").exists()
 
 
+@pytest.mark.slow
 def test_other_panels_and_versions(urlrift, scan, run_in, tmp_path):
     scan("a", URLS, "-p", "urllib", "-p", "yarl")
     scan("b", URLS, "-p", "rfc3986", "-p", "yarl")

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "questions" / "keeps_host.py"
 
@@ -13,6 +15,7 @@ def test_the_docs_show_the_example_as_it_is():
     assert code in (ROOT / "docs" / "architecture.md").read_text()
 
 
+@pytest.mark.slow
 def test_it_is_searched_named_replayed_merged_and_ignored(urlrift, tmp_path, findings_in):
     ask = ("ask", f"{EXAMPLE}:KeepsHost", "-p", "furl", "-p", "ref-whatwg", "--runs", 3500)
     for jobs in (1, 2):

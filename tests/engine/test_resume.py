@@ -55,6 +55,7 @@ def contents(folder):
     return run, logs, sorted(path.name for path in folder.rglob("*"))
 
 
+@pytest.mark.slow
 def test_scan_killed_five_times(urlrift, kill, tmp_path):
     assert urlrift(*SCAN, "--out", "whole").returncode == 0
     for moment in ("save", 1), ("append", 1), ("append", 3), ("save", 4), ("append", 3):
@@ -67,6 +68,7 @@ def test_scan_killed_five_times(urlrift, kill, tmp_path):
     assert (tmp_path / "run/run.json").stat().st_mtime_ns == written
 
 
+@pytest.mark.slow
 def test_guided_campaign(urlrift, kill, tmp_path, run_in):
     fuzz = ("fuzz", *PANEL, "--runs", "12000")
     kill("append", 38, *fuzz)  # far enough for feedback to have begun
@@ -86,6 +88,7 @@ def test_spent_time_is_not_granted_again(urlrift, kill, tmp_path, run_in):
     assert run_in("run")["inputs"] == saved["run"]["inputs"]
 
 
+@pytest.mark.slow
 def test_another_run_is_refused(urlrift, kill, tmp_path):
     def refusal(*args):
         done = urlrift(*args, "--out", "run", "--resume")
@@ -113,6 +116,7 @@ def test_a_live_run_is_refused(urlrift, tmp_path):
             live.kill()
 
 
+@pytest.mark.slow
 def test_full_disk(urlrift, tmp_path):
     full = subprocess.run(
         [sys.executable, "-m", "urlrift", *SCAN, "--out", "run"],

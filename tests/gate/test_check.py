@@ -50,6 +50,7 @@ def plant(accepted, tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_the_same_parsers_give_the_same_bytes_anywhere(plant, urlrift, accepted, tmp_path):
     (tmp_path / NAME).write_text("<<<<<<< ours\n")
     urlrift("check", "--update", "--jobs", 2, "-p", "ref-rfc", "-p", f"{tmp_path}/mine.py:parse")
@@ -65,6 +66,7 @@ def test_a_windows_checkout_and_a_reworded_error_are_no_change(plant, urlrift, t
     assert "0 new, 0 changed, 0 fixed" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_planted_bug_fails_and_its_removal_is_a_fix(plant, urlrift, findings_in):
     plant(BUG)
     done = urlrift("check", "--out", "run")
@@ -79,6 +81,7 @@ def test_a_planted_bug_fails_and_its_removal_is_a_fix(plant, urlrift, findings_i
     assert done.stdout.startswith("fixed")
 
 
+@pytest.mark.slow
 def test_ignores_and_flags(plant, urlrift, tmp_path):
     plant(BUG)
     settings = tmp_path / "urlrift.toml"
@@ -156,6 +159,7 @@ def test_a_wrong_setting_is_named(urlrift, tmp_path, text, message):
     assert (done.returncode, message in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_plugin_makes_one_item_per_finding(plant, tmp_path):
     plant(BUG)
     (tmp_path / "guard.py").write_text("def ok(url): return url.startswith('http://a.example')")

@@ -84,6 +84,7 @@ def test_refusing_an_odd_url_is_only_low(check):
     assert (done.returncode, "new     low" in done.stdout) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("plant", "url", "name"),
     [
@@ -99,6 +100,7 @@ def test_a_bug_has_the_id_that_scan_gives_it(check, urlrift, findings_in, plant,
     )
 
 
+@pytest.mark.slow
 def test_fuzzing_finds_a_new_bug_two_imports_deep(check):
     deep = "if fields['fragment'] and '%25' in (fields['query'] or ''): fields['host'] = 'b.test'"
     assert check(deep=deep).returncode == 0
@@ -112,11 +114,13 @@ def test_fuzzing_finds_a_new_bug_behind_a_word(check):
     assert (done.returncode, "host-staging" in done.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_an_old_bug_is_not_blamed_on_a_harmless_change(check):
     done = check("--time", 3, "--seed", 1, plant="pass")
     assert (done.returncode, "seed 1" in done.stderr) == (0, True), done.stdout
 
 
+@pytest.mark.slow
 def test_a_stall_is_no_hang(check):
     stall = "os.path.exists('twice') or (open('twice' if os.path.exists('once') else 'once', 'w')"
     stall = f"import os, time; url != 'http://a.example/x!y' or {stall}, time.sleep(30))"

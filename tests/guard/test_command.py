@@ -21,6 +21,7 @@ def closed_in(path):
     return set(re.findall(r"# Closes ([\w-]+)", path.read_text()))
 
 
+@pytest.mark.slow
 def test_a_panel_gets_the_restrictions_that_it_needs_and_no_others(
     guard, refusal, urlrift, findings_in, tmp_path
 ):
@@ -46,6 +47,7 @@ def test_a_whole_feature_is_refused_for_a_parser_that_misreads_it(guard, refusal
     assert refusal("http://u@a.example/") is None
 
 
+@pytest.mark.slow
 def test_what_only_the_proof_finds_is_closed_by_a_second_draft(guard, refusal, tmp_path):
     fault = "host = 'b.example' if '_' in (host or '') and parts.query else host"
     (tmp_path / "mine.py").write_text(PARSER.format(fault=fault))
@@ -95,6 +97,7 @@ def test_each_required_url_that_cannot_be_made_safe_is_named(guard, tmp_path):
     assert not (tmp_path / "url_guard.py").exists()
 
 
+@pytest.mark.slow
 def test_only_an_untouched_guard_is_overwritten(guard, tmp_path):
     options, file = ("--for", "origin", "--allow", "app.example"), tmp_path / "url_guard.py"
     assert guard(*options).returncode == 0
@@ -121,6 +124,7 @@ def test_wrong_usage_is_named(urlrift, options, words):
     assert done.returncode == 2 and words in done.stderr
 
 
+@pytest.mark.slow
 def test_a_bypass_ends_with_the_command_that_mends_it(urlrift, findings_in, tmp_path):
     (tmp_path / "app.py").write_text("def ok(url): return url.startswith('/')")
     policy = ("--base", BASE, "--allow", "*.shop.example", "--scheme", "https")

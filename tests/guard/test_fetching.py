@@ -41,6 +41,7 @@ os.execvp("node", ["node", *sys.argv[1:]])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [0, 1], ids=["requests", "httpx"])
 def test_a_python_example_passes_the_audit_of_fetchers(number, guard, urlrift, blocks_in, tmp_path):
     assert guard(*SSRF, "--internal", "45.0.0.0/8").returncode == 0
@@ -49,6 +50,7 @@ def test_a_python_example_passes_the_audit_of_fetchers(number, guard, urlrift, b
     assert done.returncode == 0 and "No bypass" in done.stdout, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_node_example_connects_only_to_what_it_has_checked(guard, tool, blocks_in, tmp_path):
     tool("npm", "--version")
     (tmp_path / "package.json").write_text("{}")

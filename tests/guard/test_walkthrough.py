@@ -4,6 +4,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 SHOP = Path(__file__).parents[2] / "examples" / "shop"
 VISITS = r"""
 from shop import app
@@ -12,6 +14,7 @@ for target in ("/cart?id=1", "/\\evil.test"):
 """
 
 
+@pytest.mark.slow
 def test_five_commands_lead_from_a_flawed_app_to_a_green_gate(urlrift, tool, blocks_in, tmp_path):
     shutil.copytree(SHOP, tmp_path, dirs_exist_ok=True)
     commands, results = blocks_in("walkthrough.md", "sh"), []

@@ -28,6 +28,7 @@ def run_tests(tmp_path, *command):
     return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_bug_is_shown_replayed_exported_and_then_mended(urlrift, tmp_path, findings_in):
     (tmp_path / "mine.py").write_text(CLEAN)
     (tmp_path / "tests").mkdir()
@@ -64,6 +65,7 @@ def test_the_offered_line_declares_a_rewrite(urlrift, tmp_path, findings_in, run
     assert done.returncode == 3 and "essential cases" in run_in("run")["gaps"][0]
 
 
+@pytest.mark.slow
 def test_a_sound_function_is_cleared(urlrift, tmp_path):
     (tmp_path / "mine.py").write_text("def same(url):\n    return url\n")
     done = urlrift("test", "mine.py:same", "--runs", 14_000, "--jobs", 1)
@@ -111,6 +113,7 @@ def test_diff_shows_only_what_changed(urlrift, tmp_path):
     assert done.returncode == 1
 
 
+@pytest.mark.slow
 def test_diff_of_two_run_folders(urlrift, tmp_path):
     for name, source in (("before", CLEAN), ("after", MENDED)):
         (tmp_path / "mine.py").write_text(source)

@@ -117,6 +117,7 @@ def test_versions_are_in_order_and_final(publish):
     assert pinned.versions("uritools") == ["1.9", "1.10", "2.0"]
 
 
+@pytest.mark.slow
 def test_bisect_steps_over_releases_that_do_not_install(urlrift, publish):
     publish("1.0", WORKING % "a.example")
     publish("1.1", "", "Requires-Dist: absent\n")

@@ -67,6 +67,7 @@ def reading(urlrift):
     return read
 
 
+@pytest.mark.slow
 def test_a_bypass_is_found_and_shown_again_in_that_environment(shop, urlrift, tmp_path):
     policy = ("--allow", "app.example", "--consumer", "ref-whatwg", "--runs", 200, "--jobs", 1)
     without = urlrift("audit", "--validator", SPEC, *policy)

@@ -51,6 +51,7 @@ def drop_commas(project):
     edit(project / "mine.py", "fullmatch(url)", 'fullmatch(url.replace(",", ""))')
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_folder_renders_in_every_format(urlrift, tmp_path, ids_in, findings_in, folder):
     worst = findings_in(folder)[0]["id"]
@@ -103,6 +104,7 @@ def test_folders_merge_with_a_new_run_that_has_the_same_ids(urlrift, assert_merg
     assert_merges("merge", "interrupted", "new")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", AUDITS)
 def test_an_audit_merges_with_a_new_one(urlrift, assert_merges, folder):
     assert urlrift("audit", *AUDITS[folder].split(), "--out", "new").returncode == 1
@@ -119,6 +121,7 @@ def test_a_baseline_of_parsers_gates(urlrift, tmp_path):
     assert "mine.py:parse" in done.stdout and "path" in done.stdout
 
 
+@pytest.mark.slow
 def test_fuzzing_blames_nothing_on_an_untouched_parser(urlrift):
     flags = ("--time", 1, "--seed", 2, "--fail-on", "low", "--jobs", 1)
     for name in ("parsers", "urllib"):
@@ -135,6 +138,7 @@ def test_a_mended_adapter_is_no_change(urlrift, tmp_path):
     assert "0 new, 0 changed, 0 fixed" not in urlrift(*check).stdout
 
 
+@pytest.mark.slow
 def test_a_baseline_of_a_chain_gates(urlrift, require, tmp_path):
     require(not missing("nginx") and not missing("flask"), "nginx and flask")
     check = ("check", "--baseline", "chain-baseline.jsonl")

@@ -94,6 +94,7 @@ def test_refusing_mends_and_a_broken_file_cannot_run(scripts_for, tmp_path, afte
     assert run(script).returncode == status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("panel", "needs_urlrift"),
     [

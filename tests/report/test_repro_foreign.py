@@ -53,6 +53,7 @@ def scan(urlrift, tmp_path):
     return scripts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["node-legacy", "java-url", "go", "php", "ruby", "perl", "curl", "chromium"]
 )
@@ -93,6 +94,7 @@ def test_two_languages(require, scan):
     assert result.returncode == 2 and b"is not installed" in result.stderr
 
 
+@pytest.mark.slow
 def test_npm_releases(require, scan):
     require(not foreign.missing("url-parse"), "npm")
     scripts = scan("http://u@v@a.example/", "npm:url-parse@1.5.5", "npm:url-parse@1.5.6")

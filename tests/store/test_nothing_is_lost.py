@@ -98,6 +98,7 @@ def test_no_link_in_a_folder_is_written_through(urlrift, run, tmp_path, link, co
     assert (done.returncode, "link" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_an_output_replaces_only_an_earlier_one(urlrift, tmp_path):
     (tmp_path / "notes.txt").write_text("mine\n")
     assert urlrift("report", "run", "-o", "notes.txt").returncode == 2

@@ -34,6 +34,7 @@ def follow(commands, folder):
     return list(map(int, said.split()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pyproject", ["", "[tool.urlrift]\njobs = 1"])
 def test_the_printed_commands_work(repository, urlrift, pyproject):
     root = repository({"my app's/web/urls.py": CHECK, "my app's/pyproject.toml": pyproject})

@@ -291,6 +291,7 @@ def assert_high_is_earned(finding):
         assert finding["component"] == "scheme" and all(one["scheme"] for one in readings)
 
 
+@pytest.mark.slow
 def test_no_finding_contradicts_its_readings(findings):
     false = []
     for finding in findings:
