@@ -136,3 +136,17 @@ def test_a_named_standard_is_the_only_one(judge_of):
     case, parser = Case("http://a.example/x/../y"), SimpleNamespace(parse=literal)
     assert faults(judge_of(parser), case) == []
     assert faults(judge_of(parser, standard="whatwg"), case) == [("path", "dots-kept")]
+
+
+def test_a_setter_may_respell_the_rest_while_it_escapes_an_odd_value(judge_of):
+    escaping = SimpleNamespace(
+        parse=literal, build=lambda *_: "http://a%252db.example/", SETTERS=["host"]
+    )
+    case = Case("HTTP://a.example/", None, Build("host", "a%2Db.example"))
+    assert faults(judge_of(escaping), case) == []
+
+
+@pytest.mark.parametrize(("base", "is_judged"), [("%://a.example", False), ("x://a.example", True)])
+def test_a_join_is_judged_only_against_a_base_with_a_scheme(judge_of, base, is_judged):
+    judge = judge_of(SimpleNamespace(parse=literal, join=lambda *_: "x://b.example/"))
+    assert bool(faults(judge, Case("y", base))) == is_judged

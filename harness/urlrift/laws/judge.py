@@ -31,6 +31,7 @@ from urlrift.laws.subject import Subject, parts_in
 from urlrift.model import Case, Reading
 from urlrift.reference.rfc3986 import SCHEME, Reference
 
+_HAS_A_SCHEME = re.compile(r"[\0- ]*[A-Za-z][A-Za-z0-9+.\t\n\r-]*:")  # by either standard
 _NOWHERE = ("", "#", "about:blank")  # how a sanitiser refuses
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -70,7 +71,7 @@ class Judge:
             if validity_of(case) >= CONTESTED or is_respelled or self.has_bug(Case(case.input)):
                 return ()  # the input alone shows what is wrong
             return tuple(setters.breaches(case, self.subject, self.standard))
-        if case.base is not None and not split(case.base).scheme:
+        if case.base is not None and not _HAS_A_SCHEME.match(case.base):
             return ()  # no standard resolves against a relative base
         if reading.built and reading.built.href is not None:  # it resolves strings
             href = reading.built.href

@@ -200,7 +200,7 @@ def _written(
     others = [*_with_value(split(case.input), build), *filter(None, [standard_result])]
     own = component_of(build)
     if not fits:  # then it may also do nothing, or make anything of its own component
-        if split(href)._replace(**{own: getattr(url, own)}) == url:
+        if not Comparer().differences(split(href)._replace(**{own: getattr(url, own)}), [url]):
             return
         is_idle = not url.host and not (own == "path" and split(href).host)
         if is_idle or (own in ("host", "scheme") and not build.value):
