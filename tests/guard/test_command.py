@@ -85,7 +85,7 @@ def test_required_urls_widen_the_guard_only_by_what_they_need(guard, refusal, tm
 def test_each_required_url_that_cannot_be_made_safe_is_named(guard, tmp_path):
     urls = [
         "https://a.example/",
-        "http://u:hunter2secret@10.0.0.1/",
+        "http://u:hunter2secret@10.0.0.1/hooks/hunter2",
         "http://a.example\\@b.example/",
     ]
     (tmp_path / "keep.txt").write_text("\n".join(urls))
@@ -93,6 +93,7 @@ def test_each_required_url_that_cannot_be_made_safe_is_named(guard, tmp_path):
     second, third, summary = done.stdout.splitlines()
     assert done.returncode == 1 and "2 URLs" in summary
     assert "keep.txt:2" in second and "the host is internal" in second and "hunter2" not in second
+    assert "@10.0.0.1/hooks/" in second
     assert "keep.txt:3" in third and "reads the host as" in third
     assert not (tmp_path / "url_guard.py").exists()
 
@@ -166,3 +167,10 @@ def test_no_secret_of_the_base_or_the_home_is_written(guard, tmp_path):
     assert guard("--base", url, "--home", url, "-p", "urllib").returncode == 0
     assert f"--base {BASE} " in (tmp_path / "url_guard.py").read_text()
     assert not any("hunter2" in file.read_text() for file in tmp_path.glob("*url_guard.py"))
+
+
+def test_a_redirect_guard_with_no_site_admits_only_relative_urls(guard, refusal, tmp_path):
+    assert guard("--for", "redirect", "-p", "urllib").returncode == 0
+    assert refusal("/cart?id=1") is None
+    assert all(map(refusal, ("https://site.invalid/", "//evil.test", "/\\evil.test", "/\t/a")))
+    assert "--base" not in (tmp_path / "url_guard.py").read_text()

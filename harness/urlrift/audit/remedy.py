@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from urlrift.audit.policy import LINK_PURPOSES, Policy
 from urlrift.compare.literal import split
 
+ANY_SITE = "https://site.invalid/"  # the base of a guard that admits only relative URLs
 _SUFFIXES = {"python": ".py", "javascript": ".js"}
 
 
@@ -29,7 +30,7 @@ def policy_options(policy: Policy) -> Iterator[str]:
         usual = tuple(dict.fromkeys(urlsplit(url).scheme for url in policy.exact))
     options: dict[str, Sequence[str | None]] = {
         "--for": [policy.purpose],
-        "--base": [policy.base and without_secrets(policy.base)],
+        "--base": [without_secrets(policy.base)] if policy.base and policy.base != ANY_SITE else [],
         "--allow": _allowed(policy),
         "--scheme": [] if policy.schemes == usual else list(policy.schemes),
         "--port": [str(port) for port in policy.ports],

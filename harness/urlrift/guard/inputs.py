@@ -48,17 +48,22 @@ def homes_in(subset: Subset, policy: Policy, given: str | None) -> tuple[Home, .
     return tuple(sorted(chosen.values(), key=lambda one: not one.host))
 
 
+def with_a_host(homes: tuple[Home, ...], policy: Policy) -> tuple[Home, ...]:
+    """Tricks need a host to play on, even where the guard admits none."""
+    return homes if homes[0].host else (tricks.absolute(tricks.possible_homes(policy)), *homes)
+
+
 def usual_texts(cases: Sequence[Case], home: Home, policy: Policy) -> Iterator[str]:
     """Cases of `fuzz`, at the home. References stand alone, as a guard gets no base."""
     for case in (one for one in cases if not one.build and (policy.page or one.base is None)):
         yield home.place(case).input
 
 
-def trials(policy: Policy, homes: Sequence[Home]) -> list[str]:
+def trials(policy: Policy, homes: tuple[Home, ...]) -> list[str]:
     """They need no seed, so the same options give the same guard, in every language."""
+    homes = with_a_host(homes, policy)
     found = [*map(str, homes), *usual_texts([*map(Case, SAMPLES)], homes[0], policy)]
-    if homes[0].host:
-        found += tricks.essential(tricks.Stock(policy, homes, (), ()))
+    found += tricks.essential(tricks.Stock(policy, homes, (), ()))
     cases = [*corpora.own_cases(), *marks.every_sample(), *sweep.singles()]
     found += usual_texts(cases, homes[0], policy)
     if policy.page:

@@ -10,6 +10,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from urllib.parse import quote, urlsplit
 
 from urlrift.audit.policy import LINK_PURPOSES, OPAQUE_ORIGIN, Policy, address_of, ascii_host
+from urlrift.audit.remedy import ANY_SITE
 from urlrift.audit.required import objection
 from urlrift.compare import addresses
 from urlrift.guard.restrictions import RESTRICTIONS
@@ -63,6 +64,8 @@ def _start(policy: Policy, schemes: list[str], required: Collection[str]) -> Rul
             # These are safe only as they stand, and code often puts its own origin in front.
             rare = [r"[A-Za-z0-9._~-]+([/?#]|\Z)", *["//[^/?#]"] * (not policy.ports)]
             forms += (one for one in rare if any(re.match(one, url) for url in required))
+    if policy.base == ANY_SITE:
+        forms, words = [one for one in forms if "//" not in one], "a single slash"
     closes = "slash-count" if only_agreement(policy) else f"{_chief_rule(policy)}-slash-count"
     return Rule("url", f"^{any_of(forms)}", f"does not start with {words}", True, closes)
 
@@ -111,15 +114,7 @@ def _folder(prefix: str) -> Iterator[Rule]:
     yield Rule("path", way_out, reason, closes="path-dot-segments")
 
 
-def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
-    schemes = _schemes(policy, required)
-    if not only_agreement(policy):  # a line break would also split a header or a request
-        yield replace(RESTRICTIONS["control"], closes=f"{_chief_rule(policy)}-control-character")
-    if policy.purpose == "html-link":
-        markup = r"[\x22\x27<>]|^[^?]*&(#|[A-Za-z0-9]+;)"
-        reason = "has a quote, an angle bracket, or a character reference before its query"
-        yield Rule("url", markup, reason, closes="scheme-character-reference")
-    yield _start(policy, schemes, required)
+def _destination(policy: Policy, schemes: list[str]) -> Iterator[Rule]:
     closes = "other-scheme" if only_agreement(policy) else "scheme-unchecked"
     listed = rf"^{any_of([*map(literal, schemes)])}\Z"
     yield Rule("scheme", listed, "has a scheme that is not allowed", True, closes)
@@ -134,6 +129,19 @@ def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
         yield from _public_host(policy)
     if policy.ports:
         yield from _ports(policy, schemes)
+
+
+def _open_ended(policy: Policy, required: Collection[str]) -> Iterator[Rule]:
+    schemes = _schemes(policy, required)
+    if not only_agreement(policy):  # a line break would also split a header or a request
+        yield replace(RESTRICTIONS["control"], closes=f"{_chief_rule(policy)}-control-character")
+    if policy.purpose == "html-link":
+        markup = r"[\x22\x27<>]|^[^?]*&(#|[A-Za-z0-9]+;)"
+        reason = "has a quote, an angle bracket, or a character reference before its query"
+        yield Rule("url", markup, reason, closes="scheme-character-reference")
+    yield _start(policy, schemes, required)
+    if policy.base != ANY_SITE:
+        yield from _destination(policy, schemes)
     if policy.path_prefix:
         yield from _folder(policy.path_prefix)
     if policy.purpose == "redirect":

@@ -1,5 +1,6 @@
 """The URLs of `--must-accept`: the guard makes room for each, or says why it cannot."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
@@ -8,6 +9,8 @@ from urlrift.guard.subset import Subset
 from urlrift.model import Case
 from urlrift.store import masking
 from urlrift.text import quoted
+
+_WORD = re.compile(r"[a-z._-]{1,12}")  # a segment that is too plain to be a token
 
 
 def _why_refused(subset: Subset, url: str) -> str | None:
@@ -21,7 +24,9 @@ def _why_refused(subset: Subset, url: str) -> str | None:
 def _ways_to_show(url: str) -> Iterator[str]:
     """From the one that hides the most. The host always shows, or nobody could tell which it is."""
     parts, masked = split(url), split(masking.mask(Case(url)).input)
-    hidden_tail = parts._replace(path=masked.path, query=masked.query, fragment=masked.fragment)
+    segments = zip(parts.path.split("/"), masked.path.split("/"), strict=False)
+    path = "/".join(one if _WORD.fullmatch(one) else hidden for one, hidden in segments)
+    hidden_tail = parts._replace(path=path, query=masked.query, fragment=masked.fragment)
     yield hidden_tail._replace(userinfo=masked.userinfo).recompose()
     yield hidden_tail.recompose()
     yield parts._replace(userinfo=masked.userinfo).recompose()

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from urlrift.audit import inputs as tricks
 from urlrift.audit.claims import Check, returned
 from urlrift.audit.validator import ValidatorAudit
 from urlrift.engine.bench import Bench
@@ -38,9 +37,7 @@ class Proof(ValidatorAudit):
         return ()  # its accepted language is known, and need not be guessed from its source
 
     def homes(self, bench: Bench, words: Sequence[str], given: Home | None) -> tuple[Home, ...]:
-        if self.starts[0].host:
-            return self.starts
-        return (tricks.absolute(tricks.possible_homes(self.policy)), *self.starts)
+        return inputs.with_a_host(self.starts, self.policy)
 
     def _drawn(self, seed: str, size: int) -> list[Case]:
         home = self.starts[0]

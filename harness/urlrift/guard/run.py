@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urlrift import config
 from urlrift.audit.policy import Policy
 from urlrift.audit.purposes import checked
-from urlrift.audit.remedy import guard_command, without_secrets
+from urlrift.audit.remedy import ANY_SITE, guard_command, without_secrets
 from urlrift.audit.required import listed_urls
 from urlrift.audit.validator import BROWSER
 from urlrift.engine.bench import setup_of
@@ -61,6 +61,8 @@ class Outcome(NamedTuple):
 
 
 def _policy(given: Policy) -> Policy:
+    if replace(given, path_prefix=None) == Policy(schemes=(), purpose="redirect"):
+        given = replace(given, base=ANY_SITE)
     policy = checked(given if given != Policy(schemes=()) else Policy())
     is_redirect = policy.base and not (policy.purpose or policy.deny_internal)
     return replace(policy, purpose="redirect") if is_redirect else policy

@@ -143,6 +143,7 @@ def tailor(bench: Bench, brief: Brief) -> Draft:
     seal_around(brief.policy)
     cutter = _Tailor(bench, brief)
     subset, unsafe = promises.kept(cutter.subset(), brief.required, cutter.danger)
-    seen = [cutter.consumers.readings(str(home)) for home in brief.homes if home.host]
+    homes = inputs.with_a_host(brief.homes, brief.policy)
+    seen = [cutter.consumers.readings(str(home)) for home in homes]
     blind = [name for name in bench.panel.subjects if not any(one[name].host for one in seen)]
-    return Draft(subset, unsafe, blind if seen else [])
+    return Draft(subset, unsafe, blind)

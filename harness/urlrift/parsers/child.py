@@ -290,7 +290,10 @@ class ChildParser:
         except _Lost:
             ending = self._stop(grace=1)
             last_words = self.stderr().strip().rpartition("\n")[2]
-            raise UsageError(f"parser {name} sent no handshake: {last_words or ending}") from None
+            # Only the author of a command knows of the protocol.
+            is_command = isinstance(self._spec.recipe, CommandRecipe)
+            fault = "sent no handshake" if is_command else "does not load"
+            raise UsageError(f"parser {name} {fault}: {last_words or ending}") from None
         if hello["protocol"] != PROTOCOL:
             self._stop()
             raise UsageError(f"parser {name} speaks protocol {hello['protocol']}, not {PROTOCOL}")
