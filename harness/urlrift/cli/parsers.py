@@ -6,7 +6,7 @@ import click
 from urlrift.cli import options
 from urlrift.errors import UsageError
 from urlrift.model import DEFAULT_DEADLINE
-from urlrift.parsers import catalogue
+from urlrift.parsers import built_in, catalogue, needs
 from urlrift.parsers.spec import ParserSpec
 from urlrift.text import visible
 
@@ -45,21 +45,31 @@ def _shape(name: str) -> str | None:
 @click.option(
     "--check", multiple=True, metavar="NAME", help="Run the conformance kit on a parser or a panel."
 )
-def command(as_json: bool, check: tuple[str, ...]) -> int:
+@click.option(
+    "--install-command", is_flag=True, help="Print only the command that installs what is missing."
+)
+@click.option(
+    "-p", "--parser", "chosen", multiple=True, metavar="NAME", help="Only this parser or panel."
+)
+def command(
+    as_json: bool, check: tuple[str, ...], install_command: bool, chosen: tuple[str, ...]
+) -> int:
     """List the parsers, and how to get those that are missing."""
     if check:
         passed = [_check(spec) for spec in catalogue.resolve_panel(check)]
         return int(not all(passed))
     from urlrift.parsers.inventory import entries
+    from urlrift.report.inventory import lines
 
-    found = entries()
-    if as_json:
+    found = entries(chosen)
+    lacks = (built_in.lack(one.name) for one in found if one.shape and not one.available)
+    installer = needs.install_command(lacks)
+    if install_command:
+        click.echo(installer, nl=bool(installer))
+    elif as_json:
         shapes = [one.shape or (_shape(one.name) if one.available else None) for one in found]
         pairs = zip(found, shapes, strict=True)
         click.echo(json.dumps([entry._asdict() | {"shape": shape} for entry, shape in pairs]))
-        return 0
-    width = max(len(entry.name) for entry in found) + 2
-    for name, language, version, available, note, _ in found:
-        state = "  ".join(filter(None, (version if available else "MISSING", note)))
-        click.echo(visible(f"{name:<{width}}{language or '':<12}{state}"))
+    else:
+        click.echo("\n".join(lines(found, {} if chosen else built_in.PANELS, installer)))
     return 0

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from urlrift import config
 from urlrift.errors import UsageError
-from urlrift.model import CHECK, REFERENCES, SHAPES
+from urlrift.model import CHECK, SHAPES
 from urlrift.parsers import clients, foreign, pinned, scripts
+from urlrift.parsers.built_in import DEFAULT_PANEL as DEFAULT_PANEL
+from urlrift.parsers.built_in import PANELS, lack, runnable_in
+from urlrift.parsers.built_in import PYTHON_PARSERS as PYTHON_PARSERS
+from urlrift.parsers.built_in import missing as missing
+from urlrift.parsers.needs import install_command
 from urlrift.parsers.recipes import (
     AdapterRecipe,
     ClientRecipe,
@@ -22,10 +26,7 @@ from urlrift.parsers.recipes import (
 )
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped
 
-DEFAULT_PANEL = ("urllib", "rfc3986", "yarl", "furl", *REFERENCES)
-PYTHON_PARSERS = tuple(dict.fromkeys((*DEFAULT_PANEL, *pinned.DISTRIBUTIONS)))
 PLUGIN_GROUP = "urlrift.parsers"
-_PANELS = ("default", "python", "all", "clients")
 _RELEASE = re.compile(r"([\w.-]+)==(.*)")
 _NPM_RELEASE = re.compile(r"npm:(@?[^@]+)(?:@(.*))?")
 _AGAINST = re.compile(r"(?P<subject>.+)@(?:npm:(?P<npm>.*)|(?P<dist>[^@/]*)==(?P<version>.*))")
@@ -41,18 +42,6 @@ def plugins() -> dict[str, str]:
     from importlib.metadata import entry_points
 
     return {entry.name: entry.value for entry in entry_points(group=PLUGIN_GROUP)}
-
-
-def missing(name: str) -> str | None:
-    """For a built-in parser that cannot run here, how to get what it needs."""
-    if name in clients.CLIENTS:
-        return clients.missing(name)
-    if name in foreign.LANGUAGES:
-        return foreign.missing(name)
-    distribution = pinned.DISTRIBUTIONS.get(name, "python")
-    if distribution == "python" or find_spec(distribution.replace("-", "_")):
-        return None
-    return f"needs the library {distribution}: pip install {distribution}"
 
 
 def installed_clients() -> list[str]:
@@ -142,7 +131,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         return foreign.spec(name)
     if name in PYTHON_PARSERS:
         if problem := missing(name):
-            raise UsageError(f"parser {name} {problem}")
+            raise UsageError(f"parser {name} is not available: {problem}")
         return builtin(name)
     if ">" in name and ">=" not in name:
         stages = (resolve(stage.strip(), folder, within) for stage in name.split(">"))
@@ -157,7 +146,8 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         adapters = {
             distribution: one for one, distribution in reversed(pinned.DISTRIBUTIONS.items())
         }
-        adapter = match[1] if match[1] in pinned.DISTRIBUTIONS else adapters.get(match[1], match[1])
+        typed: str = match[1]
+        adapter = typed if typed in pinned.DISTRIBUTIONS else adapters.get(typed, typed)
         return pinned.release(_known(adapter, [*pinned.DISTRIBUTIONS], "library"), match[2], name)
     adapter, at, interpreter = name.partition("@")
     if at and adapter in pinned.DISTRIBUTIONS:
@@ -166,7 +156,7 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         return _users(name, folder)
     installed = plugins()
     own_names = (*settings.aliases, *settings.commands, *settings.panels)
-    others = [*PYTHON_PARSERS, *foreign.LANGUAGES, *clients.CLIENTS, *_PANELS, *own_names]
+    others = [*PYTHON_PARSERS, *foreign.LANGUAGES, *clients.CLIENTS, *PANELS, *own_names]
     _known(name, [*installed, *(other for other in others if other != name)], "parser")
     return InProcess(name, installed[name], own=True)
 
@@ -226,19 +216,23 @@ def restore(name: str, recipe: Recipe) -> ParserSpec:
     return with_shape(spec, shape_in(recipe))
 
 
+def _own_names() -> set[str]:
+    """A user's parser keeps its name when a later release adds a panel of that name."""
+    settings = config.current()
+    return {*settings.aliases, *settings.commands} - {"default", "python", "all"}
+
+
 def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:
     """With each named panel replaced by its parsers. The built-in ones take what can run here."""
     panels = config.current().panels
     for name in names:
         if name in panels and name not in within:
             yield from expand(panels[name], (*within, name))
-        elif name == "default":
-            yield from DEFAULT_PANEL
-        elif name == "clients":
-            yield from (member for member in clients.CLIENTS if not missing(member))
-        elif name in _PANELS:
-            members = (*PYTHON_PARSERS, *(foreign.LANGUAGES if name == "all" else ()))
-            yield from (member for member in members if not missing(member))
+        elif name in PANELS and name not in _own_names():
+            if not (members := runnable_in(name)):
+                command = install_command(map(lack, PANELS[name]))
+                raise UsageError(f"no parser of the panel {name} is installed: {command}")
+            yield from members
         else:
             yield name
 
@@ -246,4 +240,6 @@ def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:
 def resolve_panel(names: Sequence[str]) -> list[ParserSpec]:
     chosen = names or config.current().panel or DEFAULT_PANEL
     folder = Path() if names else config.current().folder
-    return [resolve(name, folder) for name in dict.fromkeys(expand(chosen))]
+    members = dict.fromkeys(expand(chosen))
+    foreign.for_each(foreign.spec, (one for one in members if one not in _own_names()))
+    return [resolve(name, folder) for name in members]

@@ -3,16 +3,16 @@
 import platform
 import sys
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from urlrift.errors import UsageError
 from urlrift.parsers import foreign, offline, releases
+from urlrift.parsers.needs import Lack, of_distributions
 from urlrift.parsers.recipes import ClientRecipe
 from urlrift.parsers.spec import Child
 from urlrift.parsers.toolchains import CLIENT_PROGRAMS
 
-# Each client in Python, and its distribution. toolchains.toml has the others.
+# Each client in Python, and its distribution. clients/table.toml has the others.
 PYTHON_CLIENTS = {
     "urllib-client": "python",
     "requests-client": "requests",
@@ -50,11 +50,14 @@ def has_seal(name: str) -> bool:
     return name in PYTHON_CLIENTS or CLIENT_PROGRAMS[name].sealed
 
 
+def lack(name: str) -> Lack:
+    return of_distributions(PYTHON_CLIENTS[name]) if name in PYTHON_CLIENTS else foreign.lack(name)
+
+
 def missing(name: str) -> str | None:
     """For a client that cannot run here, what it needs."""
-    if distribution := PYTHON_CLIENTS.get(name):
-        is_here = distribution == "python" or find_spec(distribution)
-        return None if is_here else f"needs the library {distribution}: pip install {distribution}"
+    if name in PYTHON_CLIENTS:
+        return lack(name).advice
     try:
         offline.client_leaves_network(has_seal(name))
     except OSError as error:

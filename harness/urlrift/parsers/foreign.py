@@ -1,15 +1,18 @@
 """Parsers in other languages: whether each can run here, and building it into the cache."""
 
 import json
+import os
 import re
 import shutil
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from urlrift.errors import UsageError
 from urlrift.parsers import cache
+from urlrift.parsers.needs import Lack, of_distributions
 from urlrift.parsers.recipes import ProgramRecipe
 from urlrift.parsers.spec import Child
 from urlrift.parsers.toolchains import EVERY_PROGRAM, PROGRAMS, Program
@@ -17,6 +20,8 @@ from urlrift.parsers.toolchains import EVERY_PROGRAM, PROGRAMS, Program
 LANGUAGES = {name: program.language for name, program in PROGRAMS.items()}
 NPM_PACKAGES = tuple(name for name, program in PROGRAMS.items() if program.package)
 _RELEASE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?")
+_DPKG = ("dpkg-query", "--show", "--showformat=${db:Status-Status} ${Version};")
+_INSTALLED = r"^installed (?:\d+:)?(\d+(?:\.\d+)*)"
 
 
 def _which(alternatives: str) -> str | None:
@@ -35,30 +40,43 @@ def _probe(command: tuple[str, ...], pattern: str) -> str | None:
     return ".".join(found.groups()) if found and not done.returncode else None
 
 
-def _toolchain(program: Program) -> str | None:
-    """The version of the toolchain or system library. None if anything is missing."""
-    needs = [*program.needs, "npm"] if program.package else program.needs
-    if not all(map(_which, needs)) or not all(map(find_spec, program.modules)):
-        return None
-    return _probe((_which(program.probe[0]) or "", *program.probe[1:]), program.pattern)
+def _library(program: Program) -> str | None:
+    """The version of the toolchain or system library. None if that is missing."""
+    if program.probe:
+        return _probe((_which(program.probe[0]) or "", *program.probe[1:]), program.pattern)
+    versions = [_probe((*_DPKG, package), _INSTALLED) for package in program.apt]
+    return versions[0] if all(versions) else None
+
+
+def lack(name: str) -> Lack:
+    """Nothing if it runs now, or installs itself on first use."""
+    program = EVERY_PROGRAM[name]
+    needs = {**program.needs, "npm": "npm"} if program.package else program.needs
+    apt = [one for tool, packages in needs.items() if not _which(tool) for one in packages.split()]
+    if apt or not _library(program):
+        apt += program.apt or apt or " ".join(needs.values()).split()
+    return of_distributions(*program.modules)._replace(apt=tuple(dict.fromkeys(apt)))
+
+
+def _toolchain(name: str) -> str | None:
+    return None if lack(name) else _library(EVERY_PROGRAM[name])
 
 
 def _folder(name: str, release: str = "") -> Path:
     program = EVERY_PROGRAM[name]
-    content = program.files(), program.steps(release), _toolchain(program)
+    content = program.files(), program.steps(release), _toolchain(name)
     return cache.location(f"{name}-{release}".rstrip("-"), repr(content))
 
 
 def missing(name: str) -> str | None:
-    """How to get what the parser lacks. None if it runs now, or installs itself on first use."""
-    return None if _toolchain(EVERY_PROGRAM[name]) else EVERY_PROGRAM[name].get
+    return lack(name).advice
 
 
 def version(name: str, release: str = "") -> str | None:
     """Builds nothing, so an npm package has no version before its first use."""
     program = EVERY_PROGRAM[name]
     if not program.package:
-        return _toolchain(program)
+        return _toolchain(name)
     manifest = _folder(name, release) / "node_modules" / program.package / "package.json"
     return json.loads(manifest.read_bytes())["version"] if manifest.is_file() else None
 
@@ -87,6 +105,18 @@ def _prepare(name: str, release: str = "") -> Child:
 
 def spec(name: str) -> Child:
     return _prepare(name)
+
+
+def for_each(step: Callable[[str], object], names: Iterable[str]) -> None:
+    """Probes or builds side by side, to fill the caches. A failure shows on the next try."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def attempt(name: str) -> None:
+        with suppress(UsageError):
+            step(name)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(attempt, filter(EVERY_PROGRAM.__contains__, names)))
 
 
 def _check_package(package: str) -> None:

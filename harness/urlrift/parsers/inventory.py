@@ -2,13 +2,15 @@
 
 import platform
 import shutil
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from typing import NamedTuple
 
 from urlrift import config
+from urlrift.errors import UsageError
 from urlrift.model import REFERENCES
-from urlrift.parsers import catalogue, clients, foreign, pinned
+from urlrift.parsers import built_in, catalogue, clients, foreign, pinned
 from urlrift.parsers.panel import LocalParser
 
 
@@ -21,34 +23,38 @@ class Entry(NamedTuple):
     shape: str | None = "parser"  # None for one of the user's that has not shown its shape
 
 
-def _built_in(name: str) -> Entry:
-    language = foreign.LANGUAGES.get(name, "python")
-    if problem := catalogue.missing(name):
-        return Entry(name, language, None, False, problem)
+def _version(name: str) -> str | None:
+    """None for an npm package before its first use."""
+    if name in clients.CLIENTS:
+        return clients.version(name)
     if name in foreign.LANGUAGES:
-        version = foreign.version(name)
-        return Entry(
-            name, language, version, True, None if version else "sets itself up on first use"
-        )
+        return foreign.version(name)
     if name in REFERENCES:
-        return Entry(name, language, LocalParser(catalogue.builtin(name)).info.version, True)
+        return LocalParser(catalogue.builtin(name)).info.version
     library = pinned.DISTRIBUTIONS[name]
-    version = platform.python_version() if library == "python" else metadata.version(library)
-    return Entry(name, language, version, True)
+    return platform.python_version() if library == "python" else metadata.version(library)
 
 
-def _client(name: str) -> Entry:
-    problem = clients.missing(name)
-    version = None if problem else clients.version(name)
+def _built_in(name: str) -> Entry:
+    problem = built_in.missing(name)
+    version = None if problem else _version(name)
     note = problem or (None if version else "sets itself up on first use")
-    return Entry(name, clients.language(name), version, not problem, note, "client")
+    return Entry(name, built_in.language(name), version, not problem, note, built_in.shape(name))
 
 
-def entries() -> list[Entry]:
-    settings = config.current()
+def _members(chosen: Sequence[str]) -> list[str]:
+    """With each panel replaced by all of its parsers, installed or not."""
+    own = config.current().panels
+    names = [one for name in chosen for one in own.get(name, [name])]
+    return [one for name in names for one in built_in.PANELS.get(name, [name])]
+
+
+def entries(chosen: Sequence[str] = ()) -> list[Entry]:
+    """Those of the `chosen` parsers and panels, or all."""
+    settings, wanted = config.current(), _members(chosen)
+    names = [one for one in (*built_in.PARSERS, *clients.CLIENTS) if not chosen or one in wanted]
     with ThreadPoolExecutor() as pool:
-        found = list(pool.map(_built_in, (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES)))
-        found += pool.map(_client, clients.CLIENTS)
+        found = list(pool.map(_built_in, names))
     found += [Entry(name, "python", None, True, "plugin", None) for name in catalogue.plugins()]
     found += [
         Entry(name, None, None, True, target, None) for name, target in settings.aliases.items()
@@ -57,4 +63,9 @@ def entries() -> list[Entry]:
         present = bool(shutil.which(settings.folder / program if "/" in program else program))
         note = "command" if present else f"needs {program}"
         found.append(Entry(name, None, None, present, note, None))
-    return list({entry.name: entry for entry in found}.values())
+    by_name = {entry.name: entry for entry in found}
+    for name in chosen:
+        if name not in (*by_name, *built_in.PANELS, *settings.panels):
+            hint = config.suggestion(name, [*built_in.PARSERS, *built_in.PANELS, *by_name])
+            raise UsageError(f"unknown parser {name!r}{hint}")
+    return [entry for entry in by_name.values() if not chosen or entry.name in wanted]

@@ -10,25 +10,9 @@ from urlrift.errors import UsageError
 from urlrift.parsers import interpreters, releases
 from urlrift.parsers.recipes import AdapterRecipe, PinnedRecipe
 from urlrift.parsers.spec import Child, InProcess
+from urlrift.parsers.toolchains import LIBRARIES
 
-DISTRIBUTIONS = {
-    "urllib": "python",
-    "urllib-urlparse": "python",
-    "rfc3986": "rfc3986",
-    "rfc3986-urlparse": "rfc3986",
-    "rfc3986-iri": "rfc3986",
-    "yarl": "yarl",
-    "furl": "furl",
-    "urllib3": "urllib3",
-    "requests": "requests",
-    "httpx": "httpx",
-    "hyperlink": "hyperlink",
-    "ada": "ada-url",
-    "pydantic": "pydantic",
-    "uritools": "uritools",
-}
-# Optional dependencies, without which an entry point refuses what it is meant for.
-_COMPANIONS = {"rfc3986-iri": ("idna",)}
+DISTRIBUTIONS = {name: library.distribution for name, library in LIBRARIES.items()}
 _PLAIN_CASE = {"input": "http://u:p@a.example:81/x?k=v#f"}
 
 
@@ -133,7 +117,7 @@ def _installed(adapter: str, version: str, python: str, tag: str = "") -> Path:
         return _fault(_spec(adapter, requirement, python, packages))
 
     def fill(draft: Path) -> None:
-        wanted = [requirement, *_COMPANIONS.get(adapter, ())]
+        wanted = [requirement, *LIBRARIES[adapter].companions]
         if fault := releases.install(wanted, python, fault_in, draft):
             raise cache.BuildError(f"{requirement} installs, but {fault}")
 

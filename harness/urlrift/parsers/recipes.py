@@ -40,7 +40,7 @@ class CommandRecipe:
 
 @dataclass(frozen=True)
 class ProgramRecipe:
-    program: str  # an entry of adapters/toolchains.toml
+    program: str  # an entry of adapters/LANGUAGE/table.toml
     release: str = ""  # of that entry's package
     shape: str | None = None
 

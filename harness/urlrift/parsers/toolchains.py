@@ -1,11 +1,16 @@
-"""Reads adapters/toolchains.toml, and joins an adapter's sources into one program."""
+"""Reads each adapters/LANGUAGE/table.toml, and joins an adapter's sources into one program.
+
+Python's table has `libraries`. The others have `toolchains`, `parsers` and `clients`: an entry
+names its toolchain, and its keys override that one's. In commands, {dir} is the folder of `main`
+and {python} is this interpreter.
+"""
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ADAPTERS = Path(import_module("urlrift_adapters").__path__[0])
 # Go, Java and PHP want these lines first, and once.
@@ -13,24 +18,34 @@ _PREAMBLE = re.compile(r"^(?:<\?php|package |import ).*\n+", re.MULTILINE)
 LOOP = re.compile(r"^\S+ The protocol loop\.", re.MULTILINE)  # where that starts in a source
 
 
+class Library(NamedTuple):
+    """One parser in Python. Its adapter is python/NAME_adapter.py."""
+
+    distribution: str  # "python" for the standard library
+    companions: Sequence[str] = ()  # optional dependencies, without which it cannot do its job
+    shape: str = "parser"  # as its adapter tells it
+
+
 class Program(NamedTuple):
-    """One parser. The data file explains the fields."""
+    """One parser or client in another language."""
 
     language: str
     main: str
     source: str
-    sources: Sequence[str]
-    needs: Sequence[str]
-    probe: Sequence[str]
-    get: str
-    run: Sequence[str]
-    by_hand: str = ""
-    pattern: str = r"(\d+(?:\.\d+)+)"
-    beside: Sequence[str] = ()
-    modules: Sequence[str] = ()
-    package: str = ""
-    build: Sequence[str] = ()
-    sealed: bool = False
+    sources: Sequence[str]  # joined, in this order, into `main`; "{source}" is the parser's own
+    needs: Mapping[str, str]  # a program on PATH, `|` between alternatives → its Debian packages
+    run: Sequence[str]  # starts the child, which is then given its name and version
+    probe: Sequence[str] = ()  # a quick command that fails without the library
+    pattern: str = r"(\d+(?:\.\d+)+)"  # finds the version in that command's output
+    apt: Sequence[str] = ()  # the library's Debian packages; with no probe, dpkg is asked for them
+    modules: Sequence[str] = ()  # Python's
+    package: str = ""  # installed from npm on first use
+    beside: Sequence[str] = ()  # copied next to `main`
+    build: Sequence[str] = ()  # run once, in the folder of `main`
+    by_hand: str = ""  # how to run a repro script, FILE
+    shape: str = "parser"  # as its handshake gives it
+    panels: Sequence[str] = ()  # those of `-p` that hold it, besides its language's
+    sealed: bool = False  # a client with a barrier of its own, which needs no network namespace
 
     def text(self, source: str) -> str:
         path = ADAPTERS / source.format(source=self.source)
@@ -60,13 +75,25 @@ def hoisted(code: str) -> str:
     return "".join(preamble) + "\n" * bool(preamble) + _PREAMBLE.sub("", code)
 
 
-def _load(table: str) -> dict[str, Program]:
-    data = tomllib.loads((ADAPTERS / "toolchains.toml").read_text("utf-8"))
-    return {
-        name: Program(**data["toolchains"][entry.pop("toolchain")] | entry)
-        for name, entry in data[table].items()
+def _programs(tables: Sequence[dict[str, Any]], kind: str) -> dict[str, Program]:
+    toolchains = {
+        name: one for table in tables for name, one in table.get("toolchains", {}).items()
     }
+    programs = {}
+    for table in tables:
+        for name, entry in table.get(kind, {}).items():
+            inherited = toolchains[entry.pop("toolchain")]
+            if "apt" in entry:  # the toolchain's version is not the library's
+                inherited = {k: v for k, v in inherited.items() if k not in ("probe", "pattern")}
+            programs[name] = Program(**inherited | entry)
+    return programs
 
 
-PROGRAMS, CLIENT_PROGRAMS = _load("parsers"), _load("clients")
+_TABLES = [tomllib.loads(file.read_text("utf-8")) for file in sorted(ADAPTERS.glob("*/table.toml"))]
+PROGRAMS, CLIENT_PROGRAMS = _programs(_TABLES, "parsers"), _programs(_TABLES, "clients")
 EVERY_PROGRAM = PROGRAMS | CLIENT_PROGRAMS
+LIBRARIES = {
+    name: Library(**entry)
+    for table in _TABLES
+    for name, entry in table.get("libraries", {}).items()
+}

@@ -100,7 +100,7 @@ def _script(program: Program, release: str, name: str, finding: Finding, reading
     if not program.beside:
         return code
     driver = excerpt(ADAPTERS / program.beside[0], ["page_with"])
-    values |= {"script": block(code), "driver": driver, "browsers": program.needs[0]}
+    values |= {"script": block(code), "driver": driver, "browsers": next(iter(program.needs))}
     return environment().get_template("repro.browser.j2").render(values)
 
 
