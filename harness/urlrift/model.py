@@ -254,7 +254,6 @@ class Judgement:
     standing: str  # "bug" or "choice"
     law: str
     symptom: str
-    family: str  # findings that one mend is likely to cover share it
     harm: int  # the greater comes first
     aspect: str  # where it shows: "accept", "href", "again", "params", or a component's accessor
     right: tuple[str | None, ...] = ()  # values of that aspect, any of which would do
@@ -296,6 +295,7 @@ class Finding:
     examples: tuple[Example, ...] = ()
     judgement: Judgement | None = None
     remedy: str = ""  # a shell command that writes the defence
+    family: str = ""  # findings that one mend or one defence covers share it
 
     @property
     def harm(self) -> int:

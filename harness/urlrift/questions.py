@@ -68,9 +68,11 @@ def open_results(path: Path, will_ask: bool = False, from_checkpoint: bool = Fal
     saved = checkpoint.read(folder) if from_checkpoint else None
     run, findings = (saved.run, saved.findings) if saved else (folder.run(), folder.findings())
     try:
-        return Results(folder, run, _question_of(run, will_ask), findings)
+        question = _question_of(run, will_ask)
     except ValueError as error:
         raise UsageError(f"{path / 'run.json'} is damaged: {error}") from None
+    # The first release stored no families.
+    return Results(folder, run, question, [question.with_family(one) for one in findings])
 
 
 def run_script(stored_run: str, stored_finding: str) -> int:

@@ -19,6 +19,8 @@ from urlrift.parsers.recipes import stages_of
 from urlrift.report.statistics import share
 from urlrift.store.run import Run
 from urlrift.text import counted
+from urlrift.triage import families
+from urlrift.triage.families import Family
 
 ENGINES = ("guided", "hypothesis", "atheris")
 
@@ -105,6 +107,9 @@ class Agreement(Question):
                 yield f"{name} was never compared with another parser; {remedy}."
             elif unread and (is_own or len(run.parsers) == 2):
                 yield f"{name} abstained on {counted(unread, 'input')} from the files; {remedy}."
+
+    def family(self, finding: Finding) -> Family:
+        return families.of_disagreement(finding)
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         inputs = counted(run.inputs, "input")

@@ -24,6 +24,7 @@ _WORDING = tomllib.loads((files("urlrift.audit") / "causes.toml").read_text(enco
 RULES: dict[str, dict[str, str]] = _WORDING["rules"]
 TRICKS: dict[str, dict[str, Any]] = _WORDING["tricks"]
 ADVICE: dict[str, str] = _WORDING["advice"]
+TITLES: dict[str, str] = _WORDING["titles"]
 ORDER = list(TRICKS)
 AFTER_THE_HOST = ("path", "query", "fragment")
 _USUAL_CLASSES = ("loopback", "link-local", "private", "unspecified")

@@ -27,6 +27,8 @@ from urlrift.parsers.interpreters import running
 from urlrift.parsers.recipes import AdapterRecipe
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, SubjectSpec
 from urlrift.text import clipped
+from urlrift.triage import families
+from urlrift.triage.families import Family
 
 _MOST_FOLDERS = 8
 
@@ -151,6 +153,12 @@ class FetcherAudit(Audit):
         behaviours = tuple(one._replace(case=self.shown(case)) for one in found.behaviours)
         clutter = Clutter(distance=list(self._scenarios(home)).index(case))
         return replace(found, case=self.shown(case), behaviours=behaviours, clutter=clutter)
+
+    def family(self, finding: Finding) -> Family:
+        for name, entry in _words()["families"].items():
+            if finding.id in entry["flaws"]:
+                return Family(name, entry["title"], entry["defence"])
+        return families.alone(finding)
 
     def accounts(
         self, flaw: str, is_known: Callable[[Scenario, str], bool], bench: Bench

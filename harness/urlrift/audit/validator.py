@@ -43,6 +43,8 @@ from urlrift.parsers.spec import Child, ParserSpec, SubjectSpec
 from urlrift.store import masking
 from urlrift.store.run import Run
 from urlrift.text import quoted
+from urlrift.triage import families
+from urlrift.triage.families import Family
 from urlrift.triage.reduce import reduce
 
 BROWSER = "ref-whatwg"
@@ -345,6 +347,13 @@ class ValidatorAudit(Audit):
         return (
             set() if self.validator in ignored else super().grades_without(finding, ignored, pool)
         )
+
+    def family(self, finding: Finding) -> Family:
+        """The advice is a whole check for the policy, so it stops every bypass."""
+        if finding.kind != "bypass":
+            return families.alone(finding)
+        advice = causes.advice_for(self.policy)
+        return Family(advice.replace("_", "-"), causes.TITLES[advice], causes.ADVICE[advice])
 
     def facts(self) -> Iterator[tuple[str, str]]:
         yield from (("Validator", self.validator), *super().facts())

@@ -21,6 +21,7 @@ from urlrift.chain.wording import effect_of
 from urlrift.model import Behaviour, Case, Clutter, Finding, Json
 from urlrift.text import quoted
 from urlrift.triage import marks, naming, rulebook
+from urlrift.triage.families import Family
 from urlrift.triage.passes import adds_no_mark, toward_home
 from urlrift.triage.reduce import reduce
 from urlrift.triage.rulebook import Rule
@@ -42,6 +43,16 @@ def reworded(finding: Finding) -> Finding:
     for phrase, ours in _words()["phrases"].items():
         title = title.replace(phrase, ours)
     return replace(finding, title=title, cause=title + finding.cause.removeprefix(finding.title))
+
+
+def family_of(finding: Finding) -> Family:
+    """That of the cause whose defence the finding gives."""
+    defences, parts = _words()["defence"], finding.id.removeprefix("bypass-").split("-and-")
+    known = [part for part in parts if part in defences] or ["general"]
+    cause = min(known, key=lambda one: defences[one] != finding.defence)
+    name, entry = next(one for one in _words()["families"].items() if cause in one[1]["causes"])
+    defence = entry.get("defence", defences[entry["causes"][0]])
+    return Family(f"bypass-{name}", entry["title"], defence)
 
 
 def _rules(target: str) -> Counter[Rule]:

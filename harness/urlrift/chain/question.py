@@ -26,8 +26,9 @@ from urlrift.generate.home import Home
 from urlrift.model import Case, Clutter, Finding, Subjects
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
 from urlrift.store.run import Run
-from urlrift.triage import rulebook
+from urlrift.triage import families, rulebook
 from urlrift.triage.evidence import Witness, disputes
+from urlrift.triage.families import Family
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,10 @@ class AccessRule(ChainWording, Question):
             for one in finding.behaviours
             for violation in self.violations(one.case, bench.panel.subjects)
         )
+
+    def family(self, finding: Finding) -> Family:
+        is_bypass = finding.kind == "bypass"
+        return bypass.family_of(finding) if is_bypass else families.of_disagreement(finding)
 
     def fails(self, finding: Finding) -> bool:
         return finding.kind == "bypass"

@@ -96,10 +96,11 @@ def _withheld(finding: Finding, needed: list[Hint], runs: dict[Hint, set[str]]) 
         for part in finding.id.split("-")
     ]
     if judgement := finding.judgement:
-        judgement = replace(judgement, right=edited(judgement.right, edit), family="withheld")
+        judgement = replace(judgement, right=edited(judgement.right, edit))
     return replace(
         finding,
         judgement=judgement,
+        family="withheld" if finding.family else "",
         id=re.sub("(-withheld)+", "-withheld", "-".join(parts)),
         case=edited(finding.case, edit),
         readings={name: edited(one, edit) for name, one in finding.readings.items()},

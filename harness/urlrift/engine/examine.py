@@ -102,6 +102,7 @@ class Examiner:
             for cause in causes:
                 if cause.sent_in != bench.epoch:
                     finding = self._discretion.finding(self._redaction.finding(cause.finding()))
+                    finding = self.question.with_family(finding)
                     cause.id, cause.sent_in = finding.id, bench.epoch
                     outcome.findings.append(finding)
                     self._is_settled |= self.question.settles(finding)

@@ -1,12 +1,15 @@
 """What a question tells the reports. No report knows one kind of run from another."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from urlrift.compare.claims import StandaloneTest
 from urlrift.model import Finding
 from urlrift.store.run import Run
 from urlrift.text import counted
+from urlrift.triage import families
+from urlrift.triage.families import Family
 
 Table = list[list[str]]  # the heading first
 
@@ -45,6 +48,29 @@ class Wording:
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         found = counted(len(findings), "finding") if findings else "No findings"
         return f"{found}: {run.disagreeing:,} of {counted(run.inputs, 'input')} fail."
+
+    def family(self, finding: Finding) -> Family:
+        """The defence that covers it, and that other findings may share."""
+        return families.by_refusal(finding) or families.alone(finding)
+
+    def with_family(self, finding: Finding) -> Finding:
+        return finding if finding.family else replace(finding, family=self.family(finding).id)
+
+    def coverage(self, findings: Sequence[Finding]) -> str:
+        """How few defences cover how many findings, or nothing where each needs its own."""
+        sizes = [len(members) for members in families.by_family(findings)]
+        if (total := sum(sizes)) == len(sizes):
+            return ""
+        every = "both findings" if total == 2 else f"all {total:,} findings"
+        if len(sizes) == 1:
+            return f"One defence covers {every}."
+        highs = [one for one in findings if one.severity == "high"]
+        first = len(families.by_family(highs))
+        sentence = f"{len(sizes)} defences cover {every}"
+        if len(highs) > 1 and first < len(sizes):
+            few = "the first covers" if first == 1 else f"the first {first} cover"
+            sentence += f", and {few} the {len(highs):,} of high severity"
+        return sentence + "."
 
     def remarks(self, finding: Finding) -> Iterable[str]:
         """Lines for the terminal, under the finding's sentence."""

@@ -135,5 +135,6 @@ def write_folder(result: Result, out: Path) -> None:
     )
     run.complete, run.inputs = True, len(result.baseline.readings)
     run.disagreeing = len({move.case for change in changes for move in change.moves})
-    findings = Ledger(_finding(result, change) for change in changes).findings()
+    found = (result.question.with_family(_finding(result, change)) for change in changes)
+    findings = Ledger(found).findings()
     publish(Results(RunFolder.create(out, run.command), run, result.question, findings))

@@ -27,6 +27,7 @@ from urlrift.model import Case, Finding, Reading
 from urlrift.parsers.spec import ParserSpec, SubjectSpec
 from urlrift.store.run import Run
 from urlrift.text import counted
+from urlrift.triage.families import Family
 
 _SURVEYED_AT_RANDOM = 6000
 
@@ -79,6 +80,12 @@ class Change(Question):
     @property
     def reads_urls(self) -> bool:
         return not self.chain
+
+    def family(self, finding: Finding) -> Family:
+        return Family("change", "Changes since the baseline", self.defence)
+
+    def coverage(self, findings: Sequence[Finding]) -> str:
+        return ""  # each change is to be judged by itself
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         inputs = f"{run.disagreeing:,} of {counted(run.inputs, 'input')}"

@@ -140,11 +140,11 @@ def finding_of(
         defence=_remedy(cause, suspects),
         tokens=tuple(tokens),
         clutter=Clutter(distance=cause.distance),
+        family=cause.family,
         judgement=Judgement(
             "bug" if cause.is_bug else "choice",
             cause.law,
             breach.symptom,
-            cause.family,
             cause.harm,
             breach.aspect,
             breach.right,

@@ -254,8 +254,7 @@ def _in_families(bugs: Sequence[Finding]) -> Iterator[Finding]:
     families: dict[tuple[str, ...], str] = {}
     for bug in bugs:
         if (judgement := bug.judgement) and judgement.suspects and bug.component != "accept":
-            family = families.setdefault(judgement.suspects, judgement.family)
-            bug = replace(bug, judgement=replace(judgement, family=family))
+            bug = replace(bug, family=families.setdefault(judgement.suspects, bug.family))
         yield bug
 
 

@@ -13,6 +13,7 @@ from urlrift.errors import UsageError
 from urlrift.generate import sweep
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.laws import cases
+from urlrift.laws.breach import SYMPTOMS
 from urlrift.laws.changes import ChangeTrial
 from urlrift.laws.folding import folded
 from urlrift.laws.inspector import Trial, TrialInspector
@@ -26,6 +27,7 @@ from urlrift.laws.trial import LawTrial
 from urlrift.model import STATUSES, Case, Finding
 from urlrift.store.run import Run
 from urlrift.text import counted, listed
+from urlrift.triage.families import Family, by_family
 from urlrift.triage.ledger import importance
 
 
@@ -125,6 +127,19 @@ class Laws(Question):
                     "return components under the names that docs/parsers.md lists."
                 )
 
+    def family(self, finding: Finding) -> Family:
+        """Named for its worst bug. Only the library's author can tell whether one mend will do."""
+        symptom = SYMPTOMS.get(finding.judgement.symptom) if finding.judgement else None
+        title = f"It {symptom.words.format(finding.component)}" if symptom else finding.title
+        return Family(finding.family or finding.id, title, finding.defence)
+
+    def coverage(self, findings: Sequence[Finding]) -> str:
+        bugs = list(filter(self.fails, findings))
+        if (number := len(by_family(bugs))) == len(bugs):
+            return ""
+        kin = "one family" if number == 1 else f"{number} families"
+        return f"The {len(bugs)} bugs fall into {kin}. One mend may cover a whole family."
+
     def remarks(self, finding: Finding) -> Iterator[str]:
         yield f"Why: {finding.verdict}"
         if finding.tokens:
@@ -180,6 +195,9 @@ class Releases(Laws):
 
     def remarks(self, finding: Finding) -> Iterator[str]:
         return super().remarks(finding) if self.fails(finding) else iter(())
+
+    def coverage(self, findings: Sequence[Finding]) -> str:
+        return ""  # a fix and a change need no mend
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         statuses = [one.judgement.status for one in findings if one.judgement]

@@ -5,4 +5,5 @@ from urlrift.report.rendering import environment
 
 
 def export(results: Results) -> bytes:
-    return environment().get_template("report.md.j2").render(results._asdict()).encode()
+    template = environment().get_template("report.md.j2")
+    return template.render(results._asdict(), results=results).encode()

@@ -24,7 +24,7 @@ def markdown_text(value: str) -> str:
     """Prose with input in it. All but plain words become code, which no renderer links."""
     return _WORD.sub(
         lambda word: word[0] if _PLAIN.fullmatch(word[1]) else markdown_code(word[1]) + word[2],
-        text.visible(value),
+        text.prose(value),
     )
 
 
@@ -54,6 +54,8 @@ def environment() -> Environment:
         "cell": markdown_cell,
         "code": markdown_code,
         "visible": text.visible,
+        "marked": text.marked,
+        "prose": text.prose,
         "quoted": text.quoted,
         "counted": text.counted,
         "case_text": table.case_text,

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from urlrift.model import SEVERITIES, Finding
 from urlrift.report.table import case_text
-from urlrift.text import counted, visible
+from urlrift.text import counted, prose, visible
 
 if TYPE_CHECKING:
     from urlrift.engine.results import Results
@@ -40,7 +40,7 @@ def show_finding(out: Console, finding: Finding) -> None:
     out.print(severity_label(finding.severity), Text(finding.id, "bold") + count)
     if not finding.judgement:  # whose sentence starts with the call
         indented(out, Text(case_text(finding.case), "green"))
-    indented(out, visible(finding.cause))
+    indented(out, prose(finding.cause))
     if finding.kind == "bypass":
         indented(out, f"Fix: {visible(finding.defence)}")
 
@@ -59,7 +59,9 @@ def show_run(results: "Results") -> None:
     (folder, run, question, findings), out = results, console()
     for _, table in question.tables(run, findings):
         _show_table(out, table)
-    ranked = [finding for finding in findings if finding.severity != "cosmetic"]
+    ranked = [finding for finding in results.leading if finding.severity != "cosmetic"]
+    if results.coverage:
+        out.print(results.coverage, end="\n\n")
     for finding in ranked[: question.most_shown]:
         show_finding(out, finding)
         for remark in question.remarks(finding):

@@ -140,7 +140,7 @@ def _conclude(
         again = retest(run, question, findings, listen)
         confirmed = [one.finding for one in again if one.holds]
         run.settings.unconfirmed, findings = len(findings) - len(confirmed), confirmed
-    findings = question.folded(findings, run)
+    findings = question.folded([question.with_family(one) for one in findings], run)
     run.complete = complete
     run.gaps = [*faults, *(gaps_of(run, question, search) if complete else ())]
     run.conclusive = complete and not run.gaps

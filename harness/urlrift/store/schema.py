@@ -101,6 +101,7 @@ class _Finding(_Case):
     count: Count
     examples: list[_Case]
     remedy: NotRequired[str]
+    family: NotRequired[Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9-]*\Z")]]
     standing: NotRequired[Literal["bug", "choice"]]
 
 

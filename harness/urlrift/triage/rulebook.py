@@ -107,5 +107,9 @@ def advice(name: str) -> Advice:
     return Advice(entry.get("class"), entry["impact"], entry["defence"])
 
 
+def families() -> dict[str, dict[str, Any]]:
+    return _load("families.toml")
+
+
 def component_clauses(component: str) -> tuple[str, ...]:
     return clauses_of(_load("clauses.toml").get(component, {}))
