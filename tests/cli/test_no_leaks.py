@@ -160,7 +160,7 @@ def watch(urlrift, tmp_path, planter):
 @pytest.fixture
 def watch_reports(watch):
     def run(folder):
-        for name in ("md", "html", "sarif", "junit", "parquet"):
+        for name in ("md", "html", "sarif", "junit", "parquet", "csv"):
             watch("report", folder, "--format", name, "-o", f"{folder}-{name}")
 
     return run
@@ -204,10 +204,19 @@ def test_scan_merge_and_report_hide_urls(watch, watch_reports, run_in, cases):
 
 @pytest.mark.slow
 def test_fuzz_hides_its_corpus_and_the_mutants(watch, tmp_path, records_in, cases):
-    budget = ("--runs", SWEEP + cases + 750, "--seed", 1)
+    budget = ("--runs", SWEEP + cases + 750, "--seed", 1, "--readings")
     watch("fuzz", "--corpus", "cases.jsonl", *PANEL, *budget, "--log-all", "--out", "run")
     log = records_in(tmp_path / "run/disagreements.jsonl")
     assert any(line["source"] for line in log) and not log[-1]["source"]
+
+
+def test_every_reading_and_score_is_hidden(watch, tmp_path, planter, run_in, cases):
+    refusals = [{"input": planter.fill(one, ALPHABETS[0]), "failure": True} for one in PLACES]
+    (tmp_path / "expected.json").write_text(json.dumps(refusals))
+    watch("scan", "cases.jsonl", "expected.json", *PANEL, "--readings", "--out", "run")
+    lines = run_in("run")["lines"]
+    assert (lines["readings.jsonl"], lines["scores.jsonl"]) == (cases + len(PLACES), len(PLACES))
+    watch("report", "run", "--format", "scores")
 
 
 def test_scan_hides_json_keys_that_are_data(watch, watch_reports, tmp_path, planter):
@@ -246,7 +255,8 @@ def test_a_secret_that_a_parser_reacts_to_is_hidden(watch, tmp_path, planter, ru
 
 @pytest.mark.slow
 def test_fuzz_hides_a_neighbouring_module(watch, watch_reports, neighbour):
-    watch("fuzz", *neighbour, "--runs", SWEEP + 1000, "--seed", 1, "--log-all", "--out", "run")
+    logs = ("--log-all", "--readings")
+    watch("fuzz", *neighbour, "--runs", SWEEP + 1000, "--seed", 1, *logs, "--out", "run")
     watch_reports("run")
 
 
@@ -307,7 +317,7 @@ def giver(tmp_path, neighbour, planter, monkeypatch):
 
 @pytest.mark.slow
 def test_settings_in_a_parser_s_results_are_withheld(watch, watch_reports, giver):
-    watch("fuzz", *giver, "--runs", SWEEP, "--seed", 1, "--out", "run")
+    watch("fuzz", *giver, "--runs", SWEEP, "--seed", 1, "--readings", "--out", "run")
     watch_reports("run")
     assert "withheld-" in watch("replay", "run").stdout + watch("report", "run").stdout
 

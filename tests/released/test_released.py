@@ -55,7 +55,7 @@ def drop_commas(project):
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_folder_renders_in_every_format(urlrift, tmp_path, ids_in, findings_in, folder):
     worst = findings_in(folder)[0]["id"]
-    for name in ("md", "html", "sarif", "junit"):
+    for name in ("md", "html", "sarif", "junit", "csv"):
         done = urlrift("report", folder, "--format", name)
         assert done.returncode == 0, done.stderr
         assert worst in done.stdout

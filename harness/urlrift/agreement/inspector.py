@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 
 from urlrift.compare.comparison import AGREED, Comparer, Comparison
-from urlrift.compare.verdict import meets
 from urlrift.engine.bench import Bench
 from urlrift.engine.work import Batch, Cause, Outcome
 from urlrift.generate.home import Home
@@ -35,15 +34,12 @@ class AgreementInspector:
         self, cases: Sequence[Case], batch: Batch, outcome: Outcome
     ) -> list[Comparison | None]:
         compared = self._compare(cases, batch.thorough)
+        if batch.is_transcribed:
+            outcome.compared.extend(compared)
         if batch.sources:
             compared = [self._with_every_parser(one, outcome) for one in compared]
         outcome.opinions.update([sum(one.written.values()) for one in compared])
         outcome.splits.update([split[:3] for one in compared for split in one.splits])
-        for comparison, expected in zip(compared, batch.expected, strict=False):
-            if expected:
-                outcome.scored += 1
-                outcome.passes.update(meets(comparison, expected))
-                outcome.abstained.update(comparison.abstaining())
         if batch.thorough:
             self._prepare_probes(compared, are_swept=not batch.sources)
         return [one if one.severity > AGREED else None for one in compared]

@@ -4,7 +4,7 @@ import click
 
 from urlrift.agreement.question import ENGINES, Agreement
 from urlrift.cli import options
-from urlrift.cli.running import asks, budget
+from urlrift.cli.running import asks, budget, readings_option
 from urlrift.engine.search import Budget
 from urlrift.runs.ask import Request
 from urlrift.store.readers import ReadOptions
@@ -26,6 +26,7 @@ DEFAULT_BUDGET = Budget(30)
 @options.reading
 @click.option("--engine", type=click.Choice(ENGINES), default="guided", show_default=True)
 @click.option("--log-all", is_flag=True, help="Log every disagreeing input.")
+@readings_option
 @options.raw
 @options.deadline
 @options.cluster
@@ -39,6 +40,7 @@ def command(
     corpora: tuple[str, ...],
     engine: Any,
     log_all: bool,
+    readings: bool | None,
     raw: bool,
     deadline: float | None,
     **reading: str | None,
@@ -52,5 +54,10 @@ def command(
         "fuzz", question, options.panel(parsers), budget(seconds, runs, DEFAULT_BUDGET), seed
     )
     return request._replace(
-        deadline=deadline, files=corpora, reading=ReadOptions(**reading), raw=raw, log_all=log_all
+        keeps_readings=bool(readings),
+        deadline=deadline,
+        files=corpora,
+        reading=ReadOptions(**reading),
+        raw=raw,
+        log_all=log_all,
     )

@@ -16,7 +16,7 @@ from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
 from urlrift.model import Json
 from urlrift.parsers.recipes import python_in
-from urlrift.report import terminal
+from urlrift.report import parquet, terminal
 from urlrift.report.progress import ProgressView
 from urlrift.runs import resume
 from urlrift.runs.ask import Launch, Request, ask
@@ -29,6 +29,15 @@ def budget(seconds: float | None, runs: int | None, default: Budget) -> Budget:
     if seconds and runs:
         raise UsageError("give --time or --runs, not both")
     return Budget(seconds or math.inf, runs or math.inf) if seconds or runs else default
+
+
+# None when it is left out, as in the folders from before this option, so that those resume.
+readings_option = click.option(
+    "--readings",
+    is_flag=True,
+    default=None,
+    help="Keep every parser's reading of every input, and write the run as Parquet tables.",
+)
 
 
 def carry_out(request: Request, launch: Launch, fail_on: str | None = None) -> tuple[Results, int]:
@@ -61,6 +70,8 @@ def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
             from urlrift.laws.export import check_export
 
             check_export(export, request.parsers[0].recipe)
+        if request.keeps_readings:
+            parquet.require()
         # The base of a scan is never stored: it may hold a password.
         private = ("seed", "base") if request.files else ("seed",)
         kept = {name: value for name, value in given.items() if name not in private} | {
@@ -69,6 +80,9 @@ def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
         results, status = carry_out(request, Launch(jobs, cluster, out, resumes, kept), fail_on)
         if export:
             _export(results, export)
+        if request.keeps_readings and results.run.complete:
+            parquet.write_tables(results.folder, tables := results.folder.path / "tables")
+            click.echo(visible(f"Tables:   {tables}"))
         return status
 
     return command

@@ -20,6 +20,9 @@ from urlrift.model import REFERENCES, Case, Reading
 from urlrift.text import listed, quoted
 
 PLAIN_REFERENCE = Case("/x")
+# As expected to the letter; after the safe rules; in the only components that the parser gives.
+PASSING = ("exact", "equivalent", "partial")
+RESULTS = (*PASSING, "fail", "abstain")
 _STANDARD_NAMES = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
 _OF_HOPS = (
     "No standard settles this for servers. A proxy's path is the one that its rules match, and its"
@@ -152,12 +155,20 @@ def judge(
     return Verdict(follows, "; ".join([opening, *clauses]) + ".", means_the_same)
 
 
-def meets(comparison: Comparison, expected: Reading) -> list[str]:
-    """The parsers whose reading is the one that a corpus expects, up to safe spelling."""
+def scores(comparison: Comparison, expected: Reading) -> dict[str, str]:
+    """Each parser's result, one of RESULTS, on a case for which a corpus expects that reading."""
     case, comparer = comparison.case, comparison.comparer
     wanted = normal_form(written_form(expected, ApiShape(), case))
-    return [
-        name
-        for parser, name in enumerate(comparer.names)
-        if not difference(comparer.form(parser, case, comparison.readings[parser]), wanted)
-    ]
+
+    def result(seat: int, reading: Reading) -> str:
+        if reading.outcome == "abstain":
+            return "abstain"
+        if difference(comparer.form(seat, case, reading), wanted):
+            return "fail"
+        if reading.lacks:
+            return "partial"
+        gaps = gap(case, reading._replace(params=None), comparer.shapes[seat], expected)
+        return "equivalent" if gaps.spelling else "exact"
+
+    readings = by_name(comparer, comparison.readings).items()
+    return {name: result(seat, reading) for seat, (name, reading) in enumerate(readings)}

@@ -46,6 +46,10 @@ class Discretion:
         self._secret = set[str]().union(*self._runs.values())
         self._own = set[str]().union(*(runs for hint, runs in self._runs.items() if hint.own))
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self._secret)
+
     def _found_in(self, case: Case) -> set[str]:
         text = LABEL.sub("\n", text_of(case))
         return (_runs(text) | _runs(unquote(text))) & self._secret

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from urlrift.engine import transcript
 from urlrift.engine.bench import Bench
 from urlrift.engine.discretion import Discretion
 from urlrift.engine.question import Question
@@ -30,6 +31,11 @@ def public_cases(question: Question, ground: Ground) -> Iterator[Case]:
     bare = ground._replace(hints=())
     yield from (*question.sweep(bare), *map(ground.home.place, marks.every_sample()))
     yield from question.invent("", 500, (), bare) if question.invents else ()
+
+
+def _masked(case: Case, suspect: Suspect | None, causes: Sequence[Cause]) -> Case:
+    host_disputed = bool(suspect and "host" in suspect.components())
+    return masking.mask(case, (one.case for one in causes), host_disputed)
 
 
 class Examiner:
@@ -55,9 +61,10 @@ class Examiner:
         with suppress(OutOfTime):
             for number, suspect in enumerate(self._suspects(cases, batch, outcome)):
                 outcome.inputs += 1
-                if suspect:
-                    source = batch.sources[number] if batch.sources else None
-                    self._file(suspect, batch, source, outcome)
+                source = batch.sources[number] if batch.sources else None
+                causes = self._file(suspect, batch, source, outcome) if suspect else []
+                if outcome.compared:
+                    self._transcribe(batch, number, suspect, causes, outcome)
             if (
                 batch.steered
                 and not (batch.masked or outcome.may_hang)
@@ -66,6 +73,7 @@ class Examiner:
                 outcome.covering = self._storable(self._coverage.new_lines(cases[: outcome.inputs]))
                 self._coverage.note_sent(outcome.covering)
         outcome.novel = self._storable(outcome.novel)
+        outcome.compared.clear()
         return outcome
 
     def _suspects(
@@ -112,11 +120,13 @@ class Examiner:
         finally:
             pace.cutoff, pace.hasty = cutoff, False
 
-    def _file(self, suspect: Suspect, batch: Batch, source: str | None, outcome: Outcome) -> None:
+    def _file(
+        self, suspect: Suspect, batch: Batch, source: str | None, outcome: Outcome
+    ) -> list[Cause]:
         causes, signature = self._causes(suspect, batch, outcome)
         case, severity = self.question.shown(suspect.case), SEVERITIES[suspect.severity]
         if batch.masked:
-            case = masking.mask(case, (one.case for one in causes), "host" in suspect.components())
+            case = _masked(case, suspect, causes)
         is_generated = source is None  # a file's own input may be stored, whatever it spells
         outcome.graded[severity] += 1
         names = list(dict.fromkeys([cause.id for cause in causes]))
@@ -138,6 +148,33 @@ class Examiner:
         if batch.steered and signature is not None and signature not in self._signatures:
             self._signatures.add(signature)
             outcome.novel.append((signature, case))
+        return causes
+
+    def _transcribe(
+        self,
+        batch: Batch,
+        number: int,
+        suspect: Suspect | None,
+        causes: Sequence[Cause],
+        outcome: Outcome,
+    ) -> None:
+        comparison = outcome.compared.popleft()
+        case, source = comparison.case, batch.sources[number] if batch.sources else None
+        masked = _masked(case, suspect, causes) if batch.masked else None
+        if source is None and self._discretion.spells(case):
+            masked = self._discretion.masked(case)
+        opening = (masked or case).to_json() | {"source": source}
+        if expected := batch.expected and batch.expected[number]:
+            transcript.score(comparison, expected, opening, outcome)
+        if batch.keeps_readings:
+            discretion = None if source else self._discretion
+            line = opening | {
+                "masked": bool(masked),
+                "severity": SEVERITIES[suspect.severity] if suspect else None,
+                "findings": list(dict.fromkeys(cause.id for cause in causes)),
+                "readings": transcript.readings(comparison, masked, self._redaction, discretion),
+            }
+            outcome.readings.append(json.dumps(line) + "\n")
 
     def _storable(self, signed: list[tuple[int, Case]]) -> list[tuple[int, Case]]:
         labelled = ((signature, self._discretion.labelled(case)) for signature, case in signed)

@@ -13,7 +13,7 @@ from urlrift.engine.search import Search
 from urlrift.engine.tally import Tally
 from urlrift.engine.work import Batch, Outcome
 from urlrift.store import checkpoint
-from urlrift.store.run_folder import CORPUS, LOG, RunFolder
+from urlrift.store.run_folder import CORPUS, LOG, READINGS, SCORES, RunFolder
 
 _SAVE_EVERY = 2.0
 _SAVE_SHARE = 300  # seconds of work for each second of saving
@@ -87,6 +87,8 @@ def conduct(
             for outcome in executor.map(task, search.batches(), tick):
                 torn = True
                 folder.append(run, LOG, outcome.log)
+                folder.append(run, SCORES, outcome.scores)
+                folder.append(run, READINGS, outcome.readings)
                 folder.append(run, CORPUS, search.learn(outcome))
                 if tally.add(outcome):
                     last_news = time.monotonic()

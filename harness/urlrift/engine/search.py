@@ -46,11 +46,13 @@ class Search:
         seed: int | None,
         files: Files | None = None,
         log_all: bool = False,
+        keeps_readings: bool = False,
     ) -> None:
         if budget.follows_sweep:
             budget = budget._replace(runs=budget.runs + len(question.sweep(ground)))
         self._question, self._ground, self._setup = question, ground, setup
         self._budget, self._seed, self.files, self._log_all = budget, seed or 0, files, log_all
+        self._keeps_readings = keeps_readings
         self._seeds: list[Case] = []  # the user's cases, masked
         self.state = SearchState(sizes=[0] * MOST_AHEAD)
         self._signatures: set[int] = set()
@@ -94,6 +96,7 @@ class Search:
                     until_settled=due,
                     steered=question.invents,
                     log_all=self._log_all,
+                    keeps_readings=self._keeps_readings,
                 )
 
     def _given(self) -> Iterator[Batch]:

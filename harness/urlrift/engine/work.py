@@ -1,12 +1,13 @@
 """What passes between the coordinator, a worker and a question."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 
+from urlrift.compare.comparison import Comparison
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case, Example, Finding, Hint, Reading
 
@@ -57,6 +58,12 @@ class Batch(NamedTuple):
     until: float = math.inf  # wall-clock time at which to return what there is
     until_settled: float = math.inf  # the same, once a finding has settled the verdict
     steered: bool = False  # whether anyone wants the inputs with new behaviour
+    keeps_readings: bool = False
+
+    @property
+    def is_transcribed(self) -> bool:
+        """Whether the inputs that do not fail are of interest too."""
+        return self.keeps_readings or any(self.expected)
 
 
 @dataclass
@@ -78,6 +85,10 @@ class Outcome:
     scored: int = 0  # inputs with an expected result
     passes: Counter[str] = field(default_factory=Counter)
     abstained: Counter[str] = field(default_factory=Counter)
+    scores: list[str] = field(default_factory=list)  # lines of scores.jsonl
+    readings: list[str] = field(default_factory=list)  # lines of readings.jsonl
+    # Of a transcribed batch: each case as it was given, in turn. They never leave the worker.
+    compared: deque[Comparison] = field(default_factory=deque)
 
 
 @dataclass(slots=True, eq=False)

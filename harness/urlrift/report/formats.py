@@ -4,7 +4,15 @@ from importlib import import_module
 
 from urlrift.engine.results import Results
 
-FORMATS = {"md": "markdown", "html": "html", "sarif": "sarif", "junit": "junit"}
+FORMATS = {
+    "md": "markdown",
+    "html": "html",
+    "sarif": "sarif",
+    "junit": "junit",
+    "csv": "study.causes",
+    "conformance": "study.conformance",
+    "scores": "study.scores",
+}
 
 
 def export(results: Results, name: str) -> bytes:

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from urlrift.model import REFERENCES, URL_COMPONENTS
 from urlrift.store.run import Run
+from urlrift.text import listed
 
 _ORDER = ("any", "accept", *URL_COMPONENTS, "params", "href", "error")
 
@@ -45,15 +46,38 @@ def by_pair(run: Run) -> list[tuple[str, str, list[str]]]:
     return [(a, b, [agreement(run, name, a, b) for name in names]) for a, b in pairs]
 
 
+def by_conformance(run: Run) -> list[str]:
+    """The best first. The fewer components a parser gives, the less it can get wrong, so it ranks
+    only against those that give as many."""
+
+    def rank(name: str) -> tuple[bool, int, float, int, str]:
+        judged = run.expected.judged(name)
+        passed = run.expected.passes.get(name, 0) / (judged or 1)
+        return not judged, len(run.lacking.get(name, ())), -passed, -judged, name
+
+    return sorted(run.parsers, key=rank)
+
+
+def expected_met(run: Run, name: str) -> str:
+    lacks = run.lacking.get(name, [])
+    if len(lacks) == len(URL_COMPONENTS):
+        return f"{run.expected.met(name)} (only whether it accepts)"
+    return run.expected.met(name) + f" (without the {listed(lacks, len(lacks))})" * bool(lacks)
+
+
+def short_version(version: str) -> str:
+    return re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33}\b", r"\1", version)  # a commit
+
+
 def parser_table(run: Run, heading: str) -> list[list[str]]:
     """A heading, then each parser's version, conformance and expected results."""
     references = [name for name in REFERENCES if name in run.parsers and compares_parsers(run)]
     rows = [[heading, "Version"]]
     rows[0] += ["Expected results met"] * bool(run.expected)
     rows[0] += [f"Agrees with {name}" for name in references]
-    for name, version in run.parsers.items():
-        row = [name, re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33}\b", r"\1", version)]  # a short commit
+    for name in by_conformance(run) if run.expected else run.parsers:
+        row = [name, short_version(run.parsers[name])]
         if run.expected:
-            row.append(run.expected.met(name))
+            row.append(expected_met(run, name))
         rows.append(row + [agreement(run, "any", name, other) for other in references])
     return rows

@@ -57,6 +57,7 @@ class Request(NamedTuple):
     reading: ReadOptions = ReadOptions()
     raw: bool = False
     log_all: bool = False
+    keeps_readings: bool = False
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -83,9 +84,8 @@ def ask(request: Request, launch: Launch, listen: Listener) -> Results:
             run.settings.options = launch.options and launch.options | {
                 "deadline": stage.setup.deadline
             }
-            search = Search(
-                question, stage.ground, stage.setup, request.budget, seed, files, request.log_all
-            )
+            logs = request.log_all, request.keeps_readings
+            search = Search(question, stage.ground, stage.setup, request.budget, seed, files, *logs)
             digest, ledger = files.digest(), Ledger()
             if folder and resume.is_complete(folder, run):
                 listen(Notice(f"{folder.path} is already complete"))

@@ -17,7 +17,8 @@ from urlrift.model import Finding, Json, Reading
 from urlrift.report.publish import publish
 from urlrift.store import checkpoint
 from urlrift.store.run import Origin, Run, Settings
-from urlrift.store.run_folder import RunFolder
+from urlrift.store.run_folder import APPENDED, READINGS, RunFolder
+from urlrift.text import listed
 from urlrift.triage.ledger import Ledger
 
 _ABSENT = Reading("abstain", error="not on the panel of the run that found this case")
@@ -83,12 +84,11 @@ def _total(runs: Sequence[Run], origins: Sequence[Origin]) -> Run:
     )
     for run in runs:
         _add(total, run)
-    scored = [run for run in runs if run.expected]
-    if all(run.parsers == total.parsers for run in scored):  # or scores would not be comparable
-        for run in scored:
-            total.expected.cases += run.expected.cases
-            add_counts(total.expected.passes, run.expected.passes)
-            add_counts(total.expected.abstained, run.expected.abstained)
+    for run in (run for run in runs if run.expected):
+        absent = dict.fromkeys(total.parsers.keys() - run.parsers.keys(), run.expected.cases)
+        total.expected.cases += run.expected.cases
+        add_counts(total.expected.passes, dict.fromkeys(total.parsers, 0) | run.expected.passes)
+        add_counts(total.expected.abstained, run.expected.abstained | dict(sorted(absent.items())))
     for a, b in combinations(total.parsers, 2) if any(run.compared for run in runs) else ():
         total.compared.setdefault(a, {})[b] = sum(run.read_by_both(a, b) for run in runs)
     return total
@@ -116,7 +116,7 @@ def _findings(
 
 def _logged(part: Results) -> Iterator[tuple[str, list[Json]]]:
     saved = checkpoint.read(part.folder)  # a killed run's logs go further than its counts
-    for name in checkpoint.APPENDED:
+    for name in APPENDED:
         for records in batched(part.folder.records(name, saved.sizes[name] if saved else None)):
             yield name, records
 
@@ -143,6 +143,9 @@ def merge(parts: Sequence[Results], out: Path | None, listen: Listener) -> Resul
     for name, version in total.parsers.items():
         if _OR in version:
             listen(Notice(f"{name} ran in several versions, which are counted together: {version}"))
+    lacking = [str(part.folder.path) for part in parts if not part.run.lines.get(READINGS)]
+    if lacking and len(lacking) < len(parts):
+        listen(Notice(f"the readings leave out {listed(lacking)}, which kept none"))
     folder = RunFolder.create(out, "merge")
     for name, records in chain.from_iterable(map(_logged, parts)):
         folder.append(total, name, [json.dumps(record) + "\n" for record in records])

@@ -10,10 +10,9 @@ from urlrift.errors import UsageError
 from urlrift.model import Case, Finding, Json
 from urlrift.store import schema
 from urlrift.store.run import Count, Run
-from urlrift.store.run_folder import CORPUS, LOG, RunFolder, parsed, run_from, write_whole
+from urlrift.store.run_folder import APPENDED, RunFolder, parsed, run_from, write_whole
 
 NAME = ".checkpoint.json"
-APPENDED = (LOG, CORPUS)
 
 
 @dataclass

@@ -7,11 +7,18 @@ from pathlib import Path
 from urlrift.errors import UsageError
 from urlrift.store import checkpoint
 from urlrift.store.baseline import is_baseline
-from urlrift.store.run_folder import CORPUS, FINDINGS, LOG, write_whole
+from urlrift.store.run_folder import APPENDED, FINDINGS, write_whole
 
-_STORED = ("run.json", FINDINGS, LOG, CORPUS, checkpoint.NAME)
+_STORED = ("run.json", FINDINGS, *APPENDED, checkpoint.NAME)
 # No output is of these kinds, and a subject or a repro script may be.
 _SOURCE = ".py .js .mjs .cjs .ts .go .java .php .pl .rb .rs .c .sh .toml .conf .cfg".split()
+# Outputs that do not name urlrift: a corpus, and the CSV tables.
+_OUR_STARTS = (
+    b'{"input"',
+    b"finding,severity,standing,",
+    b"parser,version,lacks,",
+    b"source,operation,input,",
+)
 
 
 def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
@@ -28,7 +35,7 @@ def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
         raise UsageError(f"-o {path} is a baseline, and is never overwritten")
     with real.open("rb") as file:
         head = file.read(1 << 20)
-    if head.strip() and b"urlrift" not in head and not head.startswith(b'{"input"'):
+    if head.strip() and b"urlrift" not in head and not head.startswith(_OUR_STARTS):
         raise UsageError(f"-o {path} was not written by urlrift, and is never overwritten")
 
 

@@ -66,9 +66,12 @@ class Scores:
     def __bool__(self) -> bool:
         return self.cases > 0
 
+    def judged(self, parser: str) -> int:
+        """The cases on which the parser has an opinion."""
+        return self.cases - self.abstained.get(parser, 0)
+
     def met(self, parser: str) -> str:
-        """Out of the cases on which the parser has an opinion."""
-        return f"{self.passes.get(parser, 0):,} of {self.cases - self.abstained.get(parser, 0):,}"
+        return f"{self.passes.get(parser, 0):,} of {self.judged(parser):,}"
 
 
 @dataclass

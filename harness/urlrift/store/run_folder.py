@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +18,8 @@ from urlrift.store.run import FORMAT, Run
 
 T = TypeVar("T")
 FINDINGS, LOG, CORPUS = "findings.jsonl", "disagreements.jsonl", "corpus.jsonl"
+SCORES, READINGS = "scores.jsonl", "readings.jsonl"
+APPENDED = (LOG, CORPUS, SCORES, READINGS)
 
 
 def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None:
@@ -132,7 +134,7 @@ class RunFolder:
             if line.strip()
         ]
         least = _least_lines(run, found)
-        for name in (FINDINGS, LOG, CORPUS):
+        for name in (FINDINGS, *APPENDED):
             held = len(found) if name == FINDINGS else self._count_lines(name)
             if held < least.get(name, 0):
                 raise UsageError(
@@ -146,6 +148,10 @@ class RunFolder:
             return 0
         with (self.path / name).open("rb") as file:
             return sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b""))
+
+    def counted_records(self, run: Run, name: str) -> Iterator[Json]:
+        """The lines that the run's totals cover. A killed run's logs go further."""
+        return islice(self.records(name), run.lines.get(name, 0))
 
     def records(self, name: str, size: int | None = None) -> Iterator[Json]:
         """The lines in the first `size` bytes of a log, less a last one that a kill cut short."""

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
 import msgspec
 
+from urlrift.compare.verdict import RESULTS
 from urlrift.model import (
     BUILD_COMPONENTS,
     OUTCOMES,
@@ -111,12 +112,33 @@ class _LogLine(_Case):
     findings: list[_Id]
 
 
+class _ScoreLine(_Case):
+    expected: Literal["ok", "reject"]
+    results: dict[str, Annotated[str, _one_of(*RESULTS)]]
+
+
+class _SharedReading(_Reading):
+    parsers: list[str]
+
+
+class _ReadingsLine(_Case):
+    masked: bool
+    severity: _Severity | None
+    findings: list[_Id]
+    readings: list[_SharedReading]
+
+
 @dataclass
 class _Run(Run):
     recipes: Json = field(default_factory=dict)  # each is told apart by its keys
 
 
-_LINES: dict[str, Any] = {"disagreements.jsonl": _LogLine, "corpus.jsonl": _Case}
+_LINES: dict[str, Any] = {
+    "disagreements.jsonl": _LogLine,
+    "corpus.jsonl": _Case,
+    "scores.jsonl": _ScoreLine,
+    "readings.jsonl": _ReadingsLine,
+}
 _RECIPES: dict[str, type[recipes.Recipe]] = {
     "adapter": recipes.AdapterRecipe,
     "script": recipes.ScriptRecipe,

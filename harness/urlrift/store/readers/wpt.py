@@ -33,5 +33,6 @@ def row_from(record: Json, source: str) -> Row | Aside:
         record["pathname"],
         query if question_mark else None,
         fragment if hash_sign else None,
+        href=record["href"],
     )
     return Row(case, source, expected)
