@@ -1,8 +1,10 @@
 """From what the user typed after `-p` to a parser that can be started."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from urlrift import config
@@ -10,7 +12,7 @@ from urlrift.errors import UsageError
 from urlrift.model import CHECK, SHAPES
 from urlrift.parsers import clients, foreign, pinned, scripts
 from urlrift.parsers.built_in import DEFAULT_PANEL as DEFAULT_PANEL
-from urlrift.parsers.built_in import PANELS, lack, runnable_in
+from urlrift.parsers.built_in import PANELS, PARSERS, lack, runnable_in
 from urlrift.parsers.built_in import PYTHON_PARSERS as PYTHON_PARSERS
 from urlrift.parsers.built_in import missing as missing
 from urlrift.parsers.needs import install_command
@@ -38,10 +40,15 @@ def builtin(name: str) -> InProcess:
     )
 
 
-def plugins() -> dict[str, str]:
+@lru_cache(maxsize=1)  # every name of a panel asks, and each search reads all installed packages
+def _plugins_on(import_path: tuple[str, ...]) -> dict[str, str]:
     from importlib.metadata import entry_points
 
     return {entry.name: entry.value for entry in entry_points(group=PLUGIN_GROUP)}
+
+
+def plugins() -> dict[str, str]:
+    return _plugins_on(tuple(sys.path))
 
 
 def installed_clients() -> list[str]:
@@ -110,11 +117,9 @@ def _against(name: str, pin: re.Match[str], folder: Path, within: tuple[str, ...
     )
 
 
-def _known(name: str, names: Sequence[str], what: str) -> str:
-    if name not in names:
-        hint = config.suggestion(name, names, "; `urlrift parsers` lists them")
-        raise UsageError(f"unknown {what} {name!r}{hint}")
-    return name
+def _unknown(name: str, names: Sequence[str], what: str) -> UsageError:
+    hint = config.suggestion(name, names, "; `urlrift parsers` lists them")
+    return UsageError(f"unknown {what} {name!r}{hint}")
 
 
 def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> ParserSpec:
@@ -125,6 +130,9 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         return Child(name, recipe.command, recipe, True, "", recipe.directory, is_offline=True)
     if name in settings.aliases and name not in within:
         return replace(resolve(settings.aliases[name], settings.folder, (*within, name)), name=name)
+    # A plugin keeps its name when a later release has a built-in parser of that name.
+    if name not in DEFAULT_PANEL and name in plugins():
+        return InProcess(name, plugins()[name], own=True)
     if name in clients.CLIENTS:
         return clients.spec(name)
     if name in foreign.LANGUAGES:
@@ -148,17 +156,17 @@ def resolve(name: str, folder: Path = Path(), within: tuple[str, ...] = ()) -> P
         }
         typed: str = match[1]
         adapter = typed if typed in pinned.DISTRIBUTIONS else adapters.get(typed, typed)
-        return pinned.release(_known(adapter, [*pinned.DISTRIBUTIONS], "library"), match[2], name)
+        if adapter not in pinned.DISTRIBUTIONS:
+            raise _unknown(adapter, [*pinned.DISTRIBUTIONS], "library")
+        return pinned.release(adapter, match[2], name)
     adapter, at, interpreter = name.partition("@")
     if at and adapter in pinned.DISTRIBUTIONS:
         return pinned.under_interpreter(adapter, interpreter, name)
     if ":" in name or name.endswith(".py") or scripts.FILE.fullmatch(name):
         return _users(name, folder)
-    installed = plugins()
     own_names = (*settings.aliases, *settings.commands, *settings.panels)
     others = [*PYTHON_PARSERS, *foreign.LANGUAGES, *clients.CLIENTS, *PANELS, *own_names]
-    _known(name, [*installed, *(other for other in others if other != name)], "parser")
-    return InProcess(name, installed[name], own=True)
+    raise _unknown(name, [*plugins(), *(other for other in others if other != name)], "parser")
 
 
 def unpinned(name: str) -> tuple[str, str | None]:
@@ -208,6 +216,8 @@ def restore(name: str, recipe: Recipe) -> ParserSpec:
     """A parser of an earlier run. A user's file is looked for where it was then, if not here."""
     with config.python_chosen(python_in(recipe)):
         try:
+            if getattr(recipe, "own", False) and _is_built_in(name):
+                raise UsageError(f"parser {name} was your own in that run, and is not set up here")
             spec = resolve(name)
         except UsageError:
             if not (found := _from_recipe(name, recipe)):
@@ -219,7 +229,11 @@ def restore(name: str, recipe: Recipe) -> ParserSpec:
 def _own_names() -> set[str]:
     """A user's parser keeps its name when a later release adds a panel of that name."""
     settings = config.current()
-    return {*settings.aliases, *settings.commands} - {"default", "python", "all"}
+    return {*settings.aliases, *settings.commands, *plugins()} - {"default", "python", "all"}
+
+
+def _is_built_in(name: str) -> bool:
+    return name in PARSERS and name not in _own_names()
 
 
 def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:
@@ -241,5 +255,6 @@ def resolve_panel(names: Sequence[str]) -> list[ParserSpec]:
     chosen = names or config.current().panel or DEFAULT_PANEL
     folder = Path() if names else config.current().folder
     members = dict.fromkeys(expand(chosen))
-    foreign.for_each(foreign.spec, (one for one in members if one not in _own_names()))
+    programs = (one for one in members if one in foreign.LANGUAGES and _is_built_in(one))
+    foreign.for_each(foreign.spec, programs)
     return [resolve(name, folder) for name in members]
