@@ -139,7 +139,7 @@ def _opening(
             return code, ["seal", "adapted", "load"]
         case AdapterRecipe(module, own=False, release=""):
             operation = "build" if case.build else "parse" if case.base is None else "join"
-            wanted = ["parse", "REFUSALS", "LEAKS", "SETTERS", operation]
+            wanted = ["parse", "REFUSALS", "LEAKS", "SETTERS", "TOLD_SHAPE", operation]
             code = indent(excerpt(source_of(module), wanted), "    ").strip()
             return f"{code}\n\n    return adapted(locals(){f', {shape!a}' * bool(shape)})", [
                 "adapted"
