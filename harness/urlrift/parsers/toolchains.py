@@ -23,7 +23,7 @@ class Library(NamedTuple):
 
     distribution: str  # "python" for the standard library
     companions: Sequence[str] = ()  # optional dependencies, without which it cannot do its job
-    shape: str = "parser"  # as its adapter tells it
+    shape: str = "parser"  # as its adapter's TOLD_SHAPE gives it
 
 
 class Program(NamedTuple):
