@@ -1,7 +1,7 @@
 """Derives each finding of `-p all` back from its readings, with none of the product's wording.
 
 A sentence or a verdict is cut into clauses. Each clause must be of a kind that is known here, and
-true of every parser that it names.
+true of every parser that it names. Its count must be that of the parsers of which it is true.
 """
 
 import ipaddress
@@ -11,6 +11,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from collections import Counter
 from contextlib import suppress
 from urllib.parse import parse_qsl, unquote
 
@@ -30,6 +31,8 @@ TITLES = {
 }
 TITLE = "|".join(TITLES)
 URL = re.compile(r"(?:([^:/?#]+):)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
+SOME = "some of them "
+REFERENCES = JUDGES.values()
 VARIED = " (in one spelling or another)"
 
 
@@ -51,11 +54,10 @@ def findings(tmp_path_factory, records_in):
 def clauses(finding, text):
     """Each clause as the parsers that it names, how many more it counts, and what it says."""
     name = "|".join(map(re.escape, sorted(finding["readings"], key=len, reverse=True)))
-    for clause in re.split(rf"; (?=(?:{name})[ ,]|others differ again)", text.removesuffix(".")):
-        if clause != "others differ again":
-            who = rf"((?:{name})(?:(?:, | and )(?:{name}))*)(?: and (\d+) more)?"
-            names, more, said = re.fullmatch(rf"{who} (.*)", clause, re.DOTALL).groups()
-            yield re.split(", | and ", names), int(more or 0), said
+    for clause in re.split(rf"; (?=(?:{name})[ ,])", text.removesuffix(".")):
+        who = rf"((?:{name})(?:(?:, | and )(?:{name}))*)(?: and (\d+) more)?"
+        names, more, said = re.fullmatch(rf"{who} (.*)", clause, re.DOTALL).groups()
+        yield re.split(", | and ", names), int(more or 0), said
 
 
 def without_dots(path):
@@ -158,6 +160,14 @@ def assert_remark(finding, reading, remark):
         assert remark == "as far as the API shows"
 
 
+def is_true(check, *arguments):
+    try:
+        check(*arguments)
+    except AssertionError:
+        return False
+    return True
+
+
 def assert_verdict(finding):
     readings, follows = finding["readings"], finding["follows"]
     if finding.get("build"):
@@ -180,11 +190,12 @@ def assert_verdict(finding):
         assert not is_identical(whatwg, rfc)
         assert opening == "The standards differ here" or may_mean_the_same(rfc, whatwg)
     judged = [n for n, r in readings.items() if r["outcome"] != "abstain"]
-    counted = len(JUDGES)
+    counted, followers = len(JUDGES), Counter()
     for names, more, said in clauses(finding, rest):
         counted += len(names) + more
         pattern = rf"(follow|mean|match)\w*(?: the same as)? ({TITLE})(?:, (.*))?"
         verb, title, remark = re.fullmatch(pattern, said, re.DOTALL).groups()
+        followers[tuple(TITLES[title]) if verb == "follow" else ()] += len(names) + more
         if "differ" not in opening:
             assert title in ("both", "neither")
         elif (verb, title) == ("follow", "both"):
@@ -195,9 +206,13 @@ def assert_verdict(finding):
                 assert may_mean_the_same(readings[name], readings[JUDGES[standard]]), name
             if verb == "match" and readings[name]["outcome"] == "ok":
                 assert not any(is_identical(readings[name], one) for one in (rfc, whatwg)) or remark
-            if remark:
+            if remark and not remark.startswith(SOME):
                 assert_remark(finding, readings[name], remark)
+        for one in remark.removeprefix(SOME).split(" or ") if SOME in (remark or "") else ():
+            kin = [readings[name] for name in judged if follows[name] == follows[names[0]]]
+            assert any(is_true(assert_remark, finding, reading, one) for reading in kin), one
     assert counted == len(judged)
+    assert followers == Counter(tuple(follows[name]) for name in judged if name not in REFERENCES)
 
 
 def shown(reading, part):
@@ -249,15 +264,47 @@ def assert_clause(finding, names, said):
     return None
 
 
+def members(finding, names, said):
+    """All the parsers that a clause speaks of, where their readings alone tell."""
+    readings = finding["readings"]
+    if re.match("reads? |finds? ", said):
+        return next(one for one in finding["groups"] if names[0] in one)
+    for words, outcome in (("refuses? it$", "reject"), ("crash", "crash"), ("give", "hang")):
+        if re.match(words, said) and not finding.get("build"):
+            return [name for name, one in readings.items() if one["outcome"] == outcome]
+    return None
+
+
 def assert_sentence(finding):
-    text = finding["cause"].removeprefix(f"{finding['title']}: ")
+    text, readings = finding["cause"].removeprefix(f"{finding['title']}: "), finding["readings"]
     if finding.get("build") and finding["kind"] in ("value", "accept"):
         text = text.removeprefix(f"given {quoted(finding['build']['value'])}, ")
-    found = list(clauses(finding, text))
-    values = [value for names, _, said in found if (value := assert_clause(finding, names, said))]
+    found, values = list(clauses(finding, text)), []
+    for names, more, said in found:
+        if ways := re.fullmatch(r"differ in (\d+) other ways", said):
+            assert 1 < int(ways[1]) <= len(names) + more
+            assert not set(names) & set(finding["concerned"])
+            continue
+        said, title = re.fullmatch(
+            rf"(?s)(.*?)(?:, as ({TITLE})(?: standards)? do\w*)?", said
+        ).groups()
+        whole = members(finding, names, said)
+        assert whole is None or (set(names) <= set(whole) and len(whole) == len(names) + more)
+        assert all(JUDGES[standard] in whole for standard in TITLES.get(title, ())), said
+        values += filter(None, [assert_clause(finding, whole or names, said)])
     assert len(set(values)) == len(values)
     named = [name for names, _, _ in found for name in names]
     assert len(set(named)) == len(named) and set(finding["concerned"]) <= set(named)
+    told = set(finding["groups"][0])
+    if finding["kind"] in ("value", "accept"):
+        told = {name for name, one in readings.items() if one["outcome"] not in ("ok", "abstain")}
+        told = told.union(*finding["groups"])
+    assert len(named) + sum(more for _, more, _ in found) == len(told)
+
+
+def assert_short(finding):
+    for text in (finding["cause"], finding["verdict"]):
+        assert len(re.sub('"[^"]*"', "", text)) < 700
 
 
 def dialled(host):
@@ -295,7 +342,7 @@ def assert_high_is_earned(finding):
 def test_no_finding_contradicts_its_readings(findings):
     false = []
     for finding in findings:
-        for check in (assert_sentence, assert_verdict, assert_high_is_earned):
+        for check in (assert_sentence, assert_verdict, assert_short, assert_high_is_earned):
             try:
                 check(finding)
             except AssertionError as error:

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 from urlrift.agreement.inspector import AgreementInspector
 from urlrift.compare.claims import StandaloneTest, still_disagree
 from urlrift.compare.comparison import AGREED, Comparer, Comparison
+from urlrift.compare.roster import named
 from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.pool import LocalPool
 from urlrift.engine.question import Question
@@ -99,14 +100,21 @@ class Agreement(Question):
         if len(run.parsers) < 2:
             yield "One parser was compared with nothing; add another with -p."
             return
+        lonely = []
         for name in run.parsers:
             recipe, unread = run.recipes[name], run.unread.get(name, 0)
             is_own = any(getattr(stage, "own", False) for stage in stages_of(recipe))
             remedy = "`urlrift parse` shows why" + " (to take a base, it needs a `join`)" * is_own
-            if not any(run.read_by_both(name, other) for other in run.parsers if other != name):
+            is_lonely = not any(run.read_by_both(name, one) for one in run.parsers if one != name)
+            if is_lonely and not is_own:
+                lonely.append(name)
+            elif is_lonely:
                 yield f"{name} was never compared with another parser; {remedy}."
             elif unread and (is_own or len(run.parsers) == 2):
                 yield f"{name} abstained on {counted(unread, 'input')} from the files; {remedy}."
+        if lonely:
+            who = f"{named(lonely)} {'was' if len(lonely) == 1 else 'were'}"
+            yield f"{who} never compared with another parser; `urlrift parse` shows why."
 
     def family(self, finding: Finding) -> Family:
         return families.of_disagreement(finding)

@@ -11,6 +11,7 @@ from urlrift.errors import UsageError
 from urlrift.gate import output, run
 from urlrift.model import SEVERITIES
 from urlrift.report.progress import ProgressView
+from urlrift.report.table import panel_text
 from urlrift.runs.verdict import INCONCLUSIVE, VIOLATED
 from urlrift.store.baseline import DEFAULT_NAME
 from urlrift.store.run_folder import RunFolder
@@ -79,7 +80,7 @@ def command(
         held = (
             f"{counted(len(result.findings), 'finding')}, {counted(len(result.readings), 'case')}"
         )
-        click.echo(visible(f"Wrote {gate.file}: {held}, parsers {', '.join(result.parsers)}"))
+        click.echo(visible(f"Wrote {gate.file}: {held}, {panel_text(list(result.parsers))}"))
         return 0
     if out:
         output.write_folder(result, out)

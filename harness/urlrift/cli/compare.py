@@ -6,17 +6,27 @@ from urlrift.cli import options
 from urlrift.compare.comparison import Comparer
 from urlrift.compare.opinions import by_name
 from urlrift.compare.purpose import LOOSER_RULES, PURPOSES, equivalent, parser_answer, unread_for
+from urlrift.compare.roster import named
 from urlrift.engine.pool import LocalPool
 from urlrift.engine.tasks import read
 from urlrift.errors import UsageError
 from urlrift.model import Reading
-from urlrift.text import listed, quoted, visible
+from urlrift.text import quoted, visible
+from urlrift.triage.wording import own_among
+
+_MOST_NAMED = 8
 
 
 def _obstacle(a: Reading, b: Reading, purpose: str) -> str:
     if a.outcome == b.outcome == "ok":
         return f"give no {' or '.join(unread_for(a, b, purpose))}"
     return "abstain" if "abstain" in (a.outcome, b.outcome) else "not read both"
+
+
+def _warn(label: str, names: list[str], words: str) -> None:
+    is_many = len(names) > _MOST_NAMED
+    who = named(names, own_among(names)) if is_many else named(names, most=_MOST_NAMED)
+    click.echo(visible(f"warning: {label}{who} {words}{' (--json names all)' * is_many}"), err=True)
 
 
 @click.command()
@@ -66,8 +76,8 @@ def command(
         click.echo(f"rules applied: {'; '.join(result.rules)}")
     opposite = "different" if result else "equal"
     if names := [name for name, given in answers.items() if given is (not result)]:
-        click.echo(f"warning: {visible(listed(names, 8))} would find them {opposite}", err=True)
+        _warn("", names, f"would find them {opposite}")
     for reason in dict.fromkeys(not_compared.values()):
         names = [name for name in not_compared if not_compared[name] == reason]
-        click.echo(f"warning: not compared: {visible(listed(names, 8))} {reason}", err=True)
+        _warn("not compared: ", names, reason)
     return int(not result)

@@ -11,10 +11,16 @@ from urlrift.engine.tasks import read_round_trip
 @click.argument("url")
 @options.base
 @options.parsers
+@click.option("--full", is_flag=True, help="On a wide panel, show every reading and every name.")
 @options.as_json
 @options.deadline
 def command(
-    url: str, base: str | None, parsers: tuple[str, ...], as_json: bool, deadline: float | None
+    url: str,
+    base: str | None,
+    parsers: tuple[str, ...],
+    full: bool,
+    as_json: bool,
+    deadline: float | None,
 ) -> None:
     """Show how each parser reads one URL, and who is right."""
     case = options.typed_case(url, base)
@@ -26,6 +32,7 @@ def command(
         from urlrift.compare.verdict import judge
         from urlrift.parsers.references import reference_readings
         from urlrift.triage.rulebook import component_clauses
+        from urlrift.triage.wording import own_among
 
         insight = inspect(case)
         if not as_json:
@@ -38,11 +45,12 @@ def command(
             reference_readings(case),
             lambda other: pool.call(read_round_trip, [other])[0],
             disagreements[0].component if disagreements else "",
+            own_among(comparison.comparer.names),
         )
     readings = by_name(comparison.comparer, found)
     clauses = component_clauses(disagreements[0].component) if disagreements else ()
     if not as_json:
-        explanation.show(case, readings, disagreements, verdict, clauses, insight)
+        explanation.show(case, readings, disagreements, verdict, clauses, insight, full)
         return
     record = case.to_json() | {
         "readings": {name: reading.to_json() for name, reading in readings.items()},

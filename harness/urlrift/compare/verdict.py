@@ -15,6 +15,7 @@ from urlrift.compare.forms import (
     written_form,
 )
 from urlrift.compare.opinions import by_name, has_opinion
+from urlrift.compare.roster import named
 from urlrift.compare.standing import Gap, gap, with_params
 from urlrift.model import REFERENCES, Case, Reading
 from urlrift.text import listed, quoted
@@ -23,7 +24,7 @@ PLAIN_REFERENCE = Case("/x")
 # As expected to the letter; after the safe rules; in the only components that the parser gives.
 PASSING = ("exact", "equivalent", "partial")
 RESULTS = (*PASSING, "fail", "abstain")
-_STANDARD_NAMES = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
+STANDARD_NAMES = {"rfc3986": "RFC 3986", "whatwg": "the URL Standard"}
 _OF_HOPS = (
     "No standard settles this for servers. A proxy's path is the one that its rules match, and its"
     " params are those that it forwards. An app's path is the one that it routes on, and its"
@@ -48,6 +49,7 @@ class _Camp(NamedTuple):
     remark: str = ""
 
 
+_MOST_CAMPS = 5
 _FOLLOWS, _MEANS, _MATCHES = range(3)
 _VERBS = (("follows", "follow"), ("means the same as", "mean the same as"), ("matches", "match"))
 
@@ -61,7 +63,7 @@ def expected_forms(case: Case, references: Mapping[str, Reading]) -> dict[str, F
 
 def _named(standards: Standards) -> str:
     if len(standards) == 1:
-        return _STANDARD_NAMES[standards[0]]
+        return STANDARD_NAMES[standards[0]]
     return "both" if standards else "neither"
 
 
@@ -99,17 +101,43 @@ def _near_miss(reading: Reading, gaps: Mapping[str, Gap], component: str) -> str
     return f"differing from {_named(alike)} in the {COMPONENT_NAMES[other]}"
 
 
+def _fewer(camps: dict[_Camp, list[str]], own: Collection[str]) -> dict[_Camp, list[str]]:
+    """Of many camps, those that differ only in their remarks become one.
+
+    A reason for matching neither standard can go unsaid. A reservation about following one cannot.
+    """
+    if len(camps) <= _MOST_CAMPS:
+        return camps
+    alike: dict[_Camp, dict[str, list[str]]] = {}
+    found: dict[_Camp, list[str]] = {}
+    for camp, names in sorted(camps.items()):
+        if camp.remark and any(name in own for name in names):
+            found[camp] = names
+        else:
+            alike.setdefault(camp._replace(remark=""), {})[camp.remark] = names
+    for camp, by_remark in alike.items():
+        remark, *others = by_remark
+        if others and camp.rank == _MATCHES:
+            remark = ""
+        elif others:
+            remark = f"some of them {' or '.join(filter(None, by_remark))}"
+        found[camp._replace(remark=remark)] = [name for one in by_remark.values() for name in one]
+    return found
+
+
 def judge(
     comparison: Comparison,
     references: Mapping[str, Reading],
     read: Callable[[Case], Sequence[Reading]] | None = None,
     component: str = "",
+    own: Collection[str] = (),
 ) -> Verdict:
     """`references` maps each standard to its reference parser's reading.
 
     The URL Standard refuses every relative reference that has no base. A parser that reads `/x`
     and refuses `/item:1` does not follow it by that, so `read` asks the panel about `/x`.
-    `component` is the one that the reader has just been told of.
+    `component` is the one that the reader has just been told of. The user's `own` parsers are
+    always named.
     """
     case, comparer = comparison.case, comparison.comparer
     if comparer.hops or case.build:
@@ -148,9 +176,9 @@ def judge(
             camps.setdefault(camp, []).append(name)
     opening = _opening(between, references["rfc3986"])
     clauses = [
-        f"{listed(names)} {_VERBS[rank][len(names) > 1]} {_named(standards)}"
+        f"{named(names, own)} {_VERBS[rank][len(names) > 1]} {_named(standards)}"
         + (f", {remark}" if remark else "")
-        for (rank, standards, remark), names in sorted(camps.items())
+        for (rank, standards, remark), names in sorted(_fewer(camps, own).items())
     ]
     return Verdict(follows, "; ".join([opening, *clauses]) + ".", means_the_same)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from urlrift.chain.targets import target_of
 from urlrift.compare.comparison import Comparison, kind_of
 from urlrift.compare.opinions import by_name
+from urlrift.compare.roster import named, the_main
 from urlrift.compare.verdict import judge
 from urlrift.engine.results import Results
 from urlrift.gate.changes import Entry
@@ -19,8 +20,11 @@ from urlrift.store.run_folder import RunFolder
 from urlrift.text import counted, listed, visible
 from urlrift.triage import rulebook
 from urlrift.triage.ledger import MOST_EXAMPLES, Ledger
+from urlrift.triage.wording import own_among
 
-_IN_FULL = 10
+_IN_FULL = 10  # changes of one parser, and as many of its fixes
+_IN_FULL_IN_ALL = 30
+_MOST_READINGS = 5
 
 
 def _who(result: Result, parser: str) -> str:
@@ -46,12 +50,18 @@ def describe(result: Result, change: Entry) -> str:
     for name, reading in by_name(result.comparer, move.readings).items():
         if name != move.parser:
             others.setdefault(_said(reading, move.components), []).append(visible(name))
+    own = own_among(result.comparer.names)
+    kept, rest = the_main(list(others.values()), own, _MOST_READINGS)
+    said = [f"{named(names, own)}: {words}" for words, names in others.items() if names in kept]
+    if rest:
+        who = named([name for names in rest for name in names])
+        said.append(f"{who}: {len(rest)} other readings; `urlrift explain --full` shows them")
     rows = [
         ("parser", _who(result, change.parser)),
         ("input", case_text(Case(target_of(move.case)) if result.comparer.hops else move.case)),
         ("before", before),
         ("now", now),
-        *(("others", f"{listed(names)}: {words}") for words, names in others.items()),
+        *(("others", words) for words in said),
     ]
     extent = f"{', '.join(move.components)}; {counted(len(change.moves), 'input')}"
     head = f"{change.status:<8}{change.severity} {change.id} ({extent})"
@@ -61,15 +71,20 @@ def describe(result: Result, change: Entry) -> str:
 def lines(result: Result) -> Iterator[str]:
     shown: Counter[tuple[str, bool]] = Counter()
     rest: dict[tuple[str, str, str], list[str]] = {}
+    own, in_full = own_among(result.comparer.names), 0
     for change in result.entries:
         kind = change.parser, change.status == "fixed"
         shown[kind] += 1
-        if shown[kind] <= _IN_FULL:
+        if shown[kind] <= _IN_FULL and (in_full < _IN_FULL_IN_ALL or change.parser in own):
+            in_full += 1
             yield describe(result, change) + "\n"
         else:
             rest.setdefault((change.status, change.severity, change.parser), []).append(change.id)
-    for (status, severity, parser), names in rest.items():
-        yield f"{status:<8}{severity}, also in {visible(parser)}: {', '.join(names)}"
+    alike: dict[tuple[str, str, str], list[str]] = {}
+    for (status, severity, parser), ids in rest.items():
+        alike.setdefault((status, severity, ", ".join(ids)), []).append(parser)
+    for (status, severity, changes), parsers in alike.items():
+        yield f"{status:<8}{severity}, also in {visible(listed(parsers, len(parsers)))}: {changes}"
     for change, rule in result.ignored:
         yield visible(f"ignored {change.id} in {change.parser}: {rule.reason}")
     for name, release in result.releases.items():
@@ -97,7 +112,8 @@ def _finding(result: Result, change: Entry) -> Finding:
     move, (before, now) = change.moves[0], _readings(result, change)
     comparison = Comparison(result.comparer, move.case, move.readings)
     component, references = move.components[0], reference_readings(move.case)
-    verdict = judge(comparison, references, lambda _: result.on_a_plain_reference, component)
+    plain = result.on_a_plain_reference
+    verdict = judge(comparison, references, lambda _: plain, component, [move.parser])
     disputes = (one.groups for one in comparison.disagreements() if one.component == component)
     groups = next(disputes, (result.comparer.names,))
     rivals = [group[0] for group in groups if move.parser not in group]

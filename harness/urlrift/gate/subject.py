@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from urlrift import config
+from urlrift.compare.roster import WIDE, named
 from urlrift.errors import UsageError
 from urlrift.parsers import catalogue, interpreters, script_sources, sources
 from urlrift.parsers.recipes import AdapterRecipe, CommandRecipe, ScriptRecipe, file_in
@@ -41,10 +42,19 @@ def panel(names: Sequence[str], baseline: Baseline | None, folder: Path) -> list
     return [spec for _, spec in sorted({spec.name: spec for spec in specs}.items())]
 
 
+def _only(names: Sequence[str], others: Sequence[str]) -> str:
+    apart = [name for name in names if name not in others]
+    return f"{len(names)} parsers" + f", and only it has {named(apart)}" * bool(apart)
+
+
 def require_same(specs: Sequence[SubjectSpec], baseline: Baseline) -> None:
     if (names := [spec.name for spec in specs]) != list(baseline.parsers):
+        ours, theirs = ", ".join(names), ", ".join(baseline.parsers)
+        if len(baseline.parsers) > WIDE or len(names) > WIDE:
+            ours = _only(names, list(baseline.parsers))
+            theirs = _only(list(baseline.parsers), names)
         raise UsageError(
-            f"the panel ({', '.join(names)}) is not the baseline's ({', '.join(baseline.parsers)});"
+            f"the panel ({ours}) is not the baseline's ({theirs});"
             " to compare releases, give the parser one name under [parsers], or else --update"
         )
 

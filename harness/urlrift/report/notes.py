@@ -1,15 +1,30 @@
 """What every report says about a run as a whole, beside its findings."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from urlrift.compare.roster import HANDFUL, WIDE, named
 from urlrift.generate.home import PLAIN_HOME
+from urlrift.model import REFERENCES
 from urlrift.store.readers import FileRead
 from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG
 from urlrift.text import counted, listed
+from urlrift.triage.wording import own_among
 
 _MOST_FILES = 20
+MEMBERSHIP = "A large group is given as a count. report.html and findings.jsonl name every member."
+
+
+def is_wide(run: Run) -> bool:
+    return len(run.parsers) > WIDE
+
+
+def versions(run: Run, concerned: Collection[str]) -> list[tuple[str, str]]:
+    """Of the parsers and the environment. Of a wide panel, only the parsers that matter."""
+    wanted = {*concerned, *REFERENCES} if is_wide(run) else run.parsers
+    parsers = {name: version for name, version in run.parsers.items() if name in wanted}
+    return [pair for pair in (*parsers.items(), *run.environment.items()) if pair[1]]
 
 
 def what_was_read(run: Run) -> Iterator[str]:
@@ -19,6 +34,17 @@ def what_was_read(run: Run) -> Iterator[str]:
     for (name, field), number in Counter((f.format, f.field) for f in files[_MOST_FILES:]).items():
         how = f"read as {name}{f' ({field})' if field else ''}" if name else "not read"
         yield f"{counted(number, 'more file')} {how}"
+
+
+def scores(run: Run) -> Iterator[str]:
+    """How often each parser gave what a corpus expects. Of a wide panel, a few stand for all."""
+    names = list(run.expected.passes)
+    if is_wide(run):
+        few = {*own_among(run.parsers), *names[:HANDFUL]}
+        names = [name for name in names if name in few]
+    yield from (f"{name}: {run.expected.met(name)} as expected" for name in names)
+    if rest := len(run.expected.passes) - len(names):
+        yield f"… and the scores of {counted(rest, 'more parser')} in the report"
 
 
 def has_own_home(run: Run) -> bool:
@@ -36,13 +62,26 @@ def remarks(run: Run) -> Iterator[str]:
         yield "Inputs from files are masked."
 
 
-def warnings(run: Run) -> Iterator[str]:
+def _not_compared(run: Run) -> Iterator[str]:
+    own = own_among(run.parsers)
+    others = [name for name in run.lacking if name not in own]
+    many = others if len(others) > HANDFUL else []
     lacking: dict[str, list[str]] = {}
     for parser, components in run.lacking.items():
-        lacking.setdefault(listed(components, 7), []).append(parser)
+        if parser not in many:
+            lacking.setdefault(listed(components, 7), []).append(parser)
     for what, parsers in lacking.items():
         verb = "gives" if len(parsers) == 1 else "give"
         yield f"Not compared: the {what} of {listed(parsers, len(parsers))}, which {verb} none."
+    if many:
+        yield (
+            f"Not compared: the components that {named(many)} never give. "
+            'run.json lists them under "lacking".'
+        )
+
+
+def warnings(run: Run) -> Iterator[str]:
+    yield from _not_compared(run)
     if not run.complete:
         yield "This run did not finish. It holds what it had found."
     if unplaced := sum(run.unplaced.values()):

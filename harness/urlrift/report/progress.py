@@ -8,8 +8,9 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from urlrift.engine.events import Event, Notice, Progress, Started
+from urlrift.report.table import panel_text
 from urlrift.report.terminal import SEVERITY_STYLES, console
-from urlrift.text import listed, visible
+from urlrift.text import visible
 
 _LOG_EVERY = 10  # seconds, where there is no terminal to redraw
 
@@ -39,8 +40,7 @@ class ProgressView:
     def __call__(self, event: Event) -> None:
         if isinstance(event, Started):
             seed = "" if event.seed is None else f"seed {event.seed}, "
-            parsers = visible(listed(event.parsers, 8))
-            self._out.print(f"urlrift {event.command}: {seed}parsers {parsers}")
+            self._out.print(visible(f"urlrift {event.command}: {seed}{panel_text(event.parsers)}"))
         elif isinstance(event, Notice):
             self._out.print(visible(event.message), soft_wrap=True)
         elif self._out.is_terminal:

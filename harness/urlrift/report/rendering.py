@@ -61,6 +61,8 @@ def environment() -> Environment:
         "case_text": table.case_text,
         "summary": table.summary,
         "rows": table.finding_rows,
+        "brief_rows": table.brief_rows,
+        "other_behaviours": table.other_behaviours,
         "share": statistics.share,
         "clause_name": clause_name,
         "literal": ascii,

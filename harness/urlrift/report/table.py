@@ -3,12 +3,17 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from urlrift.compare.comparison import exception_type
 from urlrift.compare.forms import ApiShape, normal_form, written_form
+from urlrift.compare.opinions import has_opinion
+from urlrift.compare.roster import HANDFUL, WIDE, named, the_main
 from urlrift.compare.spelling import DEFAULT_PORTS
 from urlrift.compare.values import shown
-from urlrift.model import URL_COMPONENTS, Case, Finding, Reading
-from urlrift.text import clipped, quoted
+from urlrift.model import REFERENCES, SEVERITIES, URL_COMPONENTS, Behaviour, Case, Finding, Reading
+from urlrift.text import clipped, listed, quoted
+from urlrift.triage.wording import own_among
 
+_MOST_ROWS = 8
 Sides = Sequence[Sequence[str]]  # the parsers, by what they give for one component
 
 
@@ -76,8 +81,64 @@ def finding_rows(finding: Finding) -> list[tuple[tuple[str, ...], str]]:
     return rows
 
 
+def _stance(finding: Finding, reading: Reading) -> str:
+    """What one parser makes of the finding's component alone."""
+    if reading.outcome == "crash":
+        return f"crash: {clipped(exception_type(reading))}"
+    if reading.outcome != "ok":
+        return {"reject": "refuses", "hang": "hangs"}.get(reading.outcome, "has no opinion")
+    if finding.kind == "unstable":
+        return "reads its own output otherwise" if reading.reread else "accepts"
+    if finding.case.build or finding.component == "href":
+        href = (reading.built or reading).href
+        return "accepts, and writes no URL" if href is None else f"writes {quoted(href)}"
+    if finding.component not in (*URL_COMPONENTS, "params"):
+        refused = listed(sorted(reading.refused))
+        return f"refuses only the {refused}" if refused else "accepts"
+    if not has_opinion(reading, finding.component):
+        return f"accepts, and gives no {finding.component}"
+    return f"{finding.component} {shown(reading, finding.component)}"
+
+
+def brief_rows(finding: Finding) -> list[tuple[str, str]]:
+    """`finding_rows` with each group named. A wide panel is told by the one component at issue."""
+    if len(finding.readings) <= WIDE:
+        return [(", ".join(names), words) for names, words in finding_rows(finding)]
+    stances: dict[str, list[str]] = {}
+    for name, reading in finding.readings.items():
+        stances.setdefault(_stance(finding, reading), []).append(name)
+    always = {*finding.concerned, *own_among(finding.readings), *REFERENCES}
+    failing = {name for name, one in finding.readings.items() if one.outcome in ("crash", "hang")}
+    kept, rest = the_main(list(stances.values()), always | failing, _MOST_ROWS)
+    rows = [(named(names, always), words) for words, names in stances.items() if names in kept]
+    if rest:
+        others = [name for names in rest for name in names]
+        rows.append((named(others), f"{len(rest)} other readings"))
+    return rows
+
+
+def other_behaviours(finding: Finding) -> list[tuple[str, Behaviour]]:
+    """Those that its own case does not show, the worst first, each with its parsers."""
+    found: dict[Behaviour, list[str]] = {}
+    for one in finding.behaviours:
+        if one.case != finding.case:
+            found.setdefault(one._replace(parser="", follows=()), []).append(one.parser)
+    own = own_among(finding.readings)
+
+    def order(one: Behaviour) -> tuple[bool, int]:
+        return not any(name in own for name in found[one]), -SEVERITIES.index(one.severity)
+
+    return [(named(list(dict.fromkeys(found[one])), own), one) for one in sorted(found, key=order)]
+
+
 def case_text(case: Case, limit: int = 120) -> str:
     text = quoted(case.input, limit)
     if case.build:
         return f"{quoted(case.build.value, limit)} built into the {case.build.component} of {text}"
     return text if case.base is None else f"{text} against the base {quoted(case.base, limit)}"
+
+
+def panel_text(names: Sequence[str]) -> str:
+    if len(names) <= 2 * HANDFUL:
+        return f"parser{'s' * (len(names) != 1)} {listed(names, len(names))}"
+    return f"{len(names)} parsers ({named(names, own_among(names), HANDFUL + 1)})"

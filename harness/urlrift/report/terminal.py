@@ -72,8 +72,10 @@ def show_run(results: "Results") -> None:
             out.print(f"{'':9}Or generate the check: {visible(finding.remedy)}", soft_wrap=True)
     if len(ranked) > question.most_shown:
         out.print(f"… and {len(ranked) - question.most_shown} more in the report")
-    for name in run.expected.passes:
-        out.print(f"{visible(name)}: {run.expected.met(name)} as expected")
+    if ranked and notes.is_wide(run):
+        out.print(Text(notes.MEMBERSHIP, "dim"))
+    for line in notes.scores(run):
+        out.print(visible(line))
     if ranked or run.expected:
         out.print()
     grades = SEVERITIES[::-1]

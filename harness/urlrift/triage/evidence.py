@@ -169,12 +169,15 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
     readings = by_name(comparer, comparison.readings)
     component, kind = COMPONENT_NAMES[lead.bit], kind_of(lead.bit)
     concerned = tuple(comparer.names[parser] for parser in lead.concerned)
-    sentence = wording.who_does_what(case, component, kind, groups, readings, concerned)
     verdict = judge(
         comparison,
         reference_readings(case),
         lambda other: prober.panel.read([other], round_trip=False)[0],
         "" if lead.bit in FAULTS else component,
+        wording.own_among(readings),
+    )
+    sentence = wording.who_does_what(
+        case, component, kind, groups, readings, concerned, verdict.follows
     )
     advice = rulebook.advice(rule.advice)
     if lead.bit in FAULTS or lead.severity == COSMETIC:
