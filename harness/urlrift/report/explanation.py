@@ -38,7 +38,10 @@ class _Naming(NamedTuple):
     own: Sequence[str]
 
     def __call__(self, names: Sequence[str], also: Collection[str] = ()) -> str:
-        return visible(named(names, {*self.own, *also}) if self.is_brief else ", ".join(names))
+        return visible(named(names, {*self.own, *also}, HANDFUL if self.is_brief else len(names)))
+
+    def column(self, names: Sequence[str], also: Collection[str] = ()) -> str:
+        return self(names, also) if self.is_brief else visible(", ".join(names))
 
     def main(self, groups: Sequence[Group], also: Collection[str] = ()) -> tuple[list[Group], str]:
         """The groups to show, and who is in the others."""
@@ -68,7 +71,7 @@ def _show_cluster(
     disputed: Mapping[str, str],
     naming: _Naming,
 ) -> None:
-    out.print(Text(naming(cluster.parsers, REFERENCES), "bold"))
+    out.print(Text(naming.column(cluster.parsers, REFERENCES), "bold"))
     if cluster.reading.outcome != "ok":
         _show_failures(out, cluster.parsers, readings, naming)
         return
@@ -93,7 +96,7 @@ def _show_disagreement(
     what = one.component if one.kind in ("value", "accept") else one.kind
     # In a fault, the first group is at fault on its own.
     sides, others = naming.main(one.groups if what == one.component else one.groups[:1])
-    words = [naming(side) for side in sides]
+    words = [naming.column(side) for side in sides]
     words += [f"{len(one.groups) - len(sides)} smaller groups"] * bool(others)
     out.print(severity_label(one.severity), Text(f"{what}: {'  ≠  '.join(words)}"))
     changes: dict[str, list[str]] = {}

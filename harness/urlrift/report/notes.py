@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from urlrift.compare.roster import HANDFUL, WIDE, named
 from urlrift.generate.home import PLAIN_HOME
-from urlrift.model import REFERENCES
+from urlrift.model import REFERENCES, URL_COMPONENTS
 from urlrift.store.readers import FileRead
 from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG
@@ -69,7 +69,8 @@ def _not_compared(run: Run) -> Iterator[str]:
     lacking: dict[str, list[str]] = {}
     for parser, components in run.lacking.items():
         if parser not in many:
-            lacking.setdefault(listed(components, 7), []).append(parser)
+            is_all = len(components) == len(URL_COMPONENTS)
+            lacking.setdefault("components" if is_all else listed(components, 7), []).append(parser)
     for what, parsers in lacking.items():
         verb = "gives" if len(parsers) == 1 else "give"
         yield f"Not compared: the {what} of {listed(parsers, len(parsers))}, which {verb} none."

@@ -187,6 +187,8 @@ def _other_clauses(
 def _standard_of(clause: _Clause, follows: Mapping[str, Sequence[str]]) -> str:
     """A crowd agrees on the point at issue, so it sides with any standard that a member follows."""
     found = {standard for name in clause.names for standard in follows[name]}
+    if clause.words.startswith("params"):  # RFC 3986 does not say how a query is decoded
+        found.discard("rfc3986")
     if not (found and is_crowd(clause.names)) or clause.verb not in ("read", "find", "refuse"):
         return ""
     return (
