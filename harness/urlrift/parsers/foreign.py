@@ -65,6 +65,8 @@ def _toolchain(name: str) -> str | None:
 def _folder(name: str, release: str = "") -> Path:
     program = EVERY_PROGRAM[name]
     content = program.files(), program.steps(release), _toolchain(name)
+    if program.jars:  # the version is the library's, and an older Java cannot run these classes
+        return cache.location(name, repr(content), os.path.realpath(_which("javac") or ""))
     return cache.location(f"{name}-{release}".rstrip("-"), repr(content))
 
 

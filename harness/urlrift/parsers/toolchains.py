@@ -39,6 +39,7 @@ class Program(NamedTuple):
     pattern: str = r"(\d+(?:\.\d+)+)"  # finds the version in that command's output
     apt: Sequence[str] = ()  # the library's Debian packages; with no probe, dpkg is asked for them
     modules: Sequence[str] = ()  # Python's
+    jars: Sequence[str] = ()  # Debian's, by name; {jars} adds them to the end of a class path
     package: str = ""  # installed from npm on first use
     beside: Sequence[str] = ()  # copied next to `main`
     build: Sequence[str] = ()  # run once, in the folder of `main`
@@ -75,6 +76,15 @@ def hoisted(code: str) -> str:
     return "".join(preamble) + "\n" * bool(preamble) + _PREAMBLE.sub("", code)
 
 
+def _with_jars(program: Program) -> Program:
+    jars = "".join(f":/usr/share/java/{name}.jar" for name in program.jars)
+    return program._replace(
+        build=[word.replace("{jars}", jars) for word in program.build],
+        run=[word.replace("{jars}", jars) for word in program.run],
+        by_hand=program.by_hand.replace("{jars}", jars),
+    )
+
+
 def _programs(tables: Sequence[dict[str, Any]], kind: str) -> dict[str, Program]:
     toolchains = {
         name: one for table in tables for name, one in table.get("toolchains", {}).items()
@@ -85,7 +95,7 @@ def _programs(tables: Sequence[dict[str, Any]], kind: str) -> dict[str, Program]
             inherited = toolchains[entry.pop("toolchain")]
             if "apt" in entry:  # the toolchain's version is not the library's
                 inherited = {k: v for k, v in inherited.items() if k not in ("probe", "pattern")}
-            programs[name] = Program(**inherited | entry)
+            programs[name] = _with_jars(Program(**inherited | entry))
     return programs
 
 
