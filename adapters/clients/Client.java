@@ -6,8 +6,9 @@ import java.util.List;
 import javax.net.ssl.*;
 
 /** HttpURLConnection, on sockets that lead nowhere. With no hosts file, only a literal resolves. */
-class Adapter {
+class Adapter extends Library {
     static final Class<?> REFUSAL = Exception.class;
+    static final String[] OPERATIONS = {"join"};
     static final List<Line> lines = new ArrayList<>();
     static String location;
 
@@ -50,8 +51,6 @@ class Adapter {
         else if (written != null && written.startsWith("[") && !host.contains(":")) host = "::ffff:" + host;
         return new Object[] {url.getProtocol(), null, host, last.getPort(), request, null, null, null};
     }
-
-    static Object[] build(String input, String component, String value) { return null; }
 }
 
 /** Stands in for one connection. */

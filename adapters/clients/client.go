@@ -94,4 +94,6 @@ func parse(input string, base *string) (*url.URL, error) {
 	return nil, err
 }
 
+var describe = describeURL
+
 func set(*url.URL, string, string) *url.URL { return nil }

@@ -42,9 +42,7 @@ TCPSocket.define_singleton_method(:open) { |host, port, *, **| Line.new(host, po
 Socket.define_singleton_method(:tcp) { |host, port, *, **| Line.new(host, port) }
 Net::HTTP.define_method(:use_ssl=) { |_| nil } # the request is the same without the handshake
 
-def parse(input, base)
-  return if base
-
+def parse(input)
   Line.last = nil
   uri = URI(input)
   raise ArgumentError, "only HTTP and HTTPS are allowed" unless [nil, "http", "https"].include?(uri.scheme)

@@ -1,11 +1,12 @@
 package main
 
 import "net/url"
-import "regexp"
 import "strings"
 
 // net/url.Parse. EscapedFragment cannot tell an empty fragment from none.
 const abilities = `"capabilities":["join","build","nul"],"traits":["empty-is-absent"]`
+
+var describe = describeURL
 
 func parse(input string, base *string) (*url.URL, error) {
 	if base == nil {
@@ -18,16 +19,9 @@ func parse(input string, base *string) (*url.URL, error) {
 	return parent.Parse(input)
 }
 
-// A URL is a record that checks nothing, and these have no escapes: its caller must give valid text.
-var syntax = map[string]*regexp.Regexp{
-	"scheme": regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*$`),
-	"host":   regexp.MustCompile(`^([\pL\d_.-]+|\[[0-9A-Fa-f:.]+\])$`),
-	"port":   regexp.MustCompile(`^\d{1,5}$`),
-}
-
 // set gives nil where the package has no way to set that value.
 func set(u *url.URL, component, value string) *url.URL {
-	if valid, ok := syntax[component]; ok && !valid.MatchString(value) {
+	if !fitsRecord(component, value) {
 		return nil
 	}
 	if u.Host == "" && component != "scheme" && component != "query" && component != "fragment" {

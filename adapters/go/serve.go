@@ -2,12 +2,11 @@ package main
 
 import "encoding/json"
 import "fmt"
-import "net/url"
 import "os"
-import "regexp"
 import "strings"
 
-var ipv6 = regexp.MustCompile(`(?is)^[0-9a-f:.]*(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]*(%.*)?$`)
+// An adapter defines `abilities`, and `parse`, `set` and `describe` for a URL type of its own choice.
+// That type has a String method, and `set` gives nil to abstain.
 
 // quote keeps bytes that are not UTF-8, which encoding/json would replace.
 func quote(text string) string {
@@ -31,18 +30,6 @@ func field(name, text string) string {
 	return `,"` + name + `":` + quote(text)
 }
 
-// params decodes pair by pair, as a map has no order. Like URL.Query, it drops malformed pairs.
-func params(query string) string {
-	var pairs []string
-	for _, piece := range strings.Split(query, "&") {
-		values, _ := url.ParseQuery(piece)
-		for name := range values {
-			pairs = append(pairs, "["+quote(name)+","+quote(values.Get(name))+"]")
-		}
-	}
-	return `,"params":[` + strings.Join(pairs, ",") + "]"
-}
-
 // A setting is a component and the value to give it.
 type setting struct{ Component, Value string }
 
@@ -63,17 +50,6 @@ func read(input string, base *string, build *setting) (reading string) {
 		return `{"outcome":"abstain"` + field("error", "its API has no such operation") + "}"
 	}
 	return strings.TrimSuffix(read(u.String(), nil, nil), "}") + `,"built":` + describe(u) + "}"
-}
-
-func describe(u *url.URL) string {
-	host := u.Hostname()
-	if strings.Contains(host, ":") && ipv6.MatchString(host) {
-		host = "[" + host + "]"
-	}
-	return `{"outcome":"ok"` + field("scheme", u.Scheme) + field("userinfo", u.User.String()) +
-		field("host", host) + field("port", u.Port()) + field("path", u.Opaque+u.EscapedPath()) +
-		field("query", u.RawQuery) + field("fragment", u.EscapedFragment()) +
-		params(u.RawQuery) + field("href", u.String()) + "}"
 }
 
 // The protocol loop.

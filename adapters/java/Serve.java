@@ -4,12 +4,19 @@ import java.util.StringJoiner;
 
 class Reading {
     static final String[] FIELDS = {
-        "scheme", "userinfo", "host", "port", "path", "query", "fragment", "href",
+        "scheme", "userinfo", "host", "port", "path", "query", "fragment", "href", "params",
     };
+    static final int USERINFO = 1, HOST = 2, PORT = 3, HREF = 7, PARAMS = 8;
+    static final String ABSTENTION = "{\"outcome\":\"abstain\",\"error\":\"its API has no such operation\"}";
 
-    /** ASCII, so that no encoding of stdout can alter it. */
+    /** JSON in ASCII, so that no encoding of stdout can alter it. */
     static String quote(Object value) {
         if (value == null) return "null";
+        if (value instanceof Iterable) {
+            StringJoiner items = new StringJoiner(",", "[", "]");
+            for (Object item : (Iterable<?>) value) items.add(quote(item));
+            return items.toString();
+        }
         StringBuilder out = new StringBuilder("\"");
         for (char c : value.toString().toCharArray()) {
             if (c == '"' || c == '\\') out.append('\\').append(c);
@@ -19,24 +26,32 @@ class Reading {
         return out.append('"').toString();
     }
 
+    /** `values` are in the order of FIELDS, and may stop early. */
     static String ok(Object[] values) {
-        StringJoiner out = new StringJoiner(",", "{\"outcome\":\"ok\",", "}");
-        for (int n = 0; n < FIELDS.length; n++) out.add('"' + FIELDS[n] + "\":" + quote(values[n]));
-        return out.toString();
+        StringBuilder out = new StringBuilder(256).append("{\"outcome\":\"ok\"");
+        StringJoiner refused = new StringJoiner(",", ",\"refused\":[", "]").setEmptyValue("");
+        StringJoiner lacks = new StringJoiner(",", ",\"lacks\":[", "]").setEmptyValue("");
+        for (int n = 0; n < FIELDS.length; n++) {
+            Object value = n < values.length ? values[n] : null;
+            StringJoiner gap = value == Library.REFUSED ? refused : value == Library.LACKING ? lacks : null;
+            if (gap != null) gap.add(quote(FIELDS[n]));
+            out.append(",\"").append(FIELDS[n]).append("\":").append(quote(gap == null ? value : null));
+        }
+        return out.append(refused).append(lacks).append('}').toString();
     }
 
     /** `build` is empty, or a component and the value to give it. */
     static String of(String input, String base, String... build) {
         try {
-            if (build.length == 0) return ok(Adapter.parse(input, base));
-            Object[] built = Adapter.build(input, build[0], build[1]);
-            if (built == null) return "{\"outcome\":\"abstain\",\"error\":\"its API has no such operation\"}";
-            String again = of((String) built[FIELDS.length - 1], null);
-            return again.substring(0, again.length() - 1) + ",\"built\":" + ok(built) + "}";
+            Object[] values = build.length == 0 ? Adapter.parse(input, base) : Adapter.build(input, build[0], build[1]);
+            if (values == null) return ABSTENTION;
+            if (build.length == 0) return ok(values);
+            String again = of((String) values[HREF], null);
+            return again.substring(0, again.length() - 1) + ",\"built\":" + ok(values) + "}";
         } catch (Throwable error) {
-            String outcome = Adapter.REFUSAL.isInstance(error) ? "reject" : "crash";
+            boolean isRefusal = error instanceof Library.Refusal || Adapter.REFUSAL.isInstance(error);
             String message = error.getClass().getSimpleName() + ": " + error.getMessage();
-            return "{\"outcome\":" + quote(outcome) + ",\"error\":" + quote(message) + "}";
+            return "{\"outcome\":" + quote(isRefusal ? "reject" : "crash") + ",\"error\":" + quote(message) + "}";
         }
     }
 }
@@ -68,16 +83,24 @@ class Main {
         return Reading.of(input, null, next("\"component\""), next("\"value\""));
     }
 
+    /** In one write, where println would make one for every few kilobytes. */
+    static void send(String message) throws Exception {
+        System.out.write((message + "\n").getBytes("UTF-8"));
+        System.out.flush();
+    }
+
     public static void main(String[] args) throws Exception {
-        System.out.println("{\"protocol\":1,\"name\":" + Reading.quote(args[0])
-            + ",\"version\":" + Reading.quote(args[1])
-            + ",\"capabilities\":[\"join\",\"build\",\"nul\",\"surrogates\"]}");
+        StringJoiner capabilities = new StringJoiner(",", "[", "]").add("\"nul\",\"surrogates\"");
+        for (String operation : Adapter.OPERATIONS) capabilities.add(Reading.quote(operation));
+        send("{\"protocol\":1,\"name\":" + Reading.quote(args[0]) + ",\"version\":" + Reading.quote(args[1])
+            + ",\"capabilities\":" + capabilities + ",\"shape\":" + Reading.quote(Adapter.SHAPE)
+            + ",\"traits\":" + Reading.quote(java.util.Arrays.asList(Adapter.TRAITS)) + "}");
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         while ((line = requests.readLine()) != null) {
             String head = line.substring(0, at = line.indexOf(',')); // up to the end of "seq"
             StringJoiner reply = new StringJoiner(",", head + ",\"readings\":[", "]}");
             while (line.indexOf("\"input\"", at) >= 0) reply.add(readCase());
-            System.out.println(reply);
+            send(reply.toString());
         }
     }
 }

@@ -2,8 +2,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 
 /** java.net.URI, through its raw accessors. */
-class Adapter {
+class Adapter extends Library {
     static final Class<?> REFUSAL = URISyntaxException.class;
+    static final String[] OPERATIONS = {"join", "build"};
 
     static Object[] parse(String input, String base) throws Exception {
         return components(base == null ? new URI(input) : new URI(base).resolve(new URI(input)));
@@ -36,14 +37,5 @@ class Adapter {
         }
         if (notPlain != null && value.matches("(?s).*[" + notPlain + "\\p{Cs}].*")) return null;
         return components(new URI(scheme, userinfo, host, port, path, query, fragment));
-    }
-
-    static Object[] components(URI uri) {
-        String path = uri.isOpaque() ? uri.getRawSchemeSpecificPart() : uri.getRawPath();
-        return new Object[] {
-            uri.getScheme(), uri.getRawUserInfo(), uri.getHost(),
-            uri.getPort() == -1 ? null : uri.getPort(),
-            path, uri.getRawQuery(), uri.getRawFragment(), uri.toString(),
-        };
     }
 }

@@ -2,8 +2,9 @@ import java.net.MalformedURLException;
 import java.net.URL;
 
 /** java.net.URL. Never compare one or put it in a set: that looks its host up in DNS. */
-class Adapter {
+class Adapter extends Library {
     static final Class<?> REFUSAL = MalformedURLException.class;
+    static final String[] OPERATIONS = {"join", "build"};
 
     @SuppressWarnings("deprecation")
     static Object[] parse(String input, String base) throws Exception {
@@ -29,8 +30,7 @@ class Adapter {
 
     static Object[] components(URL url) {
         return new Object[] {
-            url.getProtocol(), url.getUserInfo(), url.getHost(),
-            url.getPort() == -1 ? null : url.getPort(),
+            url.getProtocol(), url.getUserInfo(), url.getHost(), port(url.getPort()),
             url.getPath(), url.getQuery(), url.getRef(), url.toExternalForm(),
         };
     }

@@ -4,13 +4,17 @@ use warnings;
 use URI;
 use URI::Escape qw(uri_escape_utf8);
 
-my @TRAITS = ("fills-port");
-my $REFUSAL = qr/\ABad scheme/;
+my %ADAPTER = (traits => ["fills-port"], refusal => qr/\ABad scheme/, gives_bytes => 1);
 my $IPV6 = qr/\A[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?\z/is;
 
 sub parse {
-    my ($input, $base) = @_;
-    return components(defined $base ? URI->new_abs($input, $base) : URI->new($input));
+    my ($input) = @_;
+    return components(URI->new($input));
+}
+
+sub resolve {
+    my ($base, $input) = @_;
+    return components(URI->new_abs($input, $base));
 }
 
 sub build {

@@ -1,21 +1,13 @@
 <?php
 // parse_url, with parse_str as its query decoder. PHP has no resolver and no serialiser for these.
 
-function pairs(array $values, ?string $outer = null): array
-{
-    $pairs = [];
-    foreach ($values as $key => $value) {
-        $name = $outer === null ? "$key" : "{$outer}[$key]";
-        array_push($pairs, ...(is_array($value) ? pairs($value, $name) : [[$name, $value]]));
-    }
-    return $pairs;
-}
+const TRAITS = PHP_MAJOR_VERSION < 8 ? ['empty-is-absent'] : [];
 
-function parse(string $input): ?array
+function parse(string $input)
 {
     $url = parse_url($input);
     if ($url === false) {
-        return null;
+        return 'false: seriously malformed URL';
     }
     parse_str($url['query'] ?? '', $values);
     $user = $url['user'] ?? null;

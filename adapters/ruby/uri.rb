@@ -1,31 +1,4 @@
 # URI.parse, of the standard library.
 require "uri"
 
-REFUSAL = URI::Error
-TRAITS = ["fills-port"].freeze
-
-def components(uri)
-  {
-    scheme: uri.scheme, userinfo: uri.userinfo, host: uri.host, port: uri.port,
-    path: uri.opaque || uri.path, query: uri.query, fragment: uri.fragment,
-    params: URI.decode_www_form(uri.query || ""), href: uri.to_s
-  }
-end
-
-def parse(input, base)
-  components(base ? URI.join(base, input) : URI.parse(input))
-end
-
-# Its setters take URL text and check it, so a plain value is escaped first.
-def build(input, component, value)
-  return if component == "segment"
-
-  uri = URI.parse(input)
-  case component
-  when "query" then uri.query = URI.encode_www_form(k: value)
-  when "user", "password", "fragment"
-    uri.public_send("#{component}=", URI.encode_www_form_component(value).gsub("+", "%20"))
-  else uri.public_send("#{component}=", value)
-  end
-  components(uri)
-end
+PARSER = URI
