@@ -69,5 +69,5 @@ def test_a_system_without_namespaces_has_only_sealed_clients(monkeypatch):
 def test_a_client_or_a_parser_in_another_language_has_a_network_of_its_own(need, name):
     need(name)
     with closing(ChildParser(catalogue.resolve(name), 10)) as child:
-        theirs = os.readlink(f"/proc/{child._process.pid}/ns/net")
+        theirs = os.readlink(f"/proc/{child.conversation.process.pid}/ns/net")
     assert theirs != os.readlink("/proc/self/ns/net")

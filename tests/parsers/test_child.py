@@ -8,7 +8,7 @@ from urlrift.errors import UsageError
 from urlrift.model import Build, Case
 from urlrift.parsers.catalogue import builtin
 from urlrift.parsers.child import ChildParser
-from urlrift.parsers.panel import LocalParser, served
+from urlrift.parsers.panel import LocalParser, Panel, served
 from urlrift.parsers.recipes import CommandRecipe
 from urlrift.parsers.spec import Child
 
@@ -76,3 +76,41 @@ def test_adapter_reads_the_same_in_a_child():
     cases += [Case("http://[/"), Case("http://a.example/", None, Build("segment", "a/b"))]
     with closing(ChildParser(served(spec), 10)) as child:
         assert child.read(cases) == LocalParser(spec).read(cases)
+
+
+def test_an_answer_that_nobody_reads_does_not_reach_the_next_case(child):
+    child.foresee([Case("a")])
+    assert child.read([Case("b")])[0].path == "b"
+    child.foresee([Case("die")])
+    assert child.read([Case("c")])[0].path == "c"
+
+
+MEETING = """
+import json, pathlib, sys, time
+mine, other = map(pathlib.Path, sys.argv[1:])
+def meet(stage):
+    mine.with_suffix(stage).touch()
+    while not other.with_suffix(stage).exists():
+        time.sleep(0.01)
+meet(".started")
+print('{"protocol": 1}', flush=True)
+for line in sys.stdin:
+    meet(".asked")
+    print(json.dumps({"seq": json.loads(line)["seq"], "readings": [{"outcome": "ok"}]}), flush=True)
+"""
+
+
+def test_children_start_and_work_side_by_side(tmp_path):
+    """Neither of these goes on until the other has got as far."""
+    a, b = str(tmp_path / "a"), str(tmp_path / "b")
+    specs = [fake((sys.executable, "-c", MEETING, *pair)) for pair in ((a, b), (b, a))]
+    with closing(Panel(specs, 5)) as panel:
+        assert [one.outcome for one in panel.read([Case("x")], False)[0]] == ["ok", "ok"]
+
+
+@pytest.mark.slow
+def test_waiting_for_one_hang_gives_no_other_child_more_time():
+    slow = MEETING.replace('meet(".started")', "").replace('meet(".asked")', "time.sleep(1.5)")
+    specs = [fake((*SERVER, "1")), fake((sys.executable, "-c", slow, "a", "b"))]
+    with closing(Panel(specs, 1)) as panel:
+        assert [one.outcome for one in panel.read([Case("hang")], False)[0]] == ["hang", "hang"]

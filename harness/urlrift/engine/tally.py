@@ -1,20 +1,27 @@
 """Adds the outcomes of batches up into a run and its findings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import cache
 from itertools import combinations
 
 from urlrift.compare.comparison import COMPONENT_NAMES, members
+from urlrift.engine.pairs import PairCounts
 from urlrift.engine.work import Outcome
 from urlrift.store.run import Run
 from urlrift.triage.ledger import Ledger
 
-_MOST_UNFOLDED = 20_000
+_MOST_UNFOLDED = 200_000
 
 
 def add_counts(total: dict[str, int], more: Mapping[str, int]) -> None:
     for key, number in more.items():
         total[key] = total.get(key, 0) + number
+
+
+@cache
+def _components(bits: int) -> tuple[str, ...]:
+    return ("any", *(COMPONENT_NAMES[1 << bit] for bit in members(bits)))
 
 
 class Tally:
@@ -49,18 +56,23 @@ class Tally:
     def run(self) -> Run:
         """With `compared` and `differing` up to date."""
         names = list(self._run.parsers)
-        for parsers, inputs in self._opinions.items():
-            for (i, first), (j, second) in combinations(enumerate(names), 2):
-                both = inputs * (parsers >> i & parsers >> j & 1)
-                add_counts(self._run.compared.setdefault(first, {}), {second: both})
+        pairs = list(combinations(enumerate(names), 2))
+        if self._opinions:
+            both = PairCounts(len(names))
+            for parsers, inputs in self._opinions.items():
+                both.add(parsers, parsers, inputs)
+            rows = both.rows()
+            for (i, first), (j, second) in pairs:
+                add_counts(self._run.compared.setdefault(first, {}), {second: rows[i][j]})
         self._opinions.clear()
+        apart: defaultdict[str, PairCounts] = defaultdict(lambda: PairCounts(len(names)))
         for (left, right, bits), inputs in self._splits.items():
-            components = ["any", *(COMPONENT_NAMES[1 << bit] for bit in members(bits))]
-            for i in members(left):
-                for j in members(right):
-                    first, second = names[min(i, j)], names[max(i, j)]
-                    for component in components:
-                        row = self._run.differing.setdefault(component, {}).setdefault(first, {})
-                        row[second] = row.get(second, 0) + inputs
+            for component in _components(bits) if right else ():
+                apart[component].add(left, right, inputs)
+        for component, counts in apart.items():
+            rows, table = counts.rows(), self._run.differing.setdefault(component, {})
+            for (i, first), (j, second) in pairs:
+                if inputs := rows[i][j] + rows[j][i]:
+                    add_counts(table.setdefault(first, {}), {second: inputs})
         self._splits.clear()
         return self._run

@@ -1,20 +1,24 @@
-"""A parser in a long-lived child process, spoken to in JSON Lines (docs/protocol.md)."""
+"""A parser in a long-lived child process, spoken to in JSON Lines (docs/protocol.md).
 
-import json
+Children work side by side: a panel starts them all before it awaits a handshake, and hands them
+all a batch with `foresee` before it reads the first one's answer.
+"""
+
 import os
-import re
-import selectors
 import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple
 
 from urlrift.errors import UsageError
-from urlrift.model import OUTCOMES, SHAPES, Case, Json, ParserInfo, Reading
-from urlrift.parsers import clients, lifetime, offline
+from urlrift.model import SHAPES, Case, Json, ParserInfo, Reading
+from urlrift.parsers import clients, lifetime, messages, offline
 from urlrift.parsers.barrier import Canary
+from urlrift.parsers.conversation import Conversation, Lost
+from urlrift.parsers.messages import Cases
 from urlrift.parsers.pace import LONG_INPUT, Pace
 from urlrift.parsers.recipes import ClientRecipe, CommandRecipe
 from urlrift.parsers.serve import EXAMPLE, EXAMPLE_VARIABLE, HOME_VARIABLE, PROTOCOL, SHAPE_VARIABLE
@@ -25,32 +29,18 @@ _SECONDS_PER_CASE = 0.002  # on top of the deadline, for a batch
 _SECONDS_PER_TRACE = 0.02
 _HASTE = 8  # divides the deadline, once a parser is known to hang
 _MOST_FAULTS = 1000
-_LONGEST_REPLY = 1 << 28
-_SURROGATE = re.compile("[\ud800-\udfff]")
-# JSON would join these two code points into one, and so change the input.
-_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
-_TEXT_OR_NULL = {str, type(None)}
 
 
-class _Lost(Exception):
-    """The child gave no usable reply. The arguments are the outcome and the reason."""
+class _Foreseen(NamedTuple):
+    """A request whose answer has not been read."""
 
-
-def _checked(record: Any) -> Reading:
-    if isinstance(record.get("port"), int):
-        record["port"] = str(record["port"])
-    reading = Reading.from_json(record)
-    if reading.built:
-        reading = reading._replace(built=_checked(record["built"]))
-    kinds = {*map(type, reading[1:8]), type(reading.href), type(reading.error)}
-    if reading.params:
-        kinds.update(type(text) for pair in reading.params for text in pair)
-    if reading.outcome not in OUTCOMES or not kinds <= _TEXT_OR_NULL:
-        raise ValueError("not a reading")
-    return reading
+    cases: Cases
+    timeouts: int  # the panel's, when it was sent
 
 
 class ChildParser:
+    """With `waits` false, the handshake is awaited when something of it is first needed."""
+
     def __init__(
         self,
         spec: Child,
@@ -58,6 +48,7 @@ class ChildParser:
         pace: Pace | None = None,
         example: str = EXAMPLE,
         home: str = "",
+        waits: bool = True,
     ) -> None:
         told = {EXAMPLE_VARIABLE: example, HOME_VARIABLE: home, SHAPE_VARIABLE: spec.shape or ""}
         self._environment = os.environ | told
@@ -65,37 +56,54 @@ class ChildParser:
         self._faults: dict[Case, Reading] = {}  # triage asks again, and each costs a restart
         self._suspects: set[Case] = set()  # hangs that were not given the whole deadline
         self._has_hung, self._slowest = False, 0.0
-        self._process: subprocess.Popen[bytes] | None = None
+        self.conversation: Conversation | None = None
         self._stderr = tempfile.TemporaryFile("a+b")  # noqa: SIM115 - lives as long as this object
-        self._unread = bytearray()
         self._sequence = 0
-        self.hello = self._start()
-        self._capabilities = frozenset(self.hello.get("capabilities") or ())
-        traits = frozenset(self.hello.get("traits") or ())
-        self.info = ParserInfo(spec.name, str(self.hello.get("version", "")), traits, spec.library)
-        self.told_shape = str(self.hello.get("shape") or "parser")
+        self._foreseen: _Foreseen | None = None
+        if waits or isinstance(spec.recipe, ClientRecipe):
+            self.hello = self._start()
+        else:
+            self._launch({})
+
+    @cached_property
+    def hello(self) -> Json:
+        return self._handshake()
+
+    @cached_property
+    def info(self) -> ParserInfo:
+        version, traits = self.hello.get("version", ""), self.hello.get("traits") or ()
+        return ParserInfo(self._spec.name, str(version), frozenset(traits), self._spec.library)
+
+    @property
+    def told_shape(self) -> str:
+        return str(self.hello.get("shape") or "parser")
+
+    @cached_property
+    def _capabilities(self) -> frozenset[str]:
+        return frozenset(self.hello.get("capabilities") or ())
+
+    def foresee(self, cases: Sequence[Case]) -> None:
+        """Sets the child to work on the cases that `read` will be given next."""
+        if sendable := self._screen(cases)[1]:
+            self._send(sendable)
+            self._foreseen = _Foreseen(sendable, self._pace.timeouts)
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
-        if self._suspects and not self._pace.hasty:
-            for case in self._suspects.intersection(cases):
-                self._suspects.remove(case)
-                self._faults.pop(case, None)
-        known = [
-            Reading("abstain", error=why) if (why := self._excuse(case)) else self._faults.get(case)
-            for case in cases
-        ]
-        sendable = [case for case, reading in zip(cases, known, strict=True) if not reading]
-        readings = iter(self._isolate(sendable) if sendable else ())
+        known, sendable = self._screen(cases)
+        answers = self._isolate(sendable) if sendable else []
+        if len(answers) == len(cases):
+            return answers
+        readings = iter(answers)
         return [reading or next(readings) for reading in known]
 
     def trace(self, cases: Sequence[Case]) -> list[frozenset[str]] | None:
         """A case that cannot be sent, or that hangs or kills the child, has no lines."""
         if "trace" not in self._capabilities:
             return None
-        sendable = [case for case in cases if not (self._excuse(case) or case in self._faults)]
+        sendable = self._screen(cases)[1]
         try:
-            lines = dict(zip(sendable, self._ask(sendable, "trace")["lines"], strict=True))
-        except _Lost:
+            lines = dict(zip(sendable, self._ask_for("trace", sendable)["lines"], strict=True))
+        except Lost:
             self._stop()
             alone = cases if len(cases) > 1 else ()
             return [one for case in alone for one in self.trace([case]) or ()] or [frozenset()]
@@ -104,8 +112,8 @@ class ChildParser:
     def sources(self) -> Json | None:
         """What a Python child has loaded; see `insides.py`."""
         try:
-            return self._ask([], "sources") if "sources" in self._capabilities else None
-        except _Lost:
+            return self._ask_for("sources", ()) if "sources" in self._capabilities else None
+        except Lost:
             self._stop()
             raise UsageError(f"parser {self._spec.name} does not say what it loaded") from None
 
@@ -115,39 +123,39 @@ class ChildParser:
         self._stderr.seek(max(0, size - 4000))
         return self._stderr.read().decode(errors="replace")
 
+    def hang_up(self) -> None:
+        if self.conversation:
+            self.conversation.hang_up()
+
     def close(self) -> None:
-        if self._process and self._process.stdin:
-            self._process.stdin.close()
+        self.hang_up()
         self._stop(grace=1)
         self._stderr.close()
 
-    def _excuse(self, case: Case) -> str | None:
-        """Why the case cannot reach the parser intact, if it cannot."""
-        text, can = case.input, self._capabilities
-        if case.build:
-            if "build" not in can:
-                return "its API has no builder"
-            text += " " + case.build.value
-        elif case.base is not None:
-            if "join" not in can:
-                return "its API cannot resolve against a base"
-            text += " " + case.base
-        if "\0" in text and "nul" not in can:
-            return "its strings cannot hold NUL"
-        unsendable = _SURROGATE_PAIR if "surrogates" in can else _SURROGATE
-        if not text.isascii() and unsendable.search(text):
-            return "its strings cannot hold a lone surrogate"
-        return None
+    def _screen(self, cases: Sequence[Case]) -> tuple[Sequence[Reading | None], Cases]:
+        """For each case any reading that needs no asking, and the cases that are left."""
+        if self._suspects and not self._pace.hasty:
+            for case in self._suspects.intersection(cases):
+                self._suspects.remove(case)
+                self._faults.pop(case, None)
+        batch = tuple(cases)
+        known: Sequence[Reading | None] = messages.abstentions(self._capabilities, batch)
+        if self._faults:
+            known = [one or self._faults.get(case) for case, one in zip(batch, known, strict=True)]
+        if any(known):
+            batch = tuple([case for case, one in zip(batch, known, strict=True) if not one])
+        return known, batch
 
-    def _isolate(self, cases: Sequence[Case]) -> list[Reading]:
+    def _isolate(self, cases: Cases) -> list[Reading]:
         """When a batch is lost, its cases go one at a time, so that only the guilty are blamed."""
         try:
             return self._exchange(cases)
-        except _Lost as lost:
+        except Lost as lost:
             outcome, reason = lost.args
             if outcome == "died":
                 outcome, reason = "crash", f"Exit: the process {self._stop(grace=1)}"
             self._stop()
+        self._pace.timeouts += outcome == "hang"
         if len(cases) > 1:
             return [self.read([case])[0] for case in cases]
         if len(self._faults) >= _MOST_FAULTS:
@@ -158,88 +166,60 @@ class ChildParser:
         self._faults[cases[0]] = Reading(outcome, error=reason)
         return [self._faults[cases[0]]]
 
-    def _patience(self, cases: Sequence[Case]) -> float:
+    def _patience(self, cases: Cases) -> float:
         """Reducing one hang meets dozens more, so triage's own trials get less than the deadline.
 
         That is still far longer than any answer has taken. A lost batch blames nobody.
         """
-        hasty = min(self._deadline, max(self._deadline / _HASTE, _HASTE * self._slowest))
-        if len(cases) > 1:
-            return hasty + _SECONDS_PER_CASE * len(cases)
         hurry = self._pace.hasty and self._has_hung and cases[0].length < LONG_INPUT
-        return hasty if hurry else self._deadline
+        if len(cases) == 1 and not hurry:
+            return self._deadline
+        hasty = min(self._deadline, max(self._deadline / _HASTE, _HASTE * self._slowest))
+        return hasty + _SECONDS_PER_CASE * len(cases) if len(cases) > 1 else hasty
 
-    def _ask(self, cases: Sequence[Case], want: str = "") -> Json:
-        """For readings, unless something else is wanted."""
-        self._pace.check()
-        if self._process and self._process.poll() is not None:
-            self._stop()  # it died while idle, which is no case's fault
-        if not self._process:
-            self._start()
-        self._sequence += 1
-        request = {"seq": self._sequence, "cases": [case.to_json() for case in cases]}
-        line = json.dumps(request | {"want": want} if want else request).encode() + b"\n"
-        if want:
-            return self._converse(line, "seq", 2 * self._deadline + _SECONDS_PER_TRACE * len(cases))
+    def _exchange(self, cases: Cases) -> list[Reading]:
+        if not (self._foreseen and self._foreseen.cases == cases):
+            self._send(cases)
+        elif self._foreseen.timeouts != self._pace.timeouts:
+            # While the panel waited out another's hang, this one had more than its own deadline.
+            self._foreseen = None
+            self._receive("seq", self._patience(cases))
+            self._send(cases)
+        self._foreseen = None
         started = time.monotonic()
-        reply = self._converse(line, "seq", self._patience(cases))
+        reply = self._receive("seq", self._patience(cases))
         self._slowest = max(self._slowest, (time.monotonic() - started) / len(cases))
-        return reply
-
-    def _exchange(self, cases: Sequence[Case]) -> list[Reading]:
-        reply = self._ask(cases)
         try:
-            readings = [_checked(record) for record in reply["readings"]]
+            readings = [*map(messages.reading_in, reply["readings"])]
             if reply["seq"] == self._sequence and len(readings) == len(cases):
                 return readings
         except (AttributeError, KeyError, TypeError, ValueError):
             pass
-        raise _Lost("crash", "Protocol: the reply does not answer the request")
+        raise Lost("crash", "Protocol: the reply does not answer the request")
 
-    def _converse(self, request: bytes, key: str, patience: float) -> Json:
-        """Send while reading, as a full pipe in either direction would block both ends."""
-        assert self._process and self._process.stdin and self._process.stdout
-        sink, source = self._process.stdin.fileno(), self._process.stdout.fileno()
-        unsent, stopwatch = memoryview(request), lifetime.Stopwatch(self._process.pid)
-        with selectors.PollSelector() as selector:
-            selector.register(source, selectors.EVENT_READ)
-            if unsent:
-                selector.register(sink, selectors.EVENT_WRITE)
-            while patience > 0 and len(self._unread) < _LONGEST_REPLY:
-                before = time.monotonic()
-                events = selector.select(0.1)
-                # A suspended run must not wake up to find every deadline passed.
-                elapsed = min(time.monotonic() - before, 0.2)
-                patience -= elapsed if events else stopwatch.charge(elapsed)
-                for event, _ in events:
-                    if event.fd == sink:
-                        try:
-                            unsent = unsent[os.write(sink, unsent) :]
-                        except BrokenPipeError:
-                            raise _Lost("died", "") from None
-                        if not unsent:
-                            selector.unregister(sink)
-                    elif reply := self._receive(source, key):
-                        return reply
-        raise _Lost("hang", "Timeout: no answer before the deadline")
+    def _ask_for(self, want: str, cases: Cases) -> Json:
+        self._send(cases, want)
+        return self._receive("seq", 2 * self._deadline + _SECONDS_PER_TRACE * len(cases))
 
-    def _receive(self, source: int, key: str) -> Json | None:
-        """The message that has `key`, once it is complete. Other lines are a library's chatter."""
-        chunk = os.read(source, 1 << 20)
-        if not chunk:
-            raise _Lost("died", "")
-        self._unread += chunk
-        if b"\n" not in chunk:
-            return None
-        *lines, self._unread = self._unread.split(b"\n")
-        for line in lines:
+    def _send(self, cases: Cases, want: str = "") -> None:
+        self._pace.check()
+        if foreseen := self._foreseen:  # an answer that nobody wants is in the way
+            self._foreseen = None
             try:
-                message = json.loads(line.decode(errors="surrogateescape"))
-            except (ValueError, RecursionError):
-                continue
-            if isinstance(message, dict) and key in message:
-                return message
-        return None
+                self._receive("seq", self._patience(foreseen.cases))
+            except Lost:
+                self._stop()
+        if self.conversation and self.conversation.process.poll() is not None:
+            self._stop()  # it died while idle, which is no case's fault
+        if not self.conversation:
+            self._start()
+        assert self.conversation
+        self._sequence += 1
+        self.conversation.send(messages.request(self._sequence, cases, want))
+
+    def _receive(self, key: str, patience: float) -> Json:
+        assert self.conversation
+        return self.conversation.receive(key, patience)
 
     def _leaves_network(self) -> bool:
         recipe = self._spec.recipe
@@ -250,10 +230,12 @@ class ChildParser:
 
     def _start(self) -> Json:
         if not isinstance(self._spec.recipe, ClientRecipe):
-            return self._greet({})
+            self._launch({})
+            return self._handshake()
         try:
             with closing(Canary()) as canary:
-                hello = self._greet(canary.environment)
+                self._launch(canary.environment)
+                hello = self._handshake()
                 canary.prove(self._read_at_start)
         except OSError as error:
             self._stop()
@@ -262,17 +244,17 @@ class ChildParser:
 
     def _read_at_start(self, case: Case) -> Reading:
         """A first request loads half of a client, so it is not held to the deadline."""
-        line = json.dumps({"seq": 0, "cases": [case.to_json()]}).encode() + b"\n"
+        assert self.conversation
+        self.conversation.send(messages.request(0, (case,)))
         try:
-            return _checked(self._converse(line, "seq", START_SECONDS)["readings"][0])
-        except _Lost as lost:
+            return messages.reading_in(self._receive("seq", START_SECONDS)["readings"][0])
+        except Lost as lost:
             return Reading("crash", error=lost.args[1] or f"the process {self._stop(grace=1)}")
 
-    def _greet(self, told: dict[str, str]) -> Json:
-        name = self._spec.name
+    def _launch(self, told: dict[str, str]) -> None:
         self._stderr.truncate(0)
         try:
-            self._process = lifetime.start(
+            process = lifetime.start(
                 self._spec.command,
                 is_offline=self._leaves_network(),
                 stdin=subprocess.PIPE,
@@ -282,12 +264,14 @@ class ChildParser:
                 env=self._environment | told,
             )
         except OSError as error:
-            raise UsageError(f"parser {name} does not start: {error}") from None
-        assert self._process.stdin
-        os.set_blocking(self._process.stdin.fileno(), False)
+            raise UsageError(f"parser {self._spec.name} does not start: {error}") from None
+        self.conversation = Conversation(process)
+
+    def _handshake(self) -> Json:
+        name = self._spec.name
         try:
-            hello = self._converse(b"", "protocol", START_SECONDS)
-        except _Lost:
+            hello = self._receive("protocol", START_SECONDS)
+        except Lost:
             ending = self._stop(grace=1)
             last_words = self.stderr().strip().rpartition("\n")[2]
             # Only the author of a command knows of the protocol.
@@ -303,6 +287,5 @@ class ChildParser:
         return hello
 
     def _stop(self, grace: float = 0) -> str:
-        process, self._process = self._process, None
-        self._unread = bytearray()
-        return lifetime.stop(process, grace) if process else ""
+        conversation, self.conversation, self._foreseen = self.conversation, None, None
+        return lifetime.stop(conversation.process, grace) if conversation else ""

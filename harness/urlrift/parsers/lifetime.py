@@ -58,22 +58,39 @@ def stop(process: "subprocess.Popen[bytes]", grace: float = 0) -> str:
     return f"exited with status {status}"
 
 
+def _threads(pid: int | str, with_descendants: bool) -> list[Path]:
+    threads = list(Path(f"/proc/{pid}/task").iterdir())
+    for thread in threads[:] if with_descendants else ():
+        with suppress(OSError):  # it has just ended
+            for child in (thread / "children").read_text().split():
+                threads += _threads(child, with_descendants)
+    return threads
+
+
 class Stopwatch:
     """The time that a child spends on its own account: computing or asleep, but not held up.
 
     A child that is ready to run on a busy machine, or is stopped, is charged only its CPU time.
+    Every thread counts, as a JVM's first one only sleeps, and a browser works in its descendants.
     Without /proc, all time counts.
     """
 
-    def __init__(self, pid: int) -> None:
-        self._stat = Path(f"/proc/{pid}/stat")
-        self._cpu: float | None = None
+    def __init__(self, pid: int, with_descendants: bool = False) -> None:
+        self._pid, self._with_descendants = pid, with_descendants
+        self._ticks: dict[Path, int] | None = None
 
     def charge(self, elapsed: float) -> float:
         try:
-            state, *fields = self._stat.read_text().rpartition(")")[2].split()
+            threads = _threads(self._pid, self._with_descendants)
         except OSError:
             return elapsed
-        before, self._cpu = self._cpu, (int(fields[10]) + int(fields[11])) / _TICKS
-        is_held_up = state in "RT" and before is not None
-        return min(elapsed, self._cpu - (before or 0)) if is_held_up else elapsed
+        before, self._ticks, is_held_up = self._ticks, {}, False
+        for thread in threads:
+            with suppress(OSError, ValueError):
+                state, *fields = (thread / "stat").read_text().rpartition(")")[2].split()
+                self._ticks[thread] = int(fields[10]) + int(fields[11])
+                is_held_up |= state in "RT"
+        if before is None or not is_held_up:
+            return elapsed
+        spent = sum(ticks - before.get(thread, 0) for thread, ticks in self._ticks.items())
+        return min(elapsed, spent / _TICKS)

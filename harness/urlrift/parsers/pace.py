@@ -15,6 +15,7 @@ class Pace:
 
     cutoff = math.inf  # wall-clock time
     hasty = False  # whether a hang may be presumed early, to be confirmed if it matters
+    timeouts = 0  # how often a child's answer was awaited in vain
 
     def check(self) -> None:
         if time.time() > self.cutoff:

@@ -3,7 +3,7 @@
 import linecache
 import os
 import sys
-from collections.abc import Collection, Iterable, MutableSequence, Sequence
+from collections.abc import Collection, Iterable, Mapping, MutableSequence, Sequence
 from functools import partial
 from itertools import count
 
@@ -21,7 +21,7 @@ from urlrift.parsers.probing import EXAMPLE
 from urlrift.parsers.reader import describe, reader, traits_of
 from urlrift.parsers.recipes import ClientRecipe
 from urlrift.parsers.seal import seal
-from urlrift.parsers.shapes import read_as
+from urlrift.parsers.shapes import handed, read_as
 from urlrift.parsers.spec import Child, Hosted, InProcess, Parser, Piped, SubjectSpec
 from urlrift.parsers.tracing import Tracer
 
@@ -87,6 +87,10 @@ class ShapedParser:
 
     def read(self, cases: Sequence[Case]) -> list[Reading]:
         return read_as(self._shape, self.inner.read, cases)
+
+    def foresee(self, cases: Sequence[Case]) -> None:
+        if isinstance(self.inner, ChildParser):
+            self.inner.foresee(handed(self._shape, cases))
 
     def close(self) -> None:
         self.inner.close()
@@ -166,7 +170,9 @@ class Panel:
                 case Piped():
                     return PipedParser(spec.name, [opened(stage, seat) for stage in spec.stages])
             parser: LocalParser | ChildParser
-            if isinstance(spec, InProcess) and seat not in quarantined:
+            if seat in self._children:
+                parser = self._children[seat]
+            elif isinstance(spec, InProcess) and seat not in quarantined:
                 parser = LocalParser(spec, seat, pulse, example, home)
             else:
                 child = spec if isinstance(spec, Child) else served(spec)
@@ -183,8 +189,18 @@ class Panel:
         self.pace = Pace()
         self._import_paths: dict[int, list[str]] = {}
         self.specs = tuple(specs)
-        self.parsers = [opened(spec, seat) for seat, spec in enumerate(specs)]
-        self.info = [parser.info for parser in self.parsers]
+        self._children = {
+            seat: ChildParser(spec, deadline, self.pace, example, home, waits=False)
+            for seat, spec in enumerate(specs)
+            if isinstance(spec, Child)
+        }
+        try:
+            self.parsers = [opened(spec, seat) for seat, spec in enumerate(specs)]
+            self.info = [parser.info for parser in self.parsers]
+        except UsageError:
+            for child in self._children.values():
+                child.close()
+            raise
 
     @property
     def subjects(self) -> Subjects:
@@ -195,24 +211,48 @@ class Panel:
 
     def read(self, cases: Sequence[Case], round_trip: bool) -> list[tuple[Reading, ...]]:
         """For each case, every parser's reading."""
-        columns = [self.read_with(seat, cases, round_trip) for seat in range(len(self.parsers))]
-        return list(zip(*columns, strict=True))
+        return list(zip(*self.read_by(range(len(self.parsers)), cases, round_trip), strict=True))
 
     def read_with(self, seat: int, cases: Sequence[Case], round_trip: bool) -> list[Reading]:
-        parser = self.parsers[seat]
-        readings = parser.read(cases)
-        # What a server writes is for the next one.
-        if round_trip and not isinstance(self.specs[seat], Hosted):
-            rewritten = {
+        return self.read_by([seat], cases, round_trip)[0]
+
+    def read_by(
+        self, seats: Sequence[int], cases: Sequence[Case], round_trip: bool
+    ) -> list[list[Reading]]:
+        """For each seat, its reading of every case."""
+        columns = self._side_by_side(dict.fromkeys(seats, cases))
+        if round_trip:
+            self._read_again(cases, columns)
+        return [columns[seat] for seat in seats]
+
+    def _side_by_side(self, work: Mapping[int, Sequence[Case]]) -> dict[int, list[Reading]]:
+        """The children work while the parsers in this process do."""
+        if len(work) == 1 or not self._children:
+            return {seat: self.parsers[seat].read(cases) for seat, cases in work.items()}
+        for seat in filter(self._children.__contains__, work):
+            if isinstance(parser := self.parsers[seat], ChildParser | ShapedParser):
+                parser.foresee(work[seat])
+        in_turn = sorted(work, key=self._children.__contains__)
+        return {seat: self.parsers[seat].read(work[seat]) for seat in in_turn}
+
+    def _read_again(self, cases: Sequence[Case], columns: dict[int, list[Reading]]) -> None:
+        """Gives each parser what it wrote, and notes in `reread` where it reads that otherwise."""
+        rewritten = {}
+        for seat, readings in columns.items():
+            hrefs = {
                 n: Case(href)
                 for n, reading in enumerate(readings)
                 if (href := reading.href) is not None and (href, None, None) != cases[n]
             }
-            if rewritten:
-                for n, again in zip(rewritten, parser.read([*rewritten.values()]), strict=True):
-                    if again.meaning != readings[n].meaning:
-                        readings[n] = readings[n]._replace(reread=again)
-        return readings
+            # What a server writes is for the next one.
+            if hrefs and not isinstance(self.specs[seat], Hosted):
+                rewritten[seat] = hrefs
+        work = {seat: [*hrefs.values()] for seat, hrefs in rewritten.items()}
+        for seat, rereadings in self._side_by_side(work).items():
+            readings = columns[seat]
+            for n, again in zip(rewritten[seat], rereadings, strict=True):
+                if again.meaning != readings[n].meaning:
+                    readings[n] = readings[n]._replace(reread=again)
 
     def trace(self, seat: int, cases: Sequence[Case]) -> list[frozenset[str]] | None:
         """The lines that each case runs, as `relative/path.py:LINE`. None if it is not Python."""
@@ -230,5 +270,7 @@ class Panel:
         return (file and linecache.getline(os.path.abspath(file), int(number)).strip()) or None
 
     def close(self) -> None:
+        for child in self._children.values():
+            child.hang_up()
         for parser in self.parsers:
             parser.close()

@@ -34,6 +34,13 @@ def _in_shape(reading: Reading, shape: str) -> Reading:
     return _rewritten(reading) if reading.href else Reading("ok", lacks=frozenset(URL_COMPONENTS))
 
 
+def handed(shape: str, cases: Sequence[Case]) -> Sequence[Case]:
+    """Those that a subject of this shape is given."""
+    if shape in ("parser", "unknown"):
+        return cases
+    return [case for case in cases if case.base is None and not case.build]
+
+
 def read_as(
     shape: str, read: Callable[[Sequence[Case]], list[Reading]], cases: Sequence[Case]
 ) -> list[Reading]:
@@ -42,7 +49,7 @@ def read_as(
     if shape == "unknown":
         return [_in_shape(reading, shape) for reading in read(cases)]
     abstention = Reading("abstain", error=f"a {shape} takes one URL, with no base and no setter")
-    readings = iter(read([case for case in cases if case.base is None and not case.build]))
+    readings = iter(read(handed(shape, cases)))
     return [
         _in_shape(next(readings), shape) if case.base is None and not case.build else abstention
         for case in cases

@@ -15,7 +15,8 @@ from urlrift.parsers.recipes import AdapterRecipe, PipeRecipe, Recipe
 
 
 class Parser(Protocol):
-    info: ParserInfo
+    @property
+    def info(self) -> ParserInfo: ...
 
     def read(self, cases: Sequence[Case]) -> list[Reading]: ...
 

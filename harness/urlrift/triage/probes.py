@@ -62,10 +62,11 @@ class Prober:
         self._latest: Probe | None = None  # of those too long for the cache
         self._short_effects = lru_cache(maxsize=16_384)(self._effects_in)
         self._spread = lru_cache(maxsize=4096)(self._spread_over_pairings)
-        self._pairs = lru_cache(maxsize=4096)(self._pairs_between)
-        self.own_pairs = 0  # those that hold one of the user's parsers
-        for parser, spec in enumerate(panel.specs):
-            self.own_pairs |= spec.own * self._pairs(1 << parser, (1 << self._size) - 1)
+        self._rows = lru_cache(maxsize=4096)(self._first_bits_of_rows)
+        everyone = (1 << self._size) - 1
+        self._each_pair_once = sum(everyone >> i << i + i * self._size for i in range(self._size))
+        own = sum(spec.own << parser for parser, spec in enumerate(panel.specs))
+        self.own_pairs = self._pairs({own: everyone, everyone: own})  # each holds one of the user's
 
     def for_every_pairing(self, bits: int) -> int:
         return sum(bits << WIDTH * number for number in range(len(self.pairings)))
@@ -137,14 +138,22 @@ class Prober:
         return sum(1 << WIDTH * parser for parser in members(parsers))
 
     def differing(self, comparison: Comparison) -> int:
-        pairs = 0
+        rivals: dict[int, int] = {}
         for left, right, _, _ in comparison.splits:
-            pairs |= self._pairs(left, right)
-        return pairs
+            if right:
+                rivals[left] = rivals.get(left, 0) | right
+                rivals[right] = rivals.get(right, 0) | left
+        return self._pairs(rivals)
 
-    def _pairs_between(self, left: int, right: int) -> int:
-        size = self._size
-        return sum(1 << min(i, j) * size + max(i, j) for i in members(left) for j in members(right))
+    def _pairs(self, rivals: dict[int, int]) -> int:
+        """Bit `i * size + j` stands for parsers i and j, so a product fills many rows at once."""
+        pairs = 0
+        for parsers, others in rivals.items():
+            pairs |= self._rows(parsers) * others
+        return pairs & self._each_pair_once
+
+    def _first_bits_of_rows(self, parsers: int) -> int:
+        return sum(1 << self._size * parser for parser in members(parsers))
 
     def pairs_in(self, differing: int) -> Iterator[Pairing]:
         return (divmod(bit, self._size) for bit in members(differing))
