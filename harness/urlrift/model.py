@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple
 
@@ -247,6 +247,105 @@ class Clutter(NamedTuple):
         return cls._make([*flags, max(number, 0)])
 
 
+class Rift(NamedTuple):
+    """On one case, each of `parsers` differs from each of `others`, through the finding's cause.
+
+    In JSON, `sides` has a character for each parser of a panel, which keeps a wide panel small.
+    """
+
+    component: str
+    kind: str
+    severity: str
+    parsers: tuple[str, ...]  # those that the cause upsets, in alphabetical order
+    others: tuple[str, ...]  # none where `parsers` are at fault on their own, as in a crash
+
+    def to_json(self, panel: Sequence[str]) -> Json:
+        side = dict.fromkeys(self.parsers, "a") | dict.fromkeys(self.others, "b")
+        sides = "".join([side.get(name, ".") for name in panel])
+        return dict(zip(self._fields[:3], self, strict=False)) | {"sides": sides}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], panel: Sequence[str]) -> Rift:
+        seated = sorted(zip(panel, record["sides"], strict=True))
+        parsers, others = (tuple([name for name, at in seated if at == side]) for side in "ab")
+        return cls(record["component"], record["kind"], record["severity"], parsers, others)
+
+
+class Exhibit(NamedTuple):
+    """A further case of a finding, which sets parsers apart where its own case does not."""
+
+    case: Case
+    clutter: Clutter
+    rifts: tuple[Rift, ...]
+    readings: Mapping[str, Reading]  # abridged, and without the parsers that abstain
+    follows: Mapping[str, tuple[str, ...]]
+
+    def to_json(self, panel: Sequence[str]) -> Json:
+        numbers: dict[tuple[Reading, tuple[str, ...]], int] = {}
+        read_as = [
+            numbers.setdefault((self.readings[name], self.follows[name]), len(numbers))
+            if name in self.readings
+            else None
+            for name in panel
+        ]
+        readings = [
+            {field: value for field, value in reading.to_json().items() if value is not None}
+            | {"follows": list(follows)}
+            for reading, follows in numbers
+        ]
+        return self.case.to_json() | {
+            "clutter": self.clutter.to_json(),
+            "rifts": [rift.to_json(panel) for rift in self.rifts],
+            "readings": readings,
+            "read_as": read_as,
+        }
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], panel: Sequence[str]) -> Exhibit:
+        readings = [Reading.from_json(one) for one in record["readings"]]
+        follows = [tuple(one["follows"]) for one in record["readings"]]
+        seated = [pair for pair in zip(panel, record["read_as"], strict=True) if pair[1] is not None]
+        return cls(
+            Case.from_json(record),
+            Clutter.from_json(record["clutter"]),
+            tuple(Rift.from_json(rift, panel) for rift in record["rifts"]),
+            {name: readings[number] for name, number in seated},
+            {name: follows[number] for name, number in seated},
+        )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Which parsers a cause sets apart, on any of its cases."""
+
+    rifts: tuple[Rift, ...] = ()  # of the finding's own case
+    exhibits: tuple[Exhibit, ...] = ()
+    advice: str = "general"  # its rule's entry in advice.toml; a crash has other advice
+
+    @property
+    def panel(self) -> list[str]:
+        named = {name for rift in self.rifts for name in (*rift.parsers, *rift.others)}
+        return sorted(named.union(*(one.readings for one in self.exhibits)))
+
+    def to_json(self) -> Json:
+        panel = self.panel
+        return {
+            "panel": panel,
+            "rifts": [rift.to_json(panel) for rift in self.rifts],
+            "exhibits": [exhibit.to_json(panel) for exhibit in self.exhibits],
+            "advice": self.advice,
+        }
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Evidence:
+        panel = record["panel"]
+        return cls(
+            tuple(Rift.from_json(rift, panel) for rift in record["rifts"]),
+            tuple(Exhibit.from_json(exhibit, panel) for exhibit in record["exhibits"]),
+            record["advice"],
+        )
+
+
 @dataclass(frozen=True)
 class Judgement:
     """What `test` adds to a finding. Its fields stand in the finding's own JSON record."""
@@ -296,6 +395,7 @@ class Finding:
     judgement: Judgement | None = None
     remedy: str = ""  # a shell command that writes the defence
     family: str = ""  # findings that one mend or one defence covers share it
+    evidence: Evidence | None = None  # of a disagreement; the first release stored none
 
     @property
     def harm(self) -> int:
@@ -316,6 +416,8 @@ class Finding:
                 record |= {name: one for name, one in given.items() if one is not None}
             elif field.name == "clutter":
                 record["clutter"] = value.to_json()
+            elif field.name == "evidence":
+                record |= {"evidence": value.to_json()} if value else {}
             elif field.name == "readings":
                 record["readings"] = {name: reading.to_json() for name, reading in value.items()}
             elif field.name in ("behaviours", "examples"):
@@ -332,6 +434,7 @@ class Finding:
             "case": Case.from_json(record),
             "category": record["class"],
             "judgement": Judgement.from_json(record) if "standing" in record else None,
+            "evidence": Evidence.from_json(record["evidence"]) if "evidence" in record else None,
             "clutter": Clutter.from_json(record["clutter"]),
             "readings": {name: Reading.from_json(r) for name, r in record["readings"].items()},
             "follows": {name: tuple(found) for name, found in record["follows"].items()},

@@ -78,6 +78,31 @@ class _Behaviour(_Case):
     severity: _Severity
 
 
+class _Rift(TypedDict):
+    component: _Component
+    kind: Literal["value", "accept", "crash", "hang", "unstable"]
+    severity: _Severity
+    sides: Annotated[str, msgspec.Meta(pattern=r"\A[b.]*a[ab.]*\Z")]
+
+
+class _SharedReading(_Reading):
+    follows: list[str]
+
+
+class _Exhibit(_Case):
+    clutter: int
+    rifts: list[_Rift]
+    readings: list[_SharedReading]
+    read_as: list[Count | None]
+
+
+class _Evidence(TypedDict):
+    panel: list[str]
+    rifts: list[_Rift]
+    exhibits: list[_Exhibit]
+    advice: str
+
+
 class _Finding(_Case):
     id: _Id
     severity: _Severity
@@ -103,6 +128,7 @@ class _Finding(_Case):
     examples: list[_Case]
     remedy: NotRequired[str]
     family: NotRequired[Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9-]*\Z")]]
+    evidence: NotRequired[_Evidence]
     standing: NotRequired[Literal["bug", "choice"]]
 
 
@@ -161,11 +187,25 @@ def line_from(record: object, file: str) -> Json:
     return checked(record, Json)
 
 
+def _check_evidence(evidence: Json, parsers: Collection[str]) -> None:
+    panel, exhibits = evidence["panel"], evidence["exhibits"]
+    rows = [rift["sides"] for one in (evidence, *exhibits) for rift in one["rifts"]]
+    rows += [one["read_as"] for one in exhibits]
+    if len(set(panel).intersection(parsers)) < len(panel):
+        raise ValueError("its evidence names a parser twice, or one that is not in run.json")
+    if any(len(row) != len(panel) for row in rows):
+        raise ValueError("its evidence does not have one entry for each parser of its panel")
+    if any((number or 0) >= len(one["readings"]) for one in exhibits for number in one["read_as"]):
+        raise ValueError("its evidence refers to a reading that it does not hold")
+
+
 def finding_from(record: Any, parsers: Collection[str]) -> Finding:
     checked(record, _Finding)
     checked(record.get("class", 0), str | None)  # type: ignore[arg-type]
     if "standing" in record:
         checked(record, Judgement)
+    if "evidence" in record:
+        _check_evidence(record["evidence"], parsers)
     try:
         finding = Finding.from_json(record)
     except KeyError as error:

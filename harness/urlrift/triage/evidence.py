@@ -1,10 +1,13 @@
 """From a *witness*, a small case that shows one cause, to a finding.
 
 Only the disagreements that the cause's own effects take part in count. The worst of them leads:
-it gives the finding its severity, its component and the parsers that it concerns.
+it gives the finding its severity, its component and the parsers that it concerns. All of them are
+stored as *rifts*, from which a report knows which parsers the cause sets apart.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from urlrift.compare.comparison import (
@@ -14,6 +17,7 @@ from urlrift.compare.comparison import (
     HIGH,
     LEAD_ORDER,
     MEDIUM,
+    Comparer,
     Comparison,
     Split,
     kind_of,
@@ -23,7 +27,7 @@ from urlrift.compare.forms import HOST, PATH, PORT
 from urlrift.compare.literal import as_written
 from urlrift.compare.opinions import by_name
 from urlrift.compare.verdict import judge
-from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Clutter, Finding
+from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Clutter, Evidence, Finding, Rift
 from urlrift.parsers.references import reference_readings
 from urlrift.triage import rulebook, wording
 from urlrift.triage.probes import ALL_EFFECTS, HOST_LOST, RESPELLED, Prober
@@ -62,6 +66,12 @@ class Dispute(NamedTuple):
     bit: int
     concerned: tuple[int, ...]
     split: Split
+    culprits: int  # the parsers on one side of it that the cause upsets
+
+    @property
+    def others(self) -> int:
+        left, right, _, _ = self.split
+        return right if self.culprits & left else left
 
 
 def _focus_by_parser(prober: Prober, focus: int) -> list[int]:
@@ -90,43 +100,64 @@ def _is_own(comparison: Comparison, concerned: tuple[int, ...], bit: int) -> boo
     return len({(getattr(one, name) or "", name in one.refused) for one in readings}) > 1
 
 
+def dispute(
+    comparison: Comparison, split: Split, bit: int, culprits: int, severity: int
+) -> Dispute:
+    names = comparison.comparer.names
+
+    def spokesman(parsers: int) -> int:
+        libraries = (one for one in members(parsers) if names[one] not in REFERENCES)
+        return next(libraries, next(members(parsers)))
+
+    others = split.right if culprits & split.left else split.left
+    concerned = tuple(sorted(map(spokesman, filter(None, (culprits, others)))))
+    return Dispute(
+        _is_own(comparison, concerned, bit),
+        severity,
+        _reach(comparison, concerned, severity) if bit == HOST else 0,
+        -LEAD_ORDER.index(bit),
+        sum(names[parser] not in REFERENCES for parser in concerned),
+        -sum(concerned),
+        bit,
+        concerned,
+        split,
+        culprits,
+    )
+
+
 def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute]:
     """The disagreements of a case in which an effect in `focus` takes part."""
-    names = prober.comparer.names
     by_parser = _focus_by_parser(prober, focus)
     splits = comparison.splits
     if focus & prober.respelled:
         splits = comparison.cosmetic_splits() if comparison.severity == COSMETIC else []
-
-    def spokesman(parsers: list[int]) -> int:
-        return min(parsers, key=lambda parser: names[parser] in REFERENCES)
-
+    upset = {
+        bit: sum(1 << parser for parser, effects in enumerate(by_parser) if effects & bit)
+        for bit in LEAD_ORDER
+    }
     found = []
     for split in splits:
-        for precedence, bit in enumerate(LEAD_ORDER):
-            if not split.bits & bit:
-                continue
-            for ours, theirs in ((split.left, split.right), (split.right, split.left)):
-                if culprits := [parser for parser in members(ours) if by_parser[parser] & bit]:
-                    sides = filter(None, (culprits, list(members(theirs))))
-                    concerned = tuple(sorted(map(spokesman, sides)))
-                    severity = comparison.severity_of(split, bit)
-                    reach = _reach(comparison, concerned, severity) if bit == HOST else 0
-                    libraries = sum(names[parser] not in REFERENCES for parser in concerned)
-                    found.append(
-                        Dispute(
-                            _is_own(comparison, concerned, bit),
-                            severity,
-                            reach,
-                            -precedence,
-                            libraries,
-                            -sum(concerned),
-                            bit,
-                            concerned,
-                            split,
-                        )
-                    )
+        for bit in LEAD_ORDER:
+            if split.bits & bit and upset[bit] & (split.left | split.right):
+                severity = comparison.severity_of(split, bit)
+                sides = filter(None, (split.left & upset[bit], split.right & upset[bit]))
+                found += [dispute(comparison, split, bit, side, severity) for side in sides]
     return found
+
+
+def rifts_of(comparer: Comparer, found: Iterable[Dispute]) -> tuple[Rift, ...]:
+    """Culprits that differ from the same parsers share a rift, so there is about one a value."""
+    others_of: defaultdict[tuple[int, int, int, bool], int] = defaultdict(int)
+    for one in found:
+        others_of[one.bit, one.severity, one.culprits, bool(one.others)] |= one.others
+    culprits_of: defaultdict[tuple[int, int, int], int] = defaultdict(int)
+    for (bit, severity, culprits, _), others in others_of.items():
+        culprits_of[bit, severity, others] |= culprits
+    rifts = []
+    for (bit, severity, others), culprits in culprits_of.items():
+        ours, theirs = (tuple(sorted(comparer.named(side))) for side in (culprits, others))
+        rifts.append(Rift(COMPONENT_NAMES[bit], kind_of(bit), SEVERITIES[severity], ours, theirs))
+    return tuple(sorted(rifts))
 
 
 def _behaviours(
@@ -205,4 +236,5 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
         tokens=witness.tokens if len(witness.tokens) > 1 else (),
         reach=lead.reach,
         clutter=witness.clutter,
+        evidence=Evidence(rifts_of(comparer, found), advice=rule.advice),
     )

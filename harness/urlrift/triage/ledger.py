@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Example, Finding
+from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Evidence, Example, Exhibit, Finding
 from urlrift.triage import rulebook
+from urlrift.triage.exhibits import exhibit_of, needed
 
 MOST_EXAMPLES = 5
+_MOST_UNSIFTED = 32
 
 
 def _plainness(case: Case) -> tuple[int, str]:
@@ -28,6 +30,7 @@ def _showcase_order(finding: Finding) -> tuple[Any, ...]:
         finding.cause,
         finding.concerned,
         finding.tokens,
+        finding.evidence.rifts if finding.evidence else (),
     )
 
 
@@ -53,6 +56,8 @@ class Ledger:
         self._behaviours: dict[str, dict[tuple[Any, ...], Behaviour]] = {}
         self._counts: dict[str, int] = {}
         self._examples: dict[str, list[Example]] = {}
+        self._exhibits: dict[str, list[Exhibit]] = {}
+        self._unsifted: dict[str, list[Exhibit]] = {}
         for finding in findings:
             self.add(finding)
 
@@ -69,7 +74,24 @@ class Ledger:
                 rivals, key=lambda one: (-SEVERITIES.index(one.severity), _plainness(one.case))
             )
         self.count(finding.id, finding.count, finding.examples)
+        if evidence := finding.evidence:
+            unsifted = self._unsifted.setdefault(finding.id, [])
+            unsifted += [exhibit_of(finding, evidence.rifts), *evidence.exhibits]
+            if len(unsifted) > _MOST_UNSIFTED:
+                self._sifted(finding.id)
         return len(known) > before
+
+    def _sifted(self, name: str) -> list[Exhibit]:
+        if unsifted := self._unsifted.pop(name, None):
+            self._exhibits[name] = needed([*self._exhibits.get(name, ()), *unsifted])
+        return self._exhibits.get(name, [])
+
+    def _evidence(self, finding: Finding) -> Evidence | None:
+        exhibits, evidence = self._sifted(finding.id), finding.evidence
+        if not evidence:  # its case is from a folder of the first release
+            return Evidence(exhibits=tuple(exhibits)) if exhibits else None
+        own = exhibit_of(finding, evidence.rifts)
+        return replace(evidence, exhibits=tuple(one for one in exhibits if one != own))
 
     def count(self, name: str, inputs: int, examples: Iterable[Example]) -> None:
         self._counts[name] = self._counts.get(name, 0) + inputs
@@ -89,6 +111,7 @@ class Ledger:
                 behaviours=tuple(b for _, b in sorted(self._behaviours[finding.id].items())),
                 count=self._counts[finding.id],
                 examples=tuple(self._examples[finding.id]),
+                evidence=self._evidence(finding),
             )
             for finding in sorted(self._shown.values(), key=importance)
         ]
