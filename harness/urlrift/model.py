@@ -304,7 +304,9 @@ class Exhibit(NamedTuple):
     def from_json(cls, record: Mapping[str, Any], panel: Sequence[str]) -> Exhibit:
         readings = [Reading.from_json(one) for one in record["readings"]]
         follows = [tuple(one["follows"]) for one in record["readings"]]
-        seated = [pair for pair in zip(panel, record["read_as"], strict=True) if pair[1] is not None]
+        seated = [
+            pair for pair in zip(panel, record["read_as"], strict=True) if pair[1] is not None
+        ]
         return cls(
             Case.from_json(record),
             Clutter.from_json(record["clutter"]),

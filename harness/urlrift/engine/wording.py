@@ -20,6 +20,7 @@ class Wording:
     has_test_files: ClassVar[bool] = False  # whether each script also comes as a pytest file
     minor_heading: ClassVar[str] = "Cosmetic differences"  # for findings of the mildest grade
     has_own_headline: ClassVar[bool] = False  # the terminal shows it, verdict or not
+    is_narrowed: ClassVar[bool] = False  # by `report -p`: its findings have no counts or scripts
     most_shown: ClassVar[int] = 10  # findings on the terminal
 
     @property

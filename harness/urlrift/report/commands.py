@@ -26,6 +26,8 @@ def read_again(finding: Finding) -> str:
 
 def repro_commands(results: Results, finding: Finding) -> list[str]:
     """To run in the run folder."""
+    if results.question.is_narrowed:  # the scripts are about the whole panel
+        return [read_again(finding)]
     question, script = results.question, ("python", f"repro/{finding.id}.py")
     found = [_line(*(script if results.has_scripts else ("urlrift", "replay", ".", finding.id)))]
     found += dict.fromkeys(f"{line}  # {_line(pair)}" for pair, line in question.requests(finding))

@@ -89,7 +89,9 @@ def _records(folder: RunFolder) -> dict[str, Iterable[Json]]:
     run, findings = folder.run(), folder.findings()
     tables: dict[str, Iterable[Json]] = {
         "findings": (
-            finding.to_json() | case_columns(finding.case) | {"rank": rank}
+            finding.to_json()
+            | case_columns(finding.case)
+            | {"rank": rank, "count": finding.count or None}
             for rank, finding in enumerate(findings, 1)
         ),
         "readings": (

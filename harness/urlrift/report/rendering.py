@@ -6,7 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from urlrift import text
-from urlrift.report import notes, statistics, table
+from urlrift.report import commands, notes, statistics, table
 
 # A word, a call, or quoted input with its spaces, less the punctuation that ends it.
 _WORD = re.compile(r'((?:"[^"]*"(?:, (?="[^"]*"\)))?|\S)+?)([,;:.]?)(?=\s|\Z)')
@@ -59,6 +59,7 @@ def environment() -> Environment:
         "quoted": text.quoted,
         "counted": text.counted,
         "case_text": table.case_text,
+        "read_again": commands.read_again,
         "summary": table.summary,
         "rows": table.finding_rows,
         "brief_rows": table.brief_rows,

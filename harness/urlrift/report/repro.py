@@ -204,7 +204,10 @@ def scripts(run: Run, question: Question, finding: Finding) -> dict[str, str]:
     else:
         asked = Run(run.command, None, run.parsers, {}, run.question, run.terms, run.home)
         asked.recipes, asked.settings.deadline = run.recipes, run.settings.deadline
-        stored = json.dumps(asked.to_json()), json.dumps(replace(finding, examples=()).to_json())
+        stored = (
+            json.dumps(asked.to_json()),
+            json.dumps(replace(finding, examples=(), evidence=None).to_json()),
+        )
         values = {"test": None, "stored_run": stored[0], "stored_finding": stored[1]}
     values |= {"run": run, "question": question, "finding": finding}
     template = environment().get_template("repro.py.j2")

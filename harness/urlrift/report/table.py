@@ -57,7 +57,7 @@ def rows_in_use(groups: Sequence[Cluster], disputed: Collection[str] = ()) -> li
 def summary(reading: Reading, disputed: Collection[str] = ()) -> str:
     """One reading on one line."""
     if reading.outcome != "ok":
-        return f"{reading.outcome}: {clipped(reading.error or '')}"
+        return f"{reading.outcome}: {clipped(reading.error)}" if reading.error else reading.outcome
     used = rows_in_use([Cluster((), reading)], disputed)
     text = ", ".join(f"{component} {shown(reading, component)}" for component in used)
     if reading.reread and "href" in disputed:

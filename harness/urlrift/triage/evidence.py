@@ -31,7 +31,7 @@ from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Clutter, Evid
 from urlrift.parsers.references import reference_readings
 from urlrift.triage import rulebook, wording
 from urlrift.triage.probes import ALL_EFFECTS, HOST_LOST, RESPELLED, Prober
-from urlrift.triage.rulebook import Rule
+from urlrift.triage.rulebook import Advice, Rule
 from urlrift.triage.standards import Standards
 
 _REAL_HOST = re.compile(r"(?:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?\.)+[a-z0-9-]+\.?|\[[0-9a-f:.]+\]")
@@ -190,6 +190,13 @@ def _behaviours(
     return sorted(behaviours)
 
 
+def advice_for(topic: str, lead: Dispute) -> Advice:
+    advice = rulebook.advice(topic)
+    if lead.bit in FAULTS or lead.severity == COSMETIC:
+        return rulebook.advice(FAULTS.get(lead.bit, "cosmetic"))._replace(category=advice.category)
+    return advice
+
+
 def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Finding:
     comparison = prober.probe(witness.case).comparison
     comparer, rule, case = prober.comparer, witness.rule, comparison.case
@@ -210,10 +217,7 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
     sentence = wording.who_does_what(
         case, component, kind, groups, readings, concerned, verdict.follows
     )
-    advice = rulebook.advice(rule.advice)
-    if lead.bit in FAULTS or lead.severity == COSMETIC:
-        special = rulebook.advice(FAULTS.get(lead.bit, "cosmetic"))
-        advice = special._replace(category=advice.category)
+    advice = advice_for(rule.advice, lead)
     title = rule.what[0].upper() + rule.what[1:]
     return Finding(
         id=rule.id,

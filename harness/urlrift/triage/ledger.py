@@ -4,7 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Case, Evidence, Example, Exhibit, Finding
+from urlrift.model import (
+    REFERENCES,
+    SEVERITIES,
+    Behaviour,
+    Case,
+    Evidence,
+    Example,
+    Exhibit,
+    Finding,
+)
 from urlrift.triage import rulebook
 from urlrift.triage.exhibits import exhibit_of, needed
 

@@ -102,6 +102,10 @@ def rule_for_parts(parts: frozenset[str]) -> Rule | None:
     return _by_parts().get(parts)
 
 
+def has_advice(name: str) -> bool:
+    return name in _load("advice.toml")
+
+
 def advice(name: str) -> Advice:
     entry = _load("advice.toml")[name]
     return Advice(entry.get("class"), entry["impact"], entry["defence"])

@@ -19,7 +19,7 @@ def _row(finding: Finding, parsers: list[str]) -> list[object]:
         finding.kind,
         finding.category,
         finding.title,
-        finding.count,
+        finding.count or None,  # a narrowed run has no counts
         spreadsheet.operation(finding.case),
         *spreadsheet.case_columns(finding.case).values(),
         *map(str, conduct.by_parser(finding, parsers).values()),
