@@ -42,6 +42,11 @@ def scanned(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def fuzzed(tmp_path_factory):
+    return made(tmp_path_factory.mktemp("fuzzed"), "fuzz", "--runs=300", "--seed=1")
+
+
+@pytest.fixture(scope="session")
 def audited(tmp_path_factory):
     where = tmp_path_factory.mktemp("audited")
     (where / "check.py").write_text(CHECK)

@@ -206,9 +206,7 @@ def narrowed(results: Results, names: Collection[str]) -> Results:
     """`names` are parsers of the run."""
     folder, whole, question, findings = results
     if not isinstance(question, Agreement):
-        raise UsageError(
-            f"-p narrows a run of fuzz or scan, which compare parsers; this is one of {whole.command}"
-        )
+        raise UsageError(f"-p narrows a run of fuzz or scan, and this is one of {whole.command}")
     if len(names) < 2:
         reference = next((one for one in REFERENCES if one in whole.parsers.keys() - names), None)
         hint = f", such as -p {reference}" * bool(reference)

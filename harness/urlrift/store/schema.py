@@ -85,14 +85,14 @@ class _Rift(TypedDict):
     sides: Annotated[str, msgspec.Meta(pattern=r"\A[b.]*a[ab.]*\Z")]
 
 
-class _SharedReading(_Reading):
+class _ExhibitReading(_Reading):
     follows: list[str]
 
 
 class _Exhibit(_Case):
     clutter: int
     rifts: list[_Rift]
-    readings: list[_SharedReading]
+    readings: list[_ExhibitReading]
     read_as: list[Count | None]
 
 
@@ -197,6 +197,10 @@ def _check_evidence(evidence: Json, parsers: Collection[str]) -> None:
         raise ValueError("its evidence does not have one entry for each parser of its panel")
     if any((number or 0) >= len(one["readings"]) for one in exhibits for number in one["read_as"]):
         raise ValueError("its evidence refers to a reading that it does not hold")
+    for exhibit in exhibits:
+        silent = [seat for seat, number in enumerate(exhibit["read_as"]) if number is None]
+        if any(rift["sides"][seat] != "." for rift in exhibit["rifts"] for seat in silent):
+            raise ValueError("its evidence sets a parser apart that has no reading")
 
 
 def finding_from(record: Any, parsers: Collection[str]) -> Finding:

@@ -1,0 +1,91 @@
+"""A finding's evidence holds every difference that any witness of its cause showed."""
+
+import json
+import random
+from itertools import product
+
+import pytest
+
+from urlrift.agreement.question import Agreement
+from urlrift.engine.bench import Bench, Setup
+from urlrift.engine.examine import examine
+from urlrift.engine.work import Batch, Ground
+from urlrift.generate import sweep
+from urlrift.model import SEVERITIES, Case
+from urlrift.parsers.catalogue import DEFAULT_PANEL, resolve_panel
+from urlrift.store import schema
+from urlrift.triage.ledger import Ledger
+
+
+@pytest.fixture(scope="module")
+def witnessed():
+    """One finding for each witness, as a worker sends them."""
+    bench = Bench(Setup(tuple(resolve_panel(DEFAULT_PANEL))))
+    cases = [
+        *list(sweep.singles())[:300],
+        *(Case(f"http://a{one}b.example/") for one in "\uff0f\uff3c"),
+    ]
+    return examine(Agreement(), Ground(), bench, Batch(cases)).findings
+
+
+def stored(findings):
+    return [json.dumps(one.to_json()) for one in Ledger(findings).findings()]
+
+
+def reopened(lines):
+    return [schema.finding_from(json.loads(line), DEFAULT_PANEL) for line in lines]
+
+
+def facts(rifts):
+    """Pair by pair, with the worst severity of each."""
+    found = {}
+    for component, kind, severity, parsers, others in rifts:
+        for pair in product(parsers, others or [None]):
+            key = component, kind, frozenset(pair)
+            found[key] = max(found.get(key, 0), SEVERITIES.index(severity))
+    return found
+
+
+def test_no_difference_of_any_witness_is_lost(witnessed):
+    findings = reopened(stored(witnessed))
+    for finding in findings:
+        seen = (r for one in witnessed if one.id == finding.id for r in one.evidence.rifts)
+        kept = (r for one in (finding.evidence, *finding.evidence.exhibits) for r in one.rifts)
+        assert facts(kept) == facts(seen)
+    exhibits = sum(len(one.evidence.exhibits) for one in findings)
+    assert 0 < exhibits < len(witnessed) - len(findings)
+
+
+def test_a_case_that_is_not_the_headline_sets_two_hosts_apart(witnessed):
+    [finding] = [f for f in Ledger(witnessed).findings() if f.id == "authority-folds-to-delimiter"]
+    fact = "host", "value", frozenset(["urllib", "yarl"])
+    assert fact not in facts(finding.evidence.rifts)
+    exhibit = next(one for one in finding.evidence.exhibits if fact in facts(one.rifts))
+    assert exhibit.readings["urllib"].host != exhibit.readings["yarl"].host
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_neither_order_nor_a_resume_nor_a_merge_changes_it(witnessed, seed):
+    shuffled = random.Random(seed).sample(witnessed, len(witnessed))
+    first, second = shuffled[::2], shuffled[1::2]
+    whole = stored(witnessed)
+    assert stored(shuffled) == whole
+    assert stored([*reopened(stored(first)), *second]) == whole
+    assert stored([*reopened(stored(second)), *reopened(stored(first))]) == whole
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda e: e["panel"].pop(), "one entry for each parser"),
+        (lambda e: e["panel"].append("stranger"), "not in run.json"),
+        (lambda e: e["rifts"][0].update(sides="bbbbbb"), "sides"),
+        (lambda e: e["exhibits"][0]["readings"].pop(), "a reading that it does not hold"),
+        (lambda e: e["exhibits"][0].update(read_as=[None] * 6), "has no reading"),
+    ],
+)
+def test_damaged_evidence_is_refused(witnessed, damage, words):
+    record = next(r for r in map(json.loads, stored(witnessed)) if r["evidence"]["exhibits"])
+    damage(record["evidence"])
+    with pytest.raises(ValueError, match=words):
+        schema.finding_from(record, DEFAULT_PANEL)
