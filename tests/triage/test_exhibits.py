@@ -11,7 +11,7 @@ from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.examine import examine
 from urlrift.engine.work import Batch, Ground
 from urlrift.generate import sweep
-from urlrift.model import SEVERITIES, Case
+from urlrift.model import SEVERITIES
 from urlrift.parsers.catalogue import DEFAULT_PANEL, resolve_panel
 from urlrift.store import schema
 from urlrift.triage.ledger import Ledger
@@ -56,12 +56,16 @@ def test_no_difference_of_any_witness_is_lost(witnessed):
     assert 0 < exhibits < len(witnessed) - len(findings)
 
 
-def test_a_case_that_is_not_the_headline_sets_two_hosts_apart(witnessed):
-    [finding] = [f for f in Ledger(witnessed).findings() if f.id == "authority-folds-to-delimiter"]
-    fact = "host", "value", frozenset(["urllib", "yarl"])
-    assert fact not in facts(finding.evidence.rifts)
-    exhibit = next(one for one in finding.evidence.exhibits if fact in facts(one.rifts))
-    assert exhibit.readings["urllib"].host != exhibit.readings["yarl"].host
+def test_an_exhibit_holds_the_readings_that_differ(witnessed):
+    exhibits = [one for f in reopened(stored(witnessed)) for one in f.evidence.exhibits]
+    hosts = [
+        {(one.readings[name].host, one.readings[name].refused) for name in pair}
+        for one in exhibits
+        if not one.case.build
+        for component, _, pair in facts(one.rifts)
+        if component == "host"
+    ]
+    assert hosts and all(len(both) == 2 for both in hosts)
 
 
 @pytest.mark.parametrize("seed", range(3))
