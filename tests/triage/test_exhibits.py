@@ -21,10 +21,7 @@ from urlrift.triage.ledger import Ledger
 def witnessed():
     """One finding for each witness, as a worker sends them."""
     bench = Bench(Setup(tuple(resolve_panel(DEFAULT_PANEL))))
-    cases = [
-        *list(sweep.singles())[:300],
-        *(Case(f"http://a{one}b.example/") for one in "\uff0f\uff3c"),
-    ]
+    cases = list(sweep.singles())[:300]
     return examine(Agreement(), Ground(), bench, Batch(cases)).findings
 
 

@@ -20,6 +20,7 @@ from urlrift.compare.comparison import (
     kind_of,
     members,
 )
+from urlrift.compare.roster import named
 from urlrift.compare.verdict import judge
 from urlrift.engine.results import Results
 from urlrift.errors import UsageError
@@ -27,7 +28,7 @@ from urlrift.model import REFERENCES, SEVERITIES, Behaviour, Evidence, Exhibit, 
 from urlrift.report.statistics import differing, share
 from urlrift.store.run import Run, Scores
 from urlrift.store.run_folder import CORPUS, LOG, RunFolder
-from urlrift.text import counted, listed
+from urlrift.text import counted
 from urlrift.triage import rulebook, stored, wording
 from urlrift.triage.evidence import Dispute, advice_for, dispute, rifts_of
 from urlrift.triage.ledger import Ledger
@@ -139,7 +140,7 @@ def _verdict(comparison: Comparison, exhibit: Exhibit) -> str:
             followed = tuple(sorted(exhibit.follows.get(name, ())))
             camp = _FOLLOWED.get(followed, "neither standard to the letter")
             camps.setdefault(camp, []).append(name)
-    clauses = [f"{listed(who)} follow{'s' * (len(who) == 1)} {camp}" for camp, who in camps.items()]
+    clauses = [f"{named(who)} follow{'s' * (len(who) == 1)} {camp}" for camp, who in camps.items()]
     return f"On this case {'; '.join(clauses)}."
 
 
@@ -164,7 +165,8 @@ def _told_again(finding: Finding, exhibit: Exhibit, comparer: Comparer) -> Findi
     readings = dict(zip(comparer.names, comparison.readings, strict=True))
     component, kind = COMPONENT_NAMES[lead.bit], kind_of(lead.bit)
     concerned = tuple(comparer.names[parser] for parser in lead.concerned)
-    sentence = wording.who_does_what(case, component, kind, groups, readings, concerned)
+    follows = {name: exhibit.follows.get(name, ()) for name in readings}
+    sentence = wording.who_does_what(case, component, kind, groups, readings, concerned, follows)
     topic = _topic(finding)
     advice = advice_for(topic, lead)
     if finding.clauses == rulebook.component_clauses(finding.component):
@@ -177,7 +179,7 @@ def _told_again(finding: Finding, exhibit: Exhibit, comparer: Comparer) -> Findi
         cause=f"{finding.title}: {sentence}.",
         case=case,
         readings=readings,
-        follows={name: exhibit.follows.get(name, ()) for name in readings},
+        follows=follows,
         groups=groups,
         concerned=concerned,
         behaviours=tuple(_behaviours(finding, exhibit, rifts)),
