@@ -7,7 +7,7 @@ text ends with the `built` reading, whose fields have the same names, so the sea
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from urlrift.model import URL_COMPONENTS, Finding, Reading
 from urlrift.parsers.recipes import ProgramRecipe
@@ -16,8 +16,37 @@ from urlrift.report.excerpt import excerpt
 from urlrift.report.rendering import environment
 from urlrift.store.run import Run
 
-_UTF16 = ("js", "java")  # the others hold bytes
-_INTERPOLATES = {"php": "$", "pl": "$@", "rb": "#", "c": "?"}  # in C, `??` starts a trigraph
+
+class _Strings(NamedTuple):
+    """How a language writes a string between double quotes."""
+
+    units: str  # what its strings hold, as the name of an encoding
+    escape: str  # the format of a unit that is not printable ASCII
+    special: str = ""  # what needs a backslash, besides the quote and the backslash
+    wide_escape: str = "\\u{:04x}"  # the format of a unit above 0xFF
+
+
+_HEX = "\\x{:02x}"
+# Java would end the line at \u000a, and C's \x takes any number of digits.
+_OCTAL = "\\{:03o}"
+_C_STRINGS = _Strings("utf-8", _OCTAL, "?")  # `??` starts a trigraph
+_STRINGS = {
+    "c": _C_STRINGS,
+    "cpp": _C_STRINGS,
+    "cs": _Strings("utf-16-be", "\\u{:04x}"),
+    "erl": _Strings("utf-8", _HEX),
+    "ex": _Strings("utf-8", _HEX, "#"),
+    "go": _Strings("utf-8", _HEX),
+    "java": _Strings("utf-16-be", _OCTAL),
+    "js": _Strings("utf-16-be", _HEX),
+    "lua": _Strings("utf-8", _HEX),
+    "php": _Strings("utf-8", _HEX, "$"),
+    "pl": _Strings("utf-8", _HEX, "$@"),
+    "rb": _Strings("utf-8", _HEX, "#"),
+    "rs": _Strings("utf-32-be", "\\u{{{:x}}}", wide_escape="\\u{{{:x}}}"),
+    "scm": _Strings("utf-32-be", _HEX, wide_escape="\\U{:06x}"),
+    "tcl": _Strings("utf-16-be", "\\u{:04x}", "$[]{}"),
+}
 
 
 def block(code: str) -> str:
@@ -26,23 +55,20 @@ def block(code: str) -> str:
 
 
 def _units(text: str, language: str) -> list[int]:
-    if language not in _UTF16:
-        return list(text.encode(errors="surrogateescape"))
-    data = text.encode("utf-16-be", "surrogatepass")
-    return [int.from_bytes(data[n : n + 2]) for n in range(0, len(data), 2)]
+    encoding = _STRINGS[language].units
+    data = text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "surrogatepass")
+    size = len("x".encode(encoding))
+    return [int.from_bytes(data[n : n + size]) for n in range(0, len(data), size)]
 
 
 def literal(text: str, language: str) -> str:
     """A string in printable ASCII that no interpolation can read as code."""
-    special = '"\\' + _INTERPOLATES.get(language, "")
+    strings = _STRINGS[language]
 
     def spell(unit: int) -> str:
         if 0x20 <= unit < 0x7F:
-            return "\\" * (chr(unit) in special) + chr(unit)
-        if unit > 0xFF:
-            return f"\\u{unit:04x}"
-        # Java would end the line at \u000a, and C's \x takes any number of digits.
-        return f"\\{unit:03o}" if language in ("java", "c") else f"\\x{unit:02x}"
+            return "\\" * (chr(unit) in '"\\' + strings.special) + chr(unit)
+        return (strings.wide_escape if unit > 0xFF else strings.escape).format(unit)
 
     return '"' + "".join(map(spell, _units(text, language))) + '"'
 
@@ -54,7 +80,7 @@ def _json(value: Any, language: str) -> str:
     if not isinstance(value, str):
         return "[" + ",".join(_json(item, language) for item in value) + "]"
     escaped = re.sub(
-        "[^ -~]" if language in _UTF16 else "[\0-\x1f]",
+        "[^ -~]" if _STRINGS[language].units == "utf-16-be" else "[\0-\x1f]",
         lambda found: "".join(f"\\u{unit:04x}" for unit in _units(found[0], language)),
         re.sub(r'["\\]', r"\\\g<0>", value),
     )
