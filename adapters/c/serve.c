@@ -1,4 +1,6 @@
+#ifndef _GNU_SOURCE /* this file is also compiled as C++ */
 #define _GNU_SOURCE
+#endif
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,18 +13,20 @@ static void parse(const char *input, const char *base);
 /* The same after a setter, with those of the changed object under "built". */
 static void build(const char *input, const char *component, const char *value);
 
-static void quote(const char *text) {
-    if (!text) {
-        fputs("null", out);
-        return;
-    }
-    fputc('"', out);
-    for (unsigned char c; (c = *text); text++) {
-        if (c == '"' || c == '\\') fputc('\\', out);
+static void quote_bytes(const char *text, size_t length) {
+    putc_unlocked('"', out);
+    while (length--) {
+        unsigned char c = *text++;
+        if (c == '"' || c == '\\') putc_unlocked('\\', out);
         if (c < ' ') fprintf(out, "\\u%04x", c);
-        else fputc(c, out);
+        else putc_unlocked(c, out);
     }
-    fputc('"', out);
+    putc_unlocked('"', out);
+}
+
+static void quote(const char *text) {
+    if (text) quote_bytes(text, strlen(text));
+    else fputs("null", out);
 }
 
 static void outcome(const char *word) { fprintf(out, "\"outcome\":\"%s\"", word); }
@@ -70,7 +74,9 @@ static char *next(char **at, const char *key) {
 
 int main(int count, char **args) {
     if (count != 3) return 2;
-    out = stdout;
+    static char requests[1 << 16], replies[1 << 16];
+    setvbuf(stdin, requests, _IOFBF, sizeof requests);
+    setvbuf(out = stdout, replies, _IOFBF, sizeof replies);
     printf("{\"protocol\":1,%s", abilities());
     field("name", args[1]);
     field("version", args[2]);

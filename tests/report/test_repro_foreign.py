@@ -7,10 +7,11 @@ import subprocess
 import sys
 from contextlib import closing
 from types import SimpleNamespace
+from urllib.parse import unquote_plus
 
 import pytest
 
-from urlrift.model import Case
+from urlrift.model import Build, Case
 from urlrift.parsers import cache, foreign
 from urlrift.parsers.child import ChildParser
 from urlrift.report import repro_native
@@ -53,18 +54,34 @@ def scan(urlrift, tmp_path):
     return scripts
 
 
+JOINED = Case(HOSTILE, "http://b.example/")
+# A setter takes text that a strict parser would refuse, and gives every character back, escaped.
+# Mono would drop the mark that reverses text.
+VALUE = HOSTILE.replace("\u202e", "") + '\n\x7f\x85[exit 7]$x~s%s"#{1}'
+SET = Case("http://a.example/", None, Build("query", VALUE))
+HOSTILE_CASES = [
+    *((name, JOINED) for name in ("node-legacy", "java-url", "go", "perl", "curl", "chromium")),
+    *((name, JOINED) for name in ("mono", "elixir", "luasocket", "tcllib")),
+    *((name, SET) for name in ("rust-http", "mono", "erlang", "elixir", "luasocket", "guile")),
+    *((name, SET) for name in ("tcllib", "poco", "glib")),
+    ("php", Case(HOSTILE)),
+    ("guile", Case(HOSTILE)),
+    ("ruby", JOINED._replace(input="http://a.example/?k=%C3%A9\"\\'${x}#$0")),
+    ("erlang", JOINED._replace(input="//a.example/~s?k=%C3%A9'$x#$0")),
+    ("oxiri", JOINED._replace(input="//a.example/é😀?k=%FF'$x#$0")),
+]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", ["node-legacy", "java-url", "go", "php", "ruby", "perl", "curl", "chromium"]
-)
-def test_a_native_script_keeps_input_as_text(require, tmp_path, name):
+@pytest.mark.parametrize(("name", "case"), HOSTILE_CASES)
+def test_a_native_script_keeps_input_as_text(require, tmp_path, name, case):
     require(not foreign.missing(name), name)
     spec = foreign.spec(name)
-    url = HOSTILE if name != "ruby" else "http://a.example/?k=%C3%A9\"\\'${x}#$0"
-    case = Case(url, None if name == "php" else "http://b.example/")
     with closing(ChildParser(spec, 10)) as parser:
         [reading] = parser.read([case])
     assert reading.outcome == "ok"
+    if case.build:
+        assert unquote_plus(reading.query) == f"k={case.build.value}"
     run = SimpleNamespace(recipes={name: spec.recipe})
     for recorded, status in [(reading, 1), (reading._replace(host="c.example"), 0)]:
         finding = SimpleNamespace(
