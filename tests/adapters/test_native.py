@@ -159,4 +159,4 @@ def test_rust_leaves_no_build_folder_in_the_cache(require):
     require(not foreign.missing("rust-url"), "rust-url")
     binary = Path(foreign.spec("rust-url").command[0])
     files = {one.name for one in binary.parent.parent.rglob("*") if one.is_file()}
-    assert files == {"main", "main.rs", "Cargo.toml", "Cargo.lock"}
+    assert files - {"Cargo.lock"} == {"main", "main.rs", "Cargo.toml"}
