@@ -16,6 +16,9 @@ from urlrift.parsers import cache, foreign
 from urlrift.parsers.child import ChildParser
 
 AWKWARD = 'é\u2028😀"input": "\\u0041\x7f'
+# One or more for each serving loop of the main languages. test_every_parser.py covers the rest.
+FAITHFUL = """node node-legacy url-parse uri-js fast-uri whatwg-url chromium java-uri java-url go
+    php ruby perl curl uriparser""".split()
 
 
 @pytest.fixture
@@ -29,7 +32,7 @@ def read(require):
     return ask
 
 
-@pytest.mark.parametrize("name", foreign.LANGUAGES)
+@pytest.mark.parametrize("name", FAITHFUL)
 def test_components_and_joining(read, name):
     plain, _, joined = read(
         name,
@@ -64,7 +67,7 @@ def test_nul_and_lone_surrogates_are_kept(read, name):
     assert read(name, "http://a.example/a\0\ud800b")[0].path == "/a\0\ud800b"
 
 
-@pytest.mark.parametrize("name", sorted(foreign.LANGUAGES.keys() - {"perl", "url-parse"}))
+@pytest.mark.parametrize("name", sorted({*FAITHFUL} - {"perl", "url-parse"}))
 def test_a_refusal_is_no_crash(read, name):
     readings = read(name, "http://[::1/", "http://a.example:99999/", "http://")
     outcomes = {reading.outcome for reading in readings}

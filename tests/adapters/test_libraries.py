@@ -11,12 +11,14 @@ from urlrift.compare.comparison import Comparer, Comparison
 from urlrift.compare.verdict import judge
 from urlrift.model import VALUE_COMPONENTS, Build, Case
 from urlrift.parsers import pinned, serve
-from urlrift.parsers.catalogue import DEFAULT_PANEL, builtin
+from urlrift.parsers.catalogue import builtin
 from urlrift.parsers.child import ChildParser
 from urlrift.parsers.panel import LocalParser
 from urlrift.parsers.references import reference_readings
 
-NAMES = [name for name in pinned.DISTRIBUTIONS if name not in DEFAULT_PANEL]
+# These give every component as it is written. test_every_parser.py covers the rest.
+NAMES = """urllib-urlparse rfc3986-urlparse rfc3986-iri urllib3 requests httpx hyperlink ada
+    pydantic uritools""".split()
 FULL = Case("http://u:p%40@[::1]:81/x%2Fy?k=%26#f")
 PARTS = ("ok", "http", "u:p%40", "[::1]", "81", "/x%2Fy", "k=%26", "f")
 JOIN = Case("../r", "http://a.example/p/q/s")

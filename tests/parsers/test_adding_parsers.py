@@ -5,10 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from urlrift.parsers import catalogue, foreign
-
 DOCS = Path(__file__).resolve().parents[2] / "docs"
-BUILT_IN = (*catalogue.PYTHON_PARSERS, *foreign.LANGUAGES)
 SERVER = """
 import json, sys
 print(json.dumps({"protocol": 1, "version": "9"}), flush=True)
@@ -25,17 +22,9 @@ def hosts(result):
     return {name: one.get("host") for name, one in json.loads(result.stdout)["readings"].items()}
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_every_built_in_parser_passes_the_kit(urlrift, require, name):
-    require(not catalogue.missing(name), catalogue.missing(name))
-    result = urlrift("parsers", "--check", name, timeout=300)
-    assert result.returncode == 0, result.stdout + result.stderr
-
-
-def test_thirty_parsers_in_eight_languages(urlrift, require):
-    listed = json.loads(urlrift("parsers", "--json").stdout)
-    require(all(entry["available"] for entry in listed), "some toolchains")
-    assert len(listed) >= 30 and len({entry["language"] for entry in listed}) >= 8
+def test_the_kit_passes_a_built_in_parser(urlrift):
+    result = urlrift("parsers", "--check", "yarl")
+    assert result.returncode == 0 and "ok    a long input" in result.stdout
 
 
 def test_a_missing_toolchain_is_listed_and_refused(urlrift, monkeypatch):

@@ -20,12 +20,13 @@ from urlrift.errors import UsageError
 from urlrift.model import ParserInfo
 from urlrift.parsers import lifetime
 from urlrift.parsers.panel import SEATS, may_go_offline
-from urlrift.parsers.spec import Hosted, InProcess
+from urlrift.parsers.spec import Child, Hosted, InProcess, SubjectSpec
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MOST_AHEAD = 32  # no executor takes task n + MOST_AHEAD before it has yielded result n
+_MOST_CHILDREN = 200
 _TICK = 0.1
 _START_SECONDS = 120
 _TIDYING_SECONDS = 60
@@ -52,6 +53,12 @@ def afresh(function: Callable[[Bench, Task], Result], bench: Bench, task: Task) 
 def all_cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, MOST_AHEAD)
+
+
+def default_jobs(specs: Iterable[SubjectSpec]) -> int:
+    """Every worker starts all the children for itself, and a hundred of them take gigabytes."""
+    children = sum(isinstance(spec, Child) for spec in specs)
+    return max(1, min(all_cores(), _MOST_CHILDREN // max(1, children)))
 
 
 class _Worker:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urlrift import config
 from urlrift.engine.bench import Bench, Setup
 from urlrift.engine.events import Listener
-from urlrift.engine.pool import LocalPool, all_cores
+from urlrift.engine.pool import LocalPool, default_jobs
 from urlrift.engine.question import Question
 from urlrift.engine.redaction import Redaction
 from urlrift.engine.tasks import secrets
@@ -74,8 +74,8 @@ def staged(
 ) -> Iterator[Stage]:
     settings, given = config.current(), None if home is None else Home.of(home)
     deadline = deadline or settings.deadline or question.deadline
-    jobs = jobs or settings.jobs or all_cores() if question.is_parallel else 1
     setup = Setup(tuple(question.subjects(named, listen)), deadline, home=given)
+    jobs = jobs or settings.jobs or default_jobs(setup.specs) if question.is_parallel else 1
     with ExitStack() as stack:
         pool = stack.enter_context(LocalPool(setup, jobs, listen))
         hints = pool.call(question.hints, None)
