@@ -3,6 +3,10 @@ import shutil
 
 import pytest
 
+from urlrift.errors import UsageError
+from urlrift.gate import bisect
+from urlrift.model import Reading
+
 BACKSLASH = "http://a.example\\@b.example/"
 
 
@@ -46,9 +50,42 @@ def test_ends_that_read_the_same(urlrift):
     assert "urllib3 1.25.5 and 1.26.4 read it the same" in out
 
 
+@pytest.mark.slow
+def test_a_change_that_was_undone(urlrift):
+    asked = ("bisect", "urllib3", "http://a.example/~p", "--from", "1.24.3", "--to", "1.25.6")
+    assert json.loads(urlrift(*asked, "--json").stdout)["first_changed"] is None
+    changes = json.loads(urlrift(*asked, "--all", "--json").stdout)["changes"]
+    assert [(one["version"], one["back_to"]) for one in changes] == [
+        ("1.25.2", None),
+        ("1.25.6", "1.24.3"),
+    ]
+    out = urlrift(*asked, "--all").stdout
+    assert '1.25.2 to 1.25.5  scheme "http", host "a.example", path "/%7Ep"' in out
+    assert "1.25.6: path, href. It is back to the reading of 1.24.3." in out
+
+
+def test_a_history_steps_over_unusable_releases_even_at_its_ends():
+    hosts = {"2": "a", "4": "b", "5": "b", "6": "a"}
+
+    def read(version):
+        if version not in hosts:
+            raise UsageError("it does not install")
+        return Reading("ok", host=hosts[version])
+
+    outcome = bisect.survey(versions := list("1234567"), read)
+    assert (outcome.last_same, outcome.first_changed, [*outcome.skipped]) == ("2", "4", [*"137"])
+    assert bisect.changes(versions, outcome.readings) == [
+        ("2", "4", ["host"], ["3"], None),
+        ("5", "6", ["host"], [], "2"),
+    ]
+    with pytest.raises(UsageError, match=r"fewer than two.*does not install"):
+        bisect.survey(list("123"), read)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
+        ("urllib3 --from 1.25.5", "or --all"),
         ("nonesuch --from 1 --to 2", "unknown library 'nonesuch'"),
         ("urllib3 --from 1.25.99 --to 1.26.4", "no release 1.25.99 of urllib3; nearest: 1.25.11"),
         ("urllib3 --from old --to 1.26.4", "'old'"),

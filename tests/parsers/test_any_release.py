@@ -94,4 +94,5 @@ def test_bisect_takes_a_function_and_lists_every_change(urlrift, tmp_path):
     record = json.loads(urlrift(*asked, "--package", "w3lib", "--all", "--json").stdout)
     assert list(record["readings"]) == ["2.0.1", "2.1.0", "2.1.1"]
     change = {"last_same": "2.0.1", "version": "2.1.0", "components": ["userinfo", "href"]}
+    change |= {"untried": [], "back_to": None}
     assert (record["first_changed"], record["changes"]) == ("2.1.0", [change])

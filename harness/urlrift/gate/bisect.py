@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from urlrift.compare.comparison import release_difference
+from urlrift.compare.comparison import COMPONENT_NAMES, LEAD_ORDER, release_difference
 from urlrift.engine import tasks
 from urlrift.engine.bench import setup_of
 from urlrift.engine.pool import LocalPool
@@ -23,10 +23,14 @@ class Library(NamedTuple):
     versions: list[str]  # oldest first
     release: Callable[[str], ParserSpec]
 
-    def between(self, start: str, end: str) -> list[str]:
-        first, last = self._position(start), self._position(end)
-        if first >= last:
+    def between(self, start: str | None, end: str | None) -> list[str]:
+        """By default, from the first release to the newest."""
+        first = 0 if start is None else self._position(start)
+        last = len(self.versions) - 1 if end is None else self._position(end)
+        if first >= last and start and end:
             raise UsageError(f"--from {start} must be older than --to {end}")
+        if first >= last:
+            raise UsageError(f"found fewer than two releases of {self.name} in that range")
         return self.versions[first : last + 1]
 
     def _position(self, wanted: str) -> int:
@@ -46,6 +50,14 @@ class Outcome(NamedTuple):
     first_changed: str | None  # None where the two ends read the same
     skipped: dict[str, str]  # version → why, oldest first
     readings: dict[str, Reading]  # of each release that was tried
+
+
+class Change(NamedTuple):
+    last_same: str
+    version: str
+    components: list[str]
+    untried: list[str]  # unusable releases between the two, any of which may have made it
+    back_to: str | None  # the latest earlier release that had the reading which it brings
 
 
 def _built_in(name: str) -> Library | None:
@@ -124,20 +136,38 @@ def search(versions: Sequence[str], read: Callable[[str], Reading]) -> Outcome:
     return Outcome(left[0], left[1], skipped, readings)
 
 
-def changes(readings: dict[str, Reading]) -> list[tuple[str, str]]:
-    """Each pair of neighbours that differ, among the readings of releases in their order."""
-    pairs = pairwise(readings)
-    return [(old, new) for old, new in pairs if release_difference(readings[old], readings[new])]
+def changed_components(old: Reading, new: Reading) -> list[str]:
+    bits = release_difference(old, new)
+    return [COMPONENT_NAMES[bit] for bit in LEAD_ORDER if bits & bit]
+
+
+def changes(versions: Sequence[str], readings: dict[str, Reading]) -> list[Change]:
+    """Between each two neighbours that differ, among the releases that were read."""
+    read, found = [version for version in versions if version in readings], []
+    for place, (old, new) in enumerate(pairwise(read)):
+        if components := changed_components(readings[old], readings[new]):
+            alike = [
+                one for one in read[:place] if not release_difference(readings[one], readings[new])
+            ]
+            untried = list(versions[versions.index(old) + 1 : versions.index(new)])
+            found.append(Change(old, new, components, untried, alike[-1] if alike else None))
+    return found
 
 
 def survey(versions: Sequence[str], read: Callable[[str], Reading]) -> Outcome:
-    """As `search`, but it reads every release, and so also sees a change that was taken back."""
-    ends = {version: read(version) for version in (versions[0], versions[-1])}
+    """As `search`, but it reads every release, and so also sees a change that was taken back.
+
+    A library's first releases seldom run, so any two that work will do.
+    """
     readings, skipped = {}, {}
     for version in versions:
         try:
-            readings[version] = ends.get(version) or read(version)
+            readings[version] = read(version)
         except UsageError as error:
             skipped[version] = str(error)
-    last_same, first_changed = next(iter(changes(readings)), (versions[-1], None))
-    return Outcome(last_same, first_changed, skipped, readings)
+    if len(readings) < 2:
+        version, why = skipped.popitem()
+        raise UsageError(f"fewer than two of these releases can be used; {version}: {why}")
+    if found := changes(versions, readings):
+        return Outcome(found[0].last_same, found[0].version, skipped, readings)
+    return Outcome([*readings][-1], None, skipped, readings)
