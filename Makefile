@@ -50,6 +50,10 @@ gate: $(VENV)/.tests
 baseline: $(VENV)/.tests
 	$(BIN)/urlrift check --baseline reports/baseline.jsonl --update $(GATED)
 
+.PHONY: atlas
+atlas: $(VENV)/.tests
+	$(BIN)/urlrift atlas $(ARGS)
+
 .PHONY: example
 example: $(VENV)/.runs
 	rm -rf reports/example

@@ -59,6 +59,11 @@ def test_a_folder_renders_in_every_format(urlrift, tmp_path, ids_in, findings_in
         done = urlrift("report", folder, "--format", name)
         assert done.returncode == 0, done.stderr
         assert worst in done.stdout
+    has_pairs = folder in (*SEARCHES, "chain")
+    for name, works in (("svg", has_pairs), ("atlas", folder in SEARCHES), ("scores", False)):
+        done = urlrift("report", folder, "--format", name)
+        assert done.returncode == (0 if works else 2) and "unexpected" not in done.stderr
+        assert ("</svg>" in done.stdout) == works
     ticket = urlrift("report", folder, "--finding", worst)
     assert ticket.returncode == 0 and ticket.stdout.startswith("# "), ticket.stderr
     parquet = pytest.importorskip("pyarrow.parquet")

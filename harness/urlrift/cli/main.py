@@ -11,7 +11,7 @@ from urlrift.errors import message_of
 from urlrift.text import visible
 
 COMMANDS = """init test diff fuzz scan explain compare parse parsers replay report merge
-check bisect corpus audit guard chain ask""".split()
+check bisect corpus audit guard chain atlas ask""".split()
 
 
 class _Commands(click.Group):

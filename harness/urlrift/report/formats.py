@@ -12,6 +12,8 @@ FORMATS = {
     "csv": "study.causes",
     "conformance": "study.conformance",
     "scores": "study.scores",
+    "svg": "study.figure",
+    "atlas": "study.atlas",
 }
 
 
