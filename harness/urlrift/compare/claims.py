@@ -47,7 +47,7 @@ def claim_of(finding: Finding) -> Claim:
     return Claim._make([*shared, as_written(finding.case) if finding.case.build else None])
 
 
-def _meaning(reading: Reading, component: str, case: Case) -> object:
+def meaning_of(reading: Reading, component: str, case: Case) -> object:
     """Spellings that mean the same do not count."""
     if component == "accept":
         return reading.outcome
@@ -89,7 +89,7 @@ def _is_unstable(read: Callable[[Case], Reading], case: Case) -> bool:
     first = read(case)
     again = first if first.href is None else read(Case(first.href))
     views = [
-        [_meaning(one, name, case) for name in ("accept", *URL_COMPONENTS, "params")]
+        [meaning_of(one, name, case) for name in ("accept", *URL_COMPONENTS, "params")]
         + [one.query is None, one.fragment is None]
         for one in (first, again)
     ]
@@ -106,7 +106,7 @@ def still_disagree(claim: Claim, subjects: Subjects, _: Mapping[str, Any]) -> bo
         return any(read(case).outcome in ("crash", "hang") for read in faulty)
 
     def differ(a: Reading, b: Reading) -> bool:
-        return _meaning(a, component, case) != _meaning(b, component, case)
+        return meaning_of(a, component, case) != meaning_of(b, component, case)
 
     def still(was: tuple[Reading, Reading], a: Reading, b: Reading) -> bool:
         if component in ("accept", "error"):

@@ -10,6 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+_SET_UP = "set-up statements"  # stands for the name that they lack
+
 
 class _Statement(NamedTuple):
     defined: frozenset[str]
@@ -18,14 +20,22 @@ class _Statement(NamedTuple):
     origin: str | None  # for an import from urlrift, the module
 
 
-def _defined_by(statement: ast.stmt) -> Iterator[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        yield statement.name
-    elif isinstance(statement, ast.Import | ast.ImportFrom):
-        yield from ((alias.asname or alias.name).partition(".")[0] for alias in statement.names)
+def defined_by(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        yield node.name
+    elif isinstance(node, ast.alias):
+        yield (node.asname or node.name).partition(".")[0]
+    elif isinstance(node, ast.Name):
+        yield from [node.id] * isinstance(node.ctx, ast.Store)
     else:
-        names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-        yield from (name.id for name in names if isinstance(name.ctx, ast.Store))
+        for child in ast.iter_child_nodes(node):
+            yield from defined_by(child)
+
+
+def is_set_up(statement: ast.stmt) -> bool:
+    """Whether it is there for its effect, as a call that configures a library is."""
+    acts = any(isinstance(node, ast.Call) for node in ast.walk(statement))
+    return acts and not any(defined_by(statement)) and "__name__" not in ast.unparse(statement)
 
 
 @cache
@@ -39,7 +49,8 @@ def _statements(path: Path) -> list[_Statement]:
         text = gap + "\n".join(lines[start - 1 : statement.end_lineno])
         module = statement.module if isinstance(statement, ast.ImportFrom) else None
         origin = module if (module or "").startswith(("urlrift.", "urlrift_adapters.")) else None
-        found.append(_Statement(frozenset(_defined_by(statement)), frozenset(used), text, origin))
+        defined = frozenset([_SET_UP] if is_set_up(statement) else defined_by(statement))
+        found.append(_Statement(defined, frozenset(used), text, origin))
     return found
 
 
@@ -58,7 +69,7 @@ def source_of(module: str) -> Path:
 
 def excerpt(path: Path, names: Iterable[str]) -> str:
     """From one file, with its imports as they are."""
-    return "\n".join(statement.text for statement, _ in _needed(path, names))
+    return "\n".join(statement.text for statement, _ in _needed(path, [*names, _SET_UP]))
 
 
 @cache

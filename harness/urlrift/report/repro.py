@@ -1,7 +1,8 @@
 """repro/ID.py, for a finding of any question: a script that exits 1 while the finding holds.
 
-Where the question's test takes only readings, the script stands alone. It carries that test and
-the adapters' own code, so it makes exactly the calls that the run made. Otherwise it calls urlrift.
+A finding about built-in Python libraries gets a short script, from `short/`. Otherwise, where the
+question's test takes only readings, a long one carries that test and the code that starts each
+parser. Any other script calls urlrift.
 """
 
 import json
@@ -12,9 +13,7 @@ from typing import Any
 
 from urlrift.compare.claims import claim_of
 from urlrift.engine.bench import example_at
-from urlrift.engine.discretion import LABEL
 from urlrift.engine.question import Question
-from urlrift.engine.redaction import WITHHELD
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import CHECK, REFERENCES, Case, Finding, Json
 from urlrift.parsers import clients
@@ -40,6 +39,7 @@ from urlrift.report import repro_runtime
 from urlrift.report.excerpt import bundle, excerpt, source_of
 from urlrift.report.rendering import environment
 from urlrift.report.repro_native import block
+from urlrift.report.short.script import needs_withheld_text, short_script
 from urlrift.store.run import Run
 
 _LONGEST_LINE = 130
@@ -198,8 +198,9 @@ def _standalone(run: Run, question: Question, finding: Finding) -> Json:
 
 def scripts(run: Run, question: Question, finding: Finding) -> dict[str, str]:
     """File name → text."""
-    withholds = LABEL.search(repr(finding.case)) or WITHHELD.search(repr(finding))
-    if question.standalone_test and not withholds:
+    if short := short_script(run, question, finding):
+        return {f"{finding.id}.py": short}
+    if question.standalone_test and not needs_withheld_text(finding):
         values = _standalone(run, question, finding)
     else:
         asked = Run(run.command, None, run.parsers, {}, run.question, run.terms, run.home)
