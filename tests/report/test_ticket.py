@@ -19,7 +19,21 @@ def test_the_repro_of_a_ticket_runs(scanned):
     text = ticket.render(scanned, scanned.findings[0], "urllib")
     assert '- URL Standard: scheme `"http"`, host `"a.example"`' in text
     code = re.search("```python\n(.*?)```", text, re.S)[1]
-    assert "'host': 'b.example'" in subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert code == (scanned.folder.path / "repro/authority-backslash.py").read_text()
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 1 and "urllib: ('gives', 'b.example')" in done.stdout
+
+
+def test_a_ticket_for_another_library_sets_it_against_a_standard(scanned):
+    code = re.search(
+        "```python\n(.*?)```", ticket.render(scanned, scanned.findings[0], "furl"), re.S
+    )
+    done = subprocess.run([sys.executable, "-c", code[1]], capture_output=True, text=True)
+    assert done.stdout.splitlines() == [
+        "furl: ('gives', 'b.example')",
+        "the URL Standard: ('gives', 'a.example')",
+        "The finding holds.",
+    ]
 
 
 def test_hostile_input_stays_text_in_a_ticket_and_a_command(hostile):

@@ -1,13 +1,13 @@
 """One finding as Markdown, for the tracker of the library concerned."""
 
 import re
+from dataclasses import replace
 
 from urlrift.engine.results import Results
 from urlrift.model import REFERENCES, Finding
-from urlrift.parsers.recipes import AdapterRecipe
 from urlrift.report.commands import read_again, repro_commands
-from urlrift.report.excerpt import excerpt, source_of
 from urlrift.report.rendering import environment
+from urlrift.report.short.script import short_script
 from urlrift.report.table import summary
 
 _STANDARDS = {"ref-rfc": "RFC 3986", "ref-whatwg": "URL Standard"}
@@ -20,28 +20,24 @@ def _addressee(finding: Finding) -> str:
     return min(finding.concerned, key=lambda n: (n in REFERENCES, bool(finding.follows.get(n))))
 
 
+def _concerning(finding: Finding, parser: str) -> Finding:
+    """The finding as this parser shows it, against a reference if one reads it otherwise."""
+    if parser in finding.concerned or not any(parser in group for group in finding.groups):
+        return finding
+    if len(finding.concerned) == 1:
+        return replace(finding, concerned=(parser,)) if parser in finding.groups[0] else finding
+    others = [name for group in finding.groups if parser not in group for name in group]
+    return replace(finding, concerned=(parser, min(others, key=lambda n: n not in REFERENCES)))
+
+
 def _snippet(results: Results, finding: Finding, parser: str) -> tuple[str, str]:
-    """A language and code: the adapter's own calls where those run alone, else a command."""
+    """A language and code: a short script where there is one, else a command."""
+    shown = _concerning(finding, parser)
+    if parser in shown.concerned and (script := short_script(results.run, results.question, shown)):
+        return "python", script.rstrip()
     if not results.question.reads_urls:
         return "sh", "\n".join(repro_commands(results, finding))
-    recipe, case = results.run.recipes.get(parser), finding.case
-    if not isinstance(recipe, AdapterRecipe) or parser in REFERENCES:
-        return "sh", read_again(finding)
-    if recipe.own or recipe.release or recipe.shape:
-        return "sh", read_again(finding)
-    names, call = ["parse"], f"parse({case.input!a})"
-    setup = []
-    if case.build:
-        names.append("build")
-        setup = [f"built = build({case.input!a}, {case.build.component!a}, {case.build.value!a})"]
-        call = 'parse(built if isinstance(built, str) else built["href"])'
-    elif case.base is not None:
-        names, call = ["join"], f"join({case.base!a}, {case.input!a})"
-    lines = [*setup, f"print({call})"]
-    if finding.kind == "unstable":
-        names.append("parse")
-        lines.append(f'print(parse({call}["href"]))')
-    return "python", "\n".join([excerpt(source_of(recipe.adapter), names).strip(), "", "", *lines])
+    return "sh", read_again(shown)
 
 
 def render(results: Results, finding: Finding, parser: str | None = None) -> str:

@@ -154,7 +154,7 @@ class Caller(NamedTuple):
             href, pick = _code("{}[-1]", engine.stored("held", held)), _everything(False)
         else:
             href = engine.operate(operation, arguments, _HREF)
-            engine.body = needed([*engine.body, ast.Return(href)], keeps_calls=False)[:-1]
+            engine.body = needed([*engine.body, ast.Return(href)], url.id, keeps_calls=False)[:-1]
         return engine.operate("parse", [href], pick)
 
     def _handler(self, look: Look) -> list[str]:
@@ -164,7 +164,7 @@ class Caller(NamedTuple):
             return [f"except {caught} as error:", "    return 'refuses', repr(error)"]
         test = f"isinstance(error, {_classes(refusals)})"
         test += f" and not isinstance(error, {_classes(leaks)})" * bool(leaks)
-        verdict = f"'refuses' if {test} else 'crashes'"
+        verdict = f"'refuses' if {test} else 'crashes'" if refusals else "'crashes'"
         return ["except Exception as error:", f"    return {verdict}, repr(error)"]
 
     def body(self, case: Case, look: Look, reading: Reading, is_input_known: bool) -> list[str]:
@@ -183,7 +183,8 @@ class Caller(NamedTuple):
         elif look.is_exact and {"port", "params"} & {*look.fields}:
             raise TooInvolved("the adapter has several results")
         reserved = {*self.adapter.names, *self.names, "error"}
-        *steps, last = tidied([*engine.body, ast.Return(result)], not look.fields, reserved)
+        statements = needed([*engine.body, ast.Return(result)], self.names[0], not look.fields)
+        *steps, last = tidied(statements, reserved)
         assert isinstance(last, ast.Return) and last.value
         imports = [one for one in steps if isinstance(one, ast.Import | ast.ImportFrom)]
         calls = [ast.unparse(one) for one in steps if one not in imports] + [_giving(last.value)]

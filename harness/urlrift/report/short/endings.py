@@ -17,6 +17,7 @@ from urlrift.report.short.adapter import TooInvolved
 from urlrift.report.short.calls import Look
 
 _STANDARDS = {"ref-rfc": "RFC 3986", "ref-whatwg": "the URL Standard"}
+VERDICTS_DIFFER = "first[0] != second[0]"
 _FIELDS = (*URL_COMPONENTS, "params", "href")
 
 
@@ -57,7 +58,7 @@ def _alone(finding: Finding, look: Look) -> Side:
     return _side("found", finding, finding.concerned[0], look)
 
 
-def _run_plain(component: str, body: Sequence[str], value: Any) -> Any:
+def run_plain(component: str, body: Sequence[str], value: Any) -> Any:
     scope: dict[str, Any] = {}
     exec("\n    ".join([f"def plain({component}):", *body]), scope)
     return scope["plain"](value)
@@ -72,7 +73,7 @@ def _values_differ(finding: Finding) -> Ending:
     look = Look((component,), has_brackets=_has_brackets(*(one.host for one in readings)))
     body, test, plain = spellings.plain(component, case, readings), "first[1] != second[1]", None
     meanings = [meaning_of(one, component, case) for one in readings]
-    spelt = [_run_plain(component, body, look.value(one)) for one in readings]
+    spelt = [run_plain(component, body, look.value(one)) for one in readings]
     if meanings[0] != meanings[1] and spelt[0] != spelt[1]:
         test, plain = "plain(first[1]) != plain(second[1])", (component, body)
     elif meanings[0] == meanings[1]:  # the spelling is the difference
@@ -120,7 +121,7 @@ def of_disagreement(finding: Finding) -> Ending:
     if finding.component == "accept" and len(finding.concerned) == 2:
         named = zip(("first", "second"), finding.concerned, strict=True)
         sides = [_side(variable, finding, parser, Look()) for variable, parser in named]
-        return Ending(sides, "first[0] != second[0]")
+        return Ending(sides, VERDICTS_DIFFER)
     return _values_differ(finding)
 
 
@@ -145,7 +146,7 @@ def _with_right_values(side: Side, finding: Finding) -> Ending:
     if name in URL_COMPONENTS:  # an accessor may spell it in its own way
         others = [reading._replace(**{name: one}) for one in values]
         body = spellings.plain(name, finding.case, [reading, *others])
-        found, *spelt = (_run_plain(name, body, one) for one in (getattr(reading, name), *values))
+        found, *spelt = (run_plain(name, body, one) for one in (getattr(reading, name), *values))
         if spelt and found not in spelt:
             test, plain = f"plain(found[1]) in map(plain, {values!a})", (name, body)
             side = side._replace(look=side.look._replace(is_exact=False))

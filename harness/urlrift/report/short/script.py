@@ -16,6 +16,7 @@ from urlrift.report.short import endings
 from urlrift.report.short.adapter import Adapter, TooInvolved, adapter_of
 from urlrift.report.short.calls import Caller
 from urlrift.report.short.endings import Ending, Side
+from urlrift.report.short.specialise import ABSTAINS
 from urlrift.store.run import Run
 from urlrift.text import clipped
 
@@ -89,14 +90,18 @@ def _interpreter(library: _Library) -> str:
 class _Script:
     def __init__(self, run: Run, finding: Finding, ending: Ending) -> None:
         self._finding, self._ending, case = finding, ending, finding.case
-        self._libraries = {s.parser: _library(run, s.parser) for s in ending.sides if not s.is_stated}
+        self._libraries = {
+            s.parser: _library(run, s.parser) for s in ending.sides if not s.is_stated
+        }
         if not self._libraries:
             raise TooInvolved("only the references are concerned")
         taken = {name for one in self._libraries.values() for name in one.adapter.names}
         url, base, value = (other if usual in taken else usual for usual, other in _NAMES)
         self._names = url, base, value
         texts = case.input, case.base, case.build and case.build.value
-        self._case = {n: text for n, text in zip(self._names, texts, strict=True) if text is not None}
+        self._case = {
+            n: text for n, text in zip(self._names, texts, strict=True) if text is not None
+        }
         self._functions: dict[tuple[str, ...], tuple[str, list[str]]] = {}
         self._has_pins = any(one.pin for one in self._libraries.values())
 
@@ -137,7 +142,9 @@ class _Script:
         if side.is_stated or side.is_second_pass:
             return "again" if side.is_second_pass else side.parser
         library = self._libraries[side.parser]
-        return re.sub(r"[^\w .-]", "", f"{library.name} {library.version * bool(library.pin)}", flags=re.A).strip()
+        return re.sub(
+            r"[^\w .-]", "", f"{library.name} {library.version * bool(library.pin)}", flags=re.A
+        ).strip()
 
     def _conclusion(self) -> Iterator[str]:
         ending = self._ending
@@ -145,7 +152,10 @@ class _Script:
             yield from self._answer(side)
         shown = (f"{self._label(side)}: {{{side.variable}!a}}" for side in ending.sides)
         yield "print(f'" + "\\n".join(shown) + "')"
-        yield f"holds = {ending.holds}"
+        holds = ending.holds
+        if holds == endings.VERDICTS_DIFFER and ABSTAINS in repr([*self._functions]):
+            holds += f" and {ABSTAINS!r} not in (first[0], second[0])"
+        yield f"holds = {holds}"
         if ending.is_mended:
             yield f"if not (holds or {ending.is_mended}):"
             yield "    raise RuntimeError('a new answer, which only `urlrift replay` can judge')"

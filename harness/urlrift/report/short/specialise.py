@@ -8,7 +8,7 @@ For the host of a parse, urllib's adapter goes like this:
     urlsplit(URL).hostname                                after tidy.py
 
 A test that depends only on the case is decided here. One that depends on the library stays, unless
-it leads to an abstention: the run has shown that the adapter does not abstain on this case.
+it only keeps the adapter from a join or a setter: the run has shown that this case gets past it.
 """
 
 import ast
@@ -27,6 +27,7 @@ Pick = Callable[[Mapping[str, ast.expr]], ast.expr]  # from the fields of an ada
 Lone = Literal["raise", "skip", "catch"]
 _IMMUTABLE = (str, int, tuple, re.Match, type(None))
 _DEEPEST = 8
+ABSTAINS = "gives no answer"
 
 
 @dataclass
@@ -128,6 +129,8 @@ class Specialiser:
                     if isinstance(test, ast.Constant):
                         return self._block([*(body if test.value else orelse), *rest], frame)
                     if frame.none_abstains and (_abstains(body) or _abstains(orelse)):
+                        if frame.operation == "parse":
+                            self._abstain(test if _abstains(body) else ast.UnaryOp(ast.Not(), test))
                         return self._block([*(orelse if _abstains(body) else body), *rest], frame)
                     if _returns(statement):
                         return self._either(test, [*body, *rest], [*orelse, *rest], frame)
@@ -145,6 +148,10 @@ class Specialiser:
                 case _:
                     self._compound(statement, frame)
         return ast.Constant(None)
+
+    def _abstain(self, test: ast.expr) -> None:
+        verdict = ast.Tuple([ast.Constant(ABSTAINS), ast.Constant(None)], ast.Load())
+        self.body.append(ast.If(test, [ast.Return(verdict)], []))
 
     def _is_idle(self, statement: ast.Try, frame: _Frame) -> bool:
         abstains = frame.none_abstains and all(_abstains(one.body) for one in statement.handlers)
@@ -208,7 +215,8 @@ class Specialiser:
 
     def _assign(self, target: ast.expr, value: ast.expr, frame: _Frame) -> None:
         if isinstance(target, ast.Name):
-            is_tested = f"{target.id} is None" in ast.unparse(frame.function)
+            tests = rf"return None if {target.id} is None|if {target.id} is None:\s+return None"
+            is_tested = frame.none_abstains and bool(re.search(tests, ast.unparse(frame.function)))
             self._bind(target.id, self._expression(value, frame, is_tested), frame)
             return
         value, targets = self._expression(value, frame), getattr(target, "elts", [])
@@ -237,7 +245,7 @@ class Specialiser:
         if isinstance(node, ast.Dict) and all(isinstance(one, ast.Constant) for one in node.keys):
             keys = (str(getattr(one, "value", "")) for one in node.keys)
             picked = frame.pick(dict(zip(keys, node.values, strict=True)))
-            return self._expression(copy.deepcopy(picked), frame, none_abstains=True)
+            return self._expression(copy.deepcopy(picked), frame)
         if self._adapter.gives_text(frame.operation, node):
             return frame.pick({"href": self._expression(node, frame)})
         found = self.stored("parts", self._expression(node, frame))

@@ -50,7 +50,9 @@ def _port(text: str, reading: Reading) -> list[str]:
     default = DEFAULT_PORTS.get(normal_scheme(reading.scheme or ""))
     lines = ["port = '' if port is None else str(port)"]
     if re.search("(?<![0-9])0[0-9]", text):
-        lines.append("port = (port.lstrip('0') or '0') if port.isascii() and port.isdigit() else port")
+        lines.append(
+            "port = (port.lstrip('0') or '0') if port.isascii() and port.isdigit() else port"
+        )
     return [*lines, f"return '' if port == {default!r} else port" if default else "return port"]
 
 

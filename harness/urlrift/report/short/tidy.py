@@ -26,11 +26,20 @@ def _only_assigns(statement: ast.stmt) -> bool:
     return True
 
 
-def needed(statements: Sequence[ast.stmt], keeps_calls: bool) -> list[ast.stmt]:
+def _hands_over(statement: ast.stmt, url: str) -> bool:
+    """Whether it gives the URL to the library, which may come to refuse it there."""
+    match statement:
+        case ast.Assign(value=ast.Call(function, [ast.Name(name)])) if name == url:
+            return not ast.unparse(function).endswith((".search", ".match", ".fullmatch"))
+    return False
+
+
+def needed(statements: Sequence[ast.stmt], url: str, keeps_calls: bool) -> list[ast.stmt]:
+    """With `keeps_calls`, any call stays though its result is unused, since it may raise."""
     read, kept = set[str](), list[ast.stmt]()
     for statement in reversed(statements):
         is_unused = _only_assigns(statement) and read.isdisjoint(defined_by(statement))
-        if not is_unused or (keeps_calls and may_raise(statement)):
+        if not is_unused or _hands_over(statement, url) or (keeps_calls and may_raise(statement)):
             read.update(names_in(statement))
             kept.insert(0, statement)
     return kept
@@ -68,7 +77,9 @@ def _inline_one(statements: list[ast.stmt]) -> bool:
             if is_simple and _always_reads(user, name):
                 width = len(ast.unparse(user)) + len(ast.unparse(value)) - len(name)
                 is_listed = isinstance(getattr(user, "value", None), ast.List)  # which is wrapped
-                is_small = isinstance(value, ast.Dict) or (is_listed and len(ast.unparse(value)) < 30)
+                is_small = isinstance(value, ast.Dict) or (
+                    is_listed and len(ast.unparse(value)) < 30
+                )
                 if width > _WIDEST and not is_small:
                     break
                 _Replace(name, value).visit(user)
@@ -116,9 +127,8 @@ def _unnumbered(statements: Sequence[ast.stmt], reserved: set[str]) -> None:
                 node.id = plain if node.id == name else node.id
 
 
-def tidied(statements: Sequence[ast.stmt], keeps_calls: bool, reserved: set[str]) -> list[ast.stmt]:
-    """With `keeps_calls`, a call stays though its result is unused, since it may raise."""
-    found = [_Direct().visit(one) for one in needed(statements, keeps_calls)]
+def tidied(statements: Sequence[ast.stmt], reserved: set[str]) -> list[ast.stmt]:
+    found = [_Direct().visit(one) for one in statements]
     while _inline_one(found):
         found = [_Direct().visit(one) for one in found]
     _unnumbered(found, reserved)
