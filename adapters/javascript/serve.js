@@ -53,7 +53,8 @@ Error.stackTraceLimit = 0; // a trace costs more than the parse that it refuses
 
 function hello(name, version) {
   const capabilities = ["nul", "surrogates", ...["join", "build"].filter((one) => adapter[one])];
-  return JSON.stringify({ protocol: 1, name, version, capabilities, traits: adapter.traits });
+  const { traits, shape } = adapter;
+  return JSON.stringify({ protocol: 1, name, version, capabilities, traits, shape });
 }
 
 function answer(line) {
@@ -72,7 +73,10 @@ async function answerInTurn(line) {
 // A browser has no pipes: its driver calls `hello` and `answer`.
 if (typeof process !== "undefined") {
   const send = (line) => process.stdout.write(line + "\n");
-  send(hello(...process.argv.slice(2)));
-  const requests = require("readline").createInterface({ input: process.stdin });
-  requests.on("line", (line) => (adapter.visit ? answerInTurn(line).then(send) : send(answer(line))));
+  // Deno has no `require` here. An adapter that imports an ES module is `ready` once it has that.
+  Promise.all([import("node:readline"), adapter.ready]).then(([readline]) => {
+    send(hello(...process.argv.slice(2)));
+    const requests = readline.createInterface({ input: process.stdin });
+    requests.on("line", (line) => (adapter.visit ? answerInTurn(line).then(send) : send(answer(line))));
+  });
 }

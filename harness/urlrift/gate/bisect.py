@@ -15,6 +15,7 @@ from urlrift.errors import UsageError
 from urlrift.model import Case, Reading
 from urlrift.parsers import catalogue, foreign, index, pinned, releases, scripts
 from urlrift.parsers.spec import ParserSpec
+from urlrift.parsers.toolchains import PROGRAMS
 from urlrift.text import listed
 
 
@@ -60,12 +61,18 @@ class Change(NamedTuple):
     back_to: str | None  # the latest earlier release that had the reading which it brings
 
 
+def _npm_package(name: str) -> str:
+    """The package of a built-in parser, under that parser's name or its own."""
+    program = PROGRAMS.get(foreign.parser_of(name))
+    return program.package if program else ""
+
+
 def _built_in(name: str) -> Library | None:
     if name in pinned.DISTRIBUTIONS:
         return Library(
             name, pinned.versions(name), lambda one: pinned.release(name, one, f"{name}=={one}")
         )
-    if (package := name.removeprefix("npm:")) in foreign.NPM_PACKAGES:
+    if package := _npm_package(name):
         return Library(
             package, foreign.npm_versions(package), lambda one: foreign.npm_release(package, one)
         )
@@ -95,7 +102,7 @@ def library(name: str, package: str | None = None) -> Library:
     """`name` is a built-in library or a SPEC. A pin in it only names the package."""
     subject, pinned_package = catalogue.unpinned(name)
     package = package or pinned_package
-    is_its_own = package in (None, pinned.DISTRIBUTIONS.get(subject), subject.removeprefix("npm:"))
+    is_its_own = package in (None, pinned.DISTRIBUTIONS.get(subject), _npm_package(subject))
     if is_its_own and (found := _built_in(subject)):
         return found
     package = (package or _package_behind(subject)).removeprefix("npm:")

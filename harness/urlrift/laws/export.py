@@ -45,15 +45,18 @@ class Row(NamedTuple):
 def _language(recipe: Recipe) -> str | None:
     if isinstance(recipe, AdapterRecipe | PinnedRecipe):
         return "Python"
-    if isinstance(recipe, ProgramRecipe) and not PROGRAMS[recipe.program].beside:
-        return PROGRAMS[recipe.program].language
+    if isinstance(recipe, ProgramRecipe):  # node:test would not reach a browser, Deno or Bun
+        return "JavaScript" if PROGRAMS[recipe.program].run[0] == "node" else None
     return "JavaScript" if isinstance(recipe, ScriptRecipe) and not is_transpiled(recipe) else None
 
 
 def check_export(path: Path, recipe: Recipe) -> None:
     """Before the run, so that none is wasted."""
     if not (suffixes := _SUFFIXES.get(_language(recipe) or "")):
-        raise UsageError("--export writes tests for subjects in Python and JavaScript only")
+        raise UsageError(
+            "--export writes tests for subjects in Python and JavaScript only, "
+            "and for JavaScript only under Node"
+        )
     if path.suffix not in suffixes:
         raise UsageError(f"--export {path} must end in {' or '.join(suffixes)} for this subject")
     if not path.absolute().parent.is_dir():

@@ -33,7 +33,9 @@ def lack(name: str) -> Lack:
 
 def missing(name: str) -> str | None:
     """For one that cannot run here, how to get what it needs."""
-    return clients.missing(name) if name in clients.CLIENTS else lack(name).advice
+    if name in clients.CLIENTS:
+        return clients.missing(name)
+    return foreign.missing(name) if name in PROGRAMS else lack(name).advice
 
 
 def _panels() -> dict[str, list[str]]:

@@ -79,7 +79,8 @@ def _from_npm(name: str, folder: Path, release: str = "") -> Child:
         if release:
             raise UsageError(f"pin {adapted[1]} as npm:{adapted[1]}@VERSION")
         package, version = adapted.groups()
-        spec = foreign.npm_release(package, version) if version else foreign.spec(package)
+        parser = foreign.NPM_PACKAGES[package]
+        spec = foreign.release(parser, version) if version else foreign.spec(parser)
         return replace(spec, name=name)
     if not module:
         raise UsageError(f"parser {name}: write npm:PACKAGE, with any @VERSION and any :FUNCTION")
@@ -89,7 +90,7 @@ def _from_npm(name: str, folder: Path, release: str = "") -> Child:
             raise UsageError(f"parser {name} is pinned already; pin one package at a time")
         release = f"{package}@{module['version']}"
     if release.rpartition("@")[0] != package and not scripts.is_installed(package, folder):
-        hint = config.suggestion(package, foreign.NPM_PACKAGES)
+        hint = config.suggestion(package, [*foreign.NPM_PACKAGES])
         raise UsageError(
             f"unknown npm package {package!r}: install it here, or pin npm:{package}@VERSION{hint}"
         )

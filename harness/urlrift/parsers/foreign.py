@@ -11,14 +11,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers import cache
+from urlrift.parsers import cache, offline
 from urlrift.parsers.needs import Lack, of_distributions
 from urlrift.parsers.recipes import ProgramRecipe
 from urlrift.parsers.spec import Child
 from urlrift.parsers.toolchains import EVERY_PROGRAM, PROGRAMS, Program
 
 LANGUAGES = {name: program.language for name, program in PROGRAMS.items()}
-NPM_PACKAGES = tuple(name for name, program in PROGRAMS.items() if program.package)
+# A package of npm → the parser that adapts it.
+NPM_PACKAGES = {program.package: name for name, program in PROGRAMS.items() if program.package}
 _RELEASE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?")
 _DPKG = ("dpkg-query", "--show", "--showformat=${db:Status-Status} ${Version};")
 _INSTALLED = r"^installed (?:\d+:)?(\d+(?:\.\d+)*)"
@@ -71,7 +72,12 @@ def _folder(name: str, release: str = "") -> Path:
 
 
 def missing(name: str) -> str | None:
-    return lack(name).advice
+    if advice := lack(name).advice:
+        return advice
+    # Nested, as it makes its own inside the one that urlrift gives every program.
+    if EVERY_PROGRAM[name].needs_namespace and not offline.has_nested_namespaces():
+        return "needs an empty network namespace, which this system does not allow"
+    return None
 
 
 def version(name: str, release: str = "") -> str | None:
@@ -91,7 +97,7 @@ def _require(name: str) -> None:
 def _prepare(name: str, release: str = "") -> Child:
     _require(name)
     program = EVERY_PROGRAM[name]
-    label = f"npm:{name}@{release}" if release else name
+    label = f"npm:{program.package}@{release}" if release else name
 
     def fill(draft: Path) -> None:
         for file, text in program.files().items():
@@ -126,6 +132,12 @@ def _check_package(package: str) -> None:
         raise UsageError(f"no adapter for npm's {package!r}; choose from {', '.join(NPM_PACKAGES)}")
 
 
+def parser_of(text: str) -> str:
+    """The parser that `npm:PACKAGE` stands for. Any other text loses only that prefix."""
+    bare = text.removeprefix("npm:")
+    return NPM_PACKAGES.get(bare, bare)
+
+
 def is_exact(version: str) -> bool:
     """npm would also take a range, a tag, a path or a URL for a version."""
     is_archive = version.lower().endswith((".tgz", ".tar", ".tar.gz"))
@@ -134,7 +146,7 @@ def is_exact(version: str) -> bool:
 
 def npm_release(package: str, version: str) -> Child:
     _check_package(package)
-    return release(package, version)
+    return release(NPM_PACKAGES[package], version)
 
 
 def release(name: str, version: str) -> Child:

@@ -35,7 +35,7 @@ def _fault(name: str) -> str | None:
 
 def seems_runnable(name: str) -> bool:
     """Of a built-in one. It runs nothing, since a toolchain may obey a project's files."""
-    library = re.split("==|@", name.removeprefix("npm:"))[0]
+    library = foreign.parser_of(re.split("==|(?<!npm:)@", name)[0])
     if library not in EVERY_PROGRAM:
         return True
     return all(any(map(shutil.which, one.split("|"))) for one in EVERY_PROGRAM[library].needs)
@@ -45,7 +45,7 @@ def runnable(names: Sequence[str]) -> tuple[list[str], list[str]]:
     """The names to use, and a sentence for each that gave way."""
     kept, notices = [], []
     for name in catalogue.expand(names):
-        library = catalogue.unpinned(name)[0].removeprefix("npm:")
+        library = foreign.parser_of(catalogue.unpinned(name)[0])
         if not (config.current().stand_ins and library in _BUILT_IN and (fault := _fault(name))):
             kept.append(name)
         elif library != name and not _fault(library):

@@ -46,6 +46,7 @@ class Program(NamedTuple):
     by_hand: str = ""  # how to run a repro script, FILE
     shape: str = "parser"  # as its handshake gives it
     panels: Sequence[str] = ()  # those of `-p` that hold it, besides its language's
+    needs_namespace: bool = False  # it makes an empty network namespace, and never runs without
     sealed: bool = False  # a client with a barrier of its own, which needs no network namespace
 
     def text(self, source: str) -> str:
@@ -60,10 +61,9 @@ class Program(NamedTuple):
 
     def steps(self, release: str = "") -> list[list[str]]:
         """The commands that make the files ready to run."""
-        if not self.package:
-            return [list(self.build)] if self.build else []
         # For `*`, npm takes the newest release that supports this Node.
-        return [npm_install(f"{self.package}@{release or '*'}")]
+        install = [npm_install(f"{self.package}@{release or '*'}")] if self.package else []
+        return install + ([list(self.build)] if self.build else [])
 
 
 def npm_install(release: str) -> list[str]:

@@ -105,7 +105,8 @@ def _specs(name: str, language: str, known: Sequence[Dependency], python: str) -
             is_sound = version == releases.NEWEST or releases.is_requirement(f"{name}=={version}")
         else:
             is_sound = foreign.is_exact(version)
-        spec = f"npm:{name}@{version}" if name in foreign.NPM_PACKAGES else f"{name}=={version}"
+        is_adapted = foreign.NPM_PACKAGES.get(package) == name
+        spec = f"npm:{package}@{version}" if is_adapted else f"{name}=={version}"
         specs[spec if is_sound else name] = why if is_sound or not version else _UNCLEAR
     return specs
 
