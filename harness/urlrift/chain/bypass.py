@@ -168,7 +168,8 @@ def _account(pair: Pair, guard: Guard, target: str, seen: Observation) -> str:
             f"{pair.proxy} forwards {quoted(seen.forwarded)}, and {pair.app} reads that as "
             f"{quoted(seen.app_path)}, which no plain path leads to"
         )
-    runs = f"{pair.app} runs the handler of {quoted(guard.behind)} for {quoted(seen.app_path)}"
+    reads = f"reads {quoted(seen.app_path)} and " * (seen.app_path != guard.behind)
+    runs = f"{pair.app} {reads}runs the handler of {quoted(guard.behind)}"
     if guard.kind == "private":
         return f"{runs}, and {pair.proxy} gives that answer to a request with no credentials"
     verb = "forwards" if seen.proxy_path is None else "matches its rule on"

@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from urlrift.agreement.question import Agreement
 from urlrift.chain.configs.layout import Site
 from urlrift.chain.plan import Plan, front
 from urlrift.chain.stack import Chain, Guard, Survey, headers
@@ -16,7 +15,7 @@ from urlrift.engine.wording import Table, Wording
 from urlrift.model import Behaviour, Finding
 from urlrift.report.statistics import differing
 from urlrift.store.run import Run
-from urlrift.text import quoted, visible
+from urlrift.text import counted, listed, quoted, visible
 
 Limits = dict[str, dict[str, int | None] | None]  # hop → its `longest` target, and the `status`
 
@@ -89,8 +88,19 @@ class ChainWording(Wording):
 
     def headline(self, run: Run, findings: Sequence[Finding]) -> str:
         bypasses = sum(finding.kind == "bypass" for finding in findings)
-        found = {0: "", 1: "1 bypass. "}.get(bypasses, f"{bypasses} bypasses. ")
-        return found + Agreement().headline(run, findings)
+        targets = counted(run.inputs, "request target")
+        if bypasses:
+            found = f"{bypasses} bypass{'es' * (bypasses > 1)}: {targets} tried."
+        elif any(pair.guarded for pair in self.pairs.values()) and run.conclusive:
+            found = f"No bypass: {targets} tried."
+        else:
+            found = f"{targets} tried."
+        cosmetic = sum(finding.severity == "cosmetic" for finding in findings)
+        if not (others := len(findings) - bypasses - cosmetic) and not cosmetic:
+            return found
+        besides = f", besides {counted(cosmetic, 'cosmetic difference')}" * bool(cosmetic)
+        more = counted(others, "more finding" if bypasses else "finding")
+        return f"{found} The servers read some targets differently: {more}{besides}."
 
     def requests(self, finding: Finding) -> list[tuple[str, str]]:
         """No argument can hold a NUL."""
@@ -149,12 +159,13 @@ class ChainWording(Wording):
             yield "Limits", [["Chain", "Hop", "Longest target", "Status beyond"], *self._limits()]
 
     def _cell(self, run: Run, findings: Sequence[Finding], name: str) -> str:
-        text = f"differ on {differing(run, 'any', self.pairs[name].front, name):,}"
+        apart = differing(run, "any", self.pairs[name].front, name)
+        text = f"{counted(apart, 'target')} read differently"
         if not self.pairs[name].guarded:
             return text
         bypasses = (one for f in findings if f.kind == "bypass" for one in f.behaviours)
         found = [*dict.fromkeys(quoted(one.case.input) for one in bypasses if one.parser == name)]
-        targets = ", ".join(found)
+        targets = listed(found)
         return f"{'bypassed by ' + targets if targets else 'no bypass'}; {text}"
 
     def _limits(self) -> Iterator[list[str]]:

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterable
 
 import click
 
@@ -9,6 +10,10 @@ from urlrift.gate import bisect
 from urlrift.model import Reading
 from urlrift.report.table import case_text, summary
 from urlrift.text import listed, visible
+
+
+def _in_words(components: Iterable[str]) -> str:
+    return ", ".join("whether it is accepted" if one == "accept" else one for one in components)
 
 
 def _show_history(name: str, versions: list[str], readings: dict[str, Reading]) -> None:
@@ -25,7 +30,7 @@ def _show_history(name: str, versions: list[str], readings: dict[str, Reading]) 
     for _, version, changed, untried, back_to in changes:
         undone = f" It is back to the reading of {back_to}." if back_to else ""
         doubt = f" It may be older: {listed(untried)} could not be tried." if untried else ""
-        click.echo(f"Changed in {name} {version}: {', '.join(changed)}.{undone}{doubt}")
+        click.echo(f"Changed in {name} {version}: {_in_words(changed)}.{undone}{doubt}")
     if not changes:
         click.echo(f"All {len(read)} releases of {name} that were tried read it the same.")
     if skipped := [version for version in versions if version not in readings]:
@@ -92,7 +97,7 @@ def command(
         ending = "there is nothing to bisect; --all finds a change that was undone"
         click.echo(f"\n{library.name} {old} and {new} read it the same: {ending}.")
         return
-    click.echo(f"\nFirst changed in {library.name} {new}: {', '.join(changed)}.")
+    click.echo(f"\nFirst changed in {library.name} {new}: {_in_words(changed)}.")
     if gap := versions[versions.index(old) + 1 : versions.index(new)]:
         click.echo(f"The change may be older: {listed(gap)} could not be tried.")
     elif skipped:

@@ -69,7 +69,7 @@ class Wording:
         first = len(families.by_family(highs))
         sentence = f"{len(sizes)} defences cover {every}"
         if len(highs) > 1 and first < len(sizes):
-            few = "the first covers" if first == 1 else f"the first {first} cover"
+            few = "one of them covers" if first == 1 else f"{first} of them cover"
             sentence += f", and {few} the {len(highs):,} of high severity"
         return sentence + "."
 

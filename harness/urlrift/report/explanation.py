@@ -98,7 +98,12 @@ def _show_disagreement(
     sides, others = naming.main(one.groups if what == one.component else one.groups[:1])
     words = [naming.column(side) for side in sides]
     words += [f"{len(one.groups) - len(sides)} smaller groups"] * bool(others)
-    out.print(severity_label(one.severity), Text(f"{what}: {'  ≠  '.join(words)}"))
+    line = f"{what}: {'  ≠  '.join(words)}"
+    outcomes = [{readings[name].outcome for name in side} for side in sides]
+    if what == "accept" and outcomes in ([{"ok"}, {"reject"}], [{"reject"}, {"ok"}]):
+        accepting, refusing = words if outcomes[0] == {"ok"} else words[::-1]
+        line = f"accepted by {accepting}; refused by {refusing}"
+    out.print(severity_label(one.severity), Text(line))
     changes: dict[str, list[str]] = {}
     for name in sides[0] if one.kind == "unstable" else ():
         href, again = readings[name].href, readings[name].reread

@@ -7,6 +7,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from urlrift.compare.roster import named
 from urlrift.engine.events import Event, Notice, Progress, Started
 from urlrift.report.table import panel_text
 from urlrift.report.terminal import SEVERITY_STYLES, console
@@ -40,7 +41,10 @@ class ProgressView:
     def __call__(self, event: Event) -> None:
         if isinstance(event, Started):
             seed = "" if event.seed is None else f"seed {event.seed}, "
-            self._out.print(visible(f"urlrift {event.command}: {seed}{panel_text(event.parsers)}"))
+            panel = panel_text(event.parsers)
+            if event.command not in ("fuzz", "scan", "check"):  # the rest run more than parsers
+                panel = f"with {named(event.parsers, most=8)}"
+            self._out.print(visible(f"urlrift {event.command}: {seed}{panel}"))
         elif isinstance(event, Notice):
             self._out.print(visible(event.message), soft_wrap=True)
         elif self._out.is_terminal:

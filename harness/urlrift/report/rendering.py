@@ -20,12 +20,16 @@ def markdown_code(value: str) -> str:
     return f"{fence}{padding}{shown}{padding}{fence}"
 
 
+def _as_markdown(word: re.Match[str]) -> str:
+    if _PLAIN.fullmatch(word[1]):
+        return word[0]
+    code = word[1] if "(" in word[1] else word[1].removesuffix(")") or word[1]
+    return markdown_code(code) + word[0].removeprefix(code)
+
+
 def markdown_text(value: str) -> str:
     """Prose with input in it. All but plain words become code, which no renderer links."""
-    return _WORD.sub(
-        lambda word: word[0] if _PLAIN.fullmatch(word[1]) else markdown_code(word[1]) + word[2],
-        text.prose(value),
-    )
+    return _WORD.sub(_as_markdown, text.prose(value))
 
 
 def markdown_cell(value: str) -> str:

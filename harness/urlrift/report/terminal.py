@@ -1,6 +1,6 @@
 """Results for a terminal. Every string from outside goes in as `Text`, never as markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -10,6 +10,7 @@ from rich.text import Text
 from urlrift.model import SEVERITIES, Finding
 from urlrift.report.table import case_text
 from urlrift.text import counted, prose, visible
+from urlrift.triage.families import Family
 
 if TYPE_CHECKING:
     from urlrift.engine.results import Results
@@ -41,8 +42,19 @@ def show_finding(out: Console, finding: Finding) -> None:
     if not finding.judgement:  # whose sentence starts with the call
         indented(out, Text(case_text(finding.case), "green"))
     indented(out, prose(finding.cause))
-    if finding.kind == "bypass":
-        indented(out, f"Fix: {visible(finding.defence)}")
+
+
+def _defence_lines(finding: Finding, family: Family, members: Sequence[Finding]) -> Iterator[str]:
+    """A family's defence stands once, under its first finding. `test` has remarks of its own."""
+    if finding.kind != "bypass":
+        if finding is members[0] and not finding.judgement:
+            extent = f" for {len(members)} findings" * (len(members) > 1)
+            yield f"Defence{extent}: {family.defence}"
+    elif finding.defence == family.defence or not finding.defence.endswith(family.defence):
+        yield f"Fix: {finding.defence}"
+    else:  # an audit explains the trick, and then gives the one check that stops them all
+        yield f"Why: {finding.defence.removesuffix(family.defence).strip()}"
+        yield f"Fix: {family.defence if finding is members[0] else 'The same as above.'}"
 
 
 def _show_table(out: Console, table: Sequence[Sequence[str]]) -> None:
@@ -61,9 +73,15 @@ def show_run(results: "Results") -> None:
         _show_table(out, table)
     ranked = [finding for finding in results.leading if finding.severity != "cosmetic"]
     if results.coverage:
-        out.print(results.coverage, end="\n\n")
+        out.print(results.coverage)
+        if ranked != [finding for finding in findings if finding.severity != "cosmetic"]:
+            out.print("The worst finding under each defence comes first.")
+        out.print()
+    families = {one.id: (family, kin) for family, kin in results.families for one in kin}
     for finding in ranked[: question.most_shown]:
         show_finding(out, finding)
+        for line in _defence_lines(finding, *families[finding.id]):
+            indented(out, visible(line))
         for remark in question.remarks(finding):
             indented(out, Text(visible(remark), "dim"))
         for pair, line in question.requests(finding):
