@@ -37,7 +37,7 @@ VARIED = " (in one spelling or another)"
 
 
 @pytest.fixture(scope="module")
-def findings(tmp_path_factory, records_in):
+def wide_run(tmp_path_factory):
     names = [spec.name for spec in resolve_panel(["all"])]  # which builds them, while online
     offline = ["unshare", "-rn"]
     if not shutil.which("unshare") or subprocess.run([*offline, "true"]).returncode:
@@ -45,8 +45,13 @@ def findings(tmp_path_factory, records_in):
     out = tmp_path_factory.mktemp("all")
     fuzz = [sys.executable, "-m", "urlrift", "fuzz", "--seed=1", "--runs=500", "--jobs=1"]
     panel = [f"--parser={name}" for name in names]
-    subprocess.run([*offline, *fuzz, *panel, "--out", out], check=True, capture_output=True)
-    found = records_in(out / "findings.jsonl")
+    command = [*offline, *fuzz, *panel, "--out", out]
+    return out, subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+
+@pytest.fixture(scope="module")
+def findings(wide_run, records_in):
+    found = records_in(wide_run[0] / "findings.jsonl")
     assert len(found) > 80
     return found
 
@@ -349,3 +354,11 @@ def test_no_finding_contradicts_its_readings(findings):
                 words = [finding[key] for key in ("id", "input", "base", "cause", "verdict")]
                 false.append(f"{check.__name__} {json.dumps(words)}\n{error}")
     assert not false, "\n\n".join(false)
+
+
+@pytest.mark.slow
+def test_a_wide_run_is_told_briefly(wide_run, findings):
+    folder, terminal = wide_run
+    assert len(terminal.splitlines()) < 60 and "name every member" in terminal
+    report = (folder / "report.md").read_text(encoding="utf-8")
+    assert "name every member" in report and len(report.splitlines()) < 50 * len(findings)

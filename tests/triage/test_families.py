@@ -4,6 +4,7 @@ import ipaddress
 import re
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from urlrift.audit import causes as audit_causes
 from urlrift.chain import bypass
 from urlrift.questions import open_results
+from urlrift.report.table import brief_rows
 from urlrift.triage import families, marks, rulebook
 
 RELEASED = Path(__file__).parents[1] / "released/fixtures"
@@ -107,6 +109,15 @@ def test_the_first_screen_has_one_finding_of_each_family(default_run):
     assert f"{len({one.family for one in ranked})} defences cover all {len(ranked)} " in output
     grades = [("high", "medium", "low", "cosmetic").index(f.severity) for f in results.findings]
     assert grades == sorted(grades)
+
+
+@pytest.mark.slow
+def test_no_two_sides_of_a_finding_look_the_same(default_run):
+    for finding in default_run[0].findings:
+        rows = [words for _, words in brief_rows(finding) if "crash" not in words]
+        as_seen = {unicodedata.normalize("NFKC", row).replace("\u3002", ".") for row in rows}
+        assert len(as_seen) == len(rows), finding.id
+        assert unicodedata.is_normalized("NFKC", finding.cause.replace("…", "")), finding.id
 
 
 @pytest.mark.parametrize("folder", ["fuzz", "scan", "chain", "check", "audit-fetcher"])

@@ -25,7 +25,7 @@ class _OneOrConfigured(click.Command):
             if is_typed and option.name in given and option.name not in Flags._fields:
                 raise UsageError(
                     f"give either --validator or --fetcher with {option.opts[0]}; "
-                    "an [[audit]] takes it as a key"
+                    "for an [[audit]] table of urlrift.toml, set it in that table"
                 )
         if given["resumes"] and given["out"] and resume.earlier_run(given["out"]) and not names:
             return super().invoke(ctx)  # one audit, whose folder recalls its options

@@ -68,7 +68,7 @@ class Wording:
         highs = [one for one in findings if one.severity == "high"]
         first = len(families.by_family(highs))
         sentence = f"{len(sizes)} defences cover {every}"
-        if len(highs) > 1 and first < len(sizes):
+        if first < min(len(highs), len(sizes)):
             few = "one of them covers" if first == 1 else f"{first} of them cover"
             sentence += f", and {few} the {len(highs):,} of high severity"
         return sentence + "."

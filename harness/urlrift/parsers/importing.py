@@ -32,6 +32,9 @@ def import_target(target: str) -> Any:
         _search_last(Path.cwd(), Path.cwd() / "src")
         found = importlib.import_module(location)
     for name in filter(None, attribute.split(".")):
+        if inspect.ismodule(found) and not hasattr(found, name):
+            # Python's own message would give the name that urlrift made up for the file.
+            raise AttributeError(f"{os.path.basename(location)} has no attribute {name!r}")
         found = getattr(found, name)
     return found
 
