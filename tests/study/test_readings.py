@@ -1,10 +1,13 @@
 """`--readings` keeps what every parser made of every input."""
 
+import re
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import duckdb
 import pandas
 import pytest
 
@@ -28,6 +31,13 @@ def test_there_is_a_row_for_each_input_and_parser(scored):
     assert rows.loc[(4, "partial.py:is_web"), "outcome"] == "abstain"
     assert "path" in rows.loc[(1, "partial.py:host_only"), "lacks"]
     assert rows.loc[(7, "urllib"), "path"] == "/\\u{D800}\0"
+
+
+def test_the_query_in_the_docs(scored, monkeypatch):
+    page = (Path(__file__).resolve().parents[2] / "docs/study.md").read_text("utf-8")
+    monkeypatch.chdir(scored.folder.path / "tables")
+    accepted = dict(duckdb.sql(re.search(r"```sql\n(.*?)```", page, re.S)[1]).fetchall())
+    assert (accepted["partial.py:is_web"], accepted["ref-rfc"]) == (1, 3 / 6)
 
 
 def test_tables_are_the_same_in_small_chunks(scored, tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas
 import pytest
 
+from urlrift.agreement.narrowing import narrowed
 from urlrift.errors import UsageError
 from urlrift.model import Case
 from urlrift.questions import open_results
@@ -104,3 +105,11 @@ def test_a_table_may_be_written_over(scored, tmp_path, name):
     (tmp_path / "table.csv").write_text("url\nhttp://a.example/\n")
     with pytest.raises(UsageError):
         check_output(tmp_path / "table.csv", [])
+
+
+def test_a_narrowed_run_claims_no_counts(scored):
+    narrow = narrowed(scored, ["urllib", "ref-whatwg"])
+    assert set(table(narrow, "csv")["inputs"]) == {""}
+    assert list(table(narrow, "conformance").index) == ["ref-whatwg", "urllib"]
+    page = export(narrow, "atlas").decode()
+    assert "read 7 inputs." in page and "0 inputs" not in page

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from urlrift.compare.roster import HANDFUL, WIDE, named
 from urlrift.generate.home import PLAIN_HOME
 from urlrift.model import REFERENCES, URL_COMPONENTS
+from urlrift.report import statistics
 from urlrift.store.readers import FileRead
 from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG
@@ -38,12 +39,13 @@ def what_was_read(run: Run) -> Iterator[str]:
 
 def scores(run: Run) -> Iterator[str]:
     """How often each parser gave what a corpus expects. Of a wide panel, a few stand for all."""
-    names = list(run.expected.passes)
+    names = statistics.by_conformance(run) if run.expected else []
     if is_wide(run):
         few = {*own_among(run.parsers), *names[:HANDFUL]}
         names = [name for name in names if name in few]
-    yield from (f"{name}: {run.expected.met(name)} as expected" for name in names)
-    if rest := len(run.expected.passes) - len(names):
+    for name in names:
+        yield f"{name}: {run.expected.met(name)} as expected{statistics.scope(run, name)}"
+    if rest := len(run.parsers) * bool(run.expected) - len(names):
         yield f"… and the scores of {counted(rest, 'more parser')} in the report"
 
 

@@ -166,6 +166,8 @@ def write_tables(folder: RunFolder, target: Path) -> list[Path]:
     if any(path.is_symlink() for path in (folder.path / "tables", *target.glob("*.parquet"))):
         raise UsageError(f"{target} or a table in it is a link, and would be written through")
     target.mkdir(parents=True, exist_ok=True)
+    for name in _TABLES.keys() - tables.keys():  # or another run's would pass for this one's
+        (target / f"{name}.parquet").unlink(missing_ok=True)
     for name, records in tables.items():
         _write(target / f"{name}.parquet", _TABLES[name].split(), records)
     return [target / f"{name}.parquet" for name in tables]

@@ -58,11 +58,12 @@ def by_conformance(run: Run) -> list[str]:
     return sorted(run.parsers, key=rank)
 
 
-def expected_met(run: Run, name: str) -> str:
+def scope(run: Run, name: str) -> str:
+    """What a score leaves out, as words to follow it."""
     lacks = run.lacking.get(name, [])
     if len(lacks) == len(URL_COMPONENTS):
-        return f"{run.expected.met(name)} (only whether it accepts)"
-    return run.expected.met(name) + f" (without the {listed(lacks, len(lacks))})" * bool(lacks)
+        return " (only whether it accepts)"
+    return f" (without the {listed(lacks, len(lacks))})" * bool(lacks)
 
 
 def short_version(version: str) -> str:
@@ -78,6 +79,6 @@ def parser_table(run: Run, heading: str) -> list[list[str]]:
     for name in by_conformance(run) if run.expected else run.parsers:
         row = [name, short_version(run.parsers[name])]
         if run.expected:
-            row.append(expected_met(run, name))
+            row.append(run.expected.met(name) + scope(run, name))
         rows.append(row + [agreement(run, "any", name, other) for other in references])
     return rows

@@ -60,15 +60,15 @@ class Atlas:
         self.picture = figure.draw(results.run, self._tree)
 
     def headlines(self) -> Iterator[str]:
-        _, run, _, findings = self._results
+        _, run, question, findings = self._results
+        extent = f", and disagree on {statistics.share(run.disagreeing, run.inputs)} of them"
         libraries = [one for one in self._profiles.values() if one.name not in REFERENCES]
         languages = {one.language for one in self._profiles.values()} - {""}
         references = len(run.parsers) - len(libraries)
         yield (
             f"{counted(len(run.parsers), 'parser')} in {counted(len(languages), 'language')}"
             + f", {references} of them urlrift's references," * bool(references)
-            + f" read {counted(run.inputs, 'input')}, and disagree on "
-            + f"{statistics.share(run.disagreeing, run.inputs)} of them."
+            + f" read {counted(run.inputs, 'input')}{extent * (not question.is_narrowed)}."
         )
         grades = Counter(finding.severity for finding in findings)
         graded = [f"{grades[one]} {one}" for one in SEVERITIES[::-1] if grades[one]]
