@@ -5,8 +5,10 @@ from contextlib import closing
 import pytest
 
 from urlrift.compare.comparison import Comparer, Comparison
+from urlrift.compare.forms import ApiShape
+from urlrift.compare.standing import gap
 from urlrift.compare.verdict import judge
-from urlrift.model import Case
+from urlrift.model import Case, Reading
 from urlrift.parsers.catalogue import missing, resolve_panel
 from urlrift.parsers.panel import Panel
 from urlrift.parsers.references import reference_readings
@@ -75,3 +77,9 @@ def test_a_refusal_of_one_component_is_not_the_standards_refusal(verdict):
 def test_a_parser_that_is_right_on_the_component_in_question_is_told_apart(verdict):
     found = verdict("urllib", "r", "http://a.example/p//q", "host")
     assert found.words.endswith("urllib matches neither, differing from both in the path.")
+
+
+def test_a_parser_that_gives_no_host_is_not_blamed_for_an_empty_path():
+    case = Case("http://")
+    reading = Reading("ok", "http", path="", lacks=frozenset(["userinfo", "host", "port"]))
+    assert gap(case, reading, ApiShape(), reference_readings(case)["rfc3986"]) == (0, 0)

@@ -1,4 +1,4 @@
-"""Derives each finding of `-p all` back from its readings, with none of the product's wording.
+"""Derives each finding back from its readings, with none of the product's wording.
 
 A sentence or a verdict is cut into clauses. Each clause must be of a kind that is known here, and
 true of every parser that it names. Its count must be that of the parsers of which it is true.
@@ -31,6 +31,7 @@ TITLES = {
 }
 TITLE = "|".join(TITLES)
 URL = re.compile(r"(?:([^:/?#]+):)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
+UNREAD = " and cannot read that"
 SOME = "some of them "
 REFERENCES = JUDGES.values()
 VARIED = " (in one spelling or another)"
@@ -43,17 +44,21 @@ def wide_run(tmp_path_factory):
     if not shutil.which("unshare") or subprocess.run([*offline, "true"]).returncode:
         offline, names = [], [name for name in names if name != "chromium"]
     out = tmp_path_factory.mktemp("all")
-    fuzz = [sys.executable, "-m", "urlrift", "fuzz", "--seed=1", "--runs=500", "--jobs=1"]
-    panel = [f"--parser={name}" for name in names]
+    fuzz = [sys.executable, "-m", "urlrift", "fuzz", "--seed=1", "--runs=250", "--jobs=1"]
+    panel = ["--deadline=30", *(f"--parser={name}" for name in names)]
     command = [*offline, *fuzz, *panel, "--out", out]
     return out, subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
 
 
 @pytest.fixture(scope="module")
-def findings(wide_run, records_in):
-    found = records_in(wide_run[0] / "findings.jsonl")
-    assert len(found) > 80
-    return found
+def findings(wide_run, records_in, tmp_path_factory):
+    """The wide run is short. One of the default panel goes on to joins and setters."""
+    out = tmp_path_factory.mktemp("default")
+    fuzz = [sys.executable, "-m", "urlrift", "fuzz", "--seed=1", "--runs=3000", "--jobs=1"]
+    subprocess.run([*fuzz, "--deadline=30", "--out", out], check=True, capture_output=True)
+    wide, deep = (records_in(folder / "findings.jsonl") for folder in (wide_run[0], out))
+    assert len(wide) > 80 and any(one.get("build") for one in deep)
+    return wide + deep
 
 
 def clauses(finding, text):
@@ -176,7 +181,7 @@ def is_true(check, *arguments):
 def assert_verdict(finding):
     readings, follows = finding["readings"], finding["follows"]
     if finding.get("build"):
-        assert "No standard" in finding["verdict"] and not any(follows.values())
+        assert "come back as it went in" in finding["verdict"] and not any(follows.values())
         return
     rfc, whatwg = (readings[name] for name in JUDGES.values())
     for name, reading in readings.items():
@@ -254,8 +259,10 @@ def assert_clause(finding, names, said):
         endings = {"reject": ["refuses that"], "ok": [*changes, "(refused) instead of none"]}
         assert rest.endswith(tuple(endings.get(again["outcome"], ["fails on that"])))
     elif verb == "write":
-        assert rest.removesuffix(" or the like") == quoted(group[0]["href"])
-        assert rest.endswith(" or the like") or len({one["href"] for one in group}) == 1
+        written, url = [one.get("built", one)["href"] for one in group], rest.removesuffix(UNREAD)
+        assert all((one["outcome"] != "ok") == rest.endswith(UNREAD) for one in group)
+        assert url.removesuffix(" or the like") == quoted(written[0])
+        assert url.endswith(" or the like") or len(set(written)) == 1
     elif verb == "find":
         assert all(part in given(one) and part not in one.get("refused", ()) for one in group)
         for value in {one[part] for one in group} - {None}:
@@ -357,8 +364,10 @@ def test_no_finding_contradicts_its_readings(findings):
 
 
 @pytest.mark.slow
-def test_a_wide_run_is_told_briefly(wide_run, findings):
+def test_a_wide_run_is_told_briefly(wide_run):
     folder, terminal = wide_run
     assert len(terminal.splitlines()) < 60 and "name every member" in terminal
     report = (folder / "report.md").read_text(encoding="utf-8")
-    assert "name every member" in report and len(report.splitlines()) < 50 * len(findings)
+    opening, *sections = report.split("\n### ")
+    assert "name every member" in opening and len(opening.splitlines()) < 500
+    assert max(len(one.splitlines()) for one in sections) < 80

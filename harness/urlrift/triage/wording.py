@@ -9,7 +9,7 @@ from urlrift.compare.forms import ACCEPT, FIELDS, ApiShape, difference, normal_f
 from urlrift.compare.roster import HANDFUL, is_crowd, named, the_main
 from urlrift.compare.values import shown
 from urlrift.compare.verdict import STANDARD_NAMES
-from urlrift.model import URL_COMPONENTS, Case, Reading
+from urlrift.model import REFERENCES, URL_COMPONENTS, Case, Reading
 from urlrift.parsers.built_in import PARSERS
 from urlrift.parsers.clients import CLIENTS
 from urlrift.text import listed, quoted, visible
@@ -185,15 +185,17 @@ def _other_clauses(
 
 
 def _standard_of(clause: _Clause, follows: Mapping[str, Sequence[str]]) -> str:
-    """A crowd agrees on the point at issue, so it sides with any standard that a member follows."""
-    found = {standard for name in clause.names for standard in follows[name]}
-    if clause.words.startswith("params"):  # RFC 3986 does not say how a query is decoded
-        found.discard("rfc3986")
-    if not (found and is_crowd(clause.names)) or clause.verb not in ("read", "find", "refuse"):
+    """The standards whose references are in a crowd, or would be if they were on the panel."""
+    if not is_crowd(clause.names) or clause.verb not in ("read", "find", "refuse"):
         return ""
-    return (
-        f", as {STANDARD_NAMES[found.pop()]} does" if len(found) == 1 else ", as both standards do"
-    )
+    found = {standard for name, standard in REFERENCES.items() if name in clause.names}
+    # A follower may still fill in a default port, and RFC 3986 does not decode a query.
+    if clause.verb != "find" and not clause.words.startswith(("port", "params")):
+        absent = {standard for name, standard in REFERENCES.items() if name not in follows}
+        found |= {standard for name in clause.names for standard in follows[name]} & absent
+    if len(found) > 1:
+        return ", as both standards do"
+    return f", as {STANDARD_NAMES[found.pop()]} does" if found else ""
 
 
 def _in_few_words(clauses: Sequence[_Clause], always: Collection[str]) -> list[_Clause]:
