@@ -10,6 +10,7 @@ from urlrift.engine.results import Results
 from urlrift.errors import UsageError
 from urlrift.model import Json
 from urlrift.parsers.serve import describe, import_target
+from urlrift.report.locating import located
 from urlrift.runs.replay import show_retest
 from urlrift.store import checkpoint, schema
 from urlrift.store.run import Run
@@ -77,6 +78,6 @@ def open_results(path: Path, will_ask: bool = False, from_checkpoint: bool = Fal
 
 def run_script(stored_run: str, stored_finding: str) -> int:
     """The body of a repro script that cannot stand alone."""
-    run = schema.run_from(json.loads(stored_run))
-    finding = schema.finding_from(json.loads(stored_finding), run.parsers)
+    run = schema.run_from(located(json.loads(stored_run)))
+    finding = schema.finding_from(located(json.loads(stored_finding)), run.parsers)
     return show_retest(run, _question_of(run, will_ask=True), finding)

@@ -37,6 +37,8 @@ from urlrift.parsers.serve_sealed import serve_sealed
 from urlrift.parsers.toolchains import ADAPTERS, EVERY_PROGRAM, npm_install
 from urlrift.report import repro_runtime
 from urlrift.report.excerpt import bundle, excerpt, source_of
+from urlrift.report.locating import enter_project
+from urlrift.report.places import Places
 from urlrift.report.rendering import environment
 from urlrift.report.repro_native import block
 from urlrift.report.short.script import needs_withheld_text, short_script
@@ -46,6 +48,8 @@ _LONGEST_LINE = 130
 # What a parser's code may call, and where each comes from if not from repro_runtime.
 _TOOLS = {
     "as_first_adapted": claim_of.__module__,
+    "enter_project": enter_project.__module__,
+    "located": enter_project.__module__,
     "load": load.__module__,
     "seal": seal.__module__,
 }
@@ -129,14 +133,16 @@ def _child(arguments: Json, start: str = "start_child") -> str:
 
 
 def _opening(
-    recipe: Recipe, case: Case, version: str, home: Home, shape: str | None
+    recipe: Recipe, case: Case, version: str, home: Home, shape: str | None, places: Places
 ) -> tuple[str, list[str]]:
     """The body of a function that gives a parser, and the tools that it calls."""
     told = (example_at(home), str(home), shape)  # as in the run, so that it shows the same shape
+    recipe = replace(recipe, **places.marked(vars(recipe)))
     match recipe:
         case AdapterRecipe(target, own=True, release="", python=""):
-            code = f"seal()\n    return adapted(load{(target, *told)!a}, {shape!a})"
-            return code, ["seal", "adapted", "load"]
+            loaded = f"load(located({target!a}), {', '.join(map(ascii, told))})"
+            code = f"seal()\n    return adapted({loaded}, {shape!a})"
+            return code, ["seal", "adapted", "load", "located"]
         case AdapterRecipe(module, own=False, release=""):
             operation = "build" if case.build else "parse" if case.base is None else "join"
             wanted = ["parse", "REFUSALS", "LEAKS", "SETTERS", "TOLD_SHAPE", operation]
@@ -176,7 +182,7 @@ def _source(value: Any, margin: str) -> str:
     return "".join([start, *(f"\n{margin}    {part}," for part in parts), f"\n{margin}{end}"])
 
 
-def _standalone(run: Run, question: Question, finding: Finding) -> Json:
+def _standalone(run: Run, question: Question, finding: Finding, places: Places) -> Json:
     test, tools = question.standalone_test, {"conclude"}
     assert test
     home = Home.of(run.home) if run.home else PLAIN_HOME
@@ -185,32 +191,55 @@ def _standalone(run: Run, question: Question, finding: Finding) -> Json:
     for name in [one for one in subjects if one not in REFERENCES] or subjects:
         for recipe in stages_of(run.recipes[name]):
             shape = CHECK if name == question.validator_function else shape_in(recipe)
-            code, called = _opening(recipe, finding.case, run.parsers[name], home, shape)
+            version = run.parsers[name]
+            code, called = _opening(recipe, finding.case, version, home, shape, places)
             subjects[name].append(code)
             tools.update(called, ["piped"] * (len(subjects[name]) > 1))
+            tools.update(["enter_project"] * _is_the_users(recipe))
     tools.update(["as_first_adapted"] * bool(run.settings.merged))  # it may hold an old finding
-    readings = {name: finding.readings[name] for name in subjects}
     wanted = [(_TOOLS.get(tool, repro_runtime.__name__), tool) for tool in sorted(tools)]
     runtime = bundle(("urlrift.model", "Build"), (test.__module__, test.__name__), *wanted)
-    claim = _source(claim_of(finding)._replace(readings=readings), "    ")
-    return {"test": test.__name__, "claim": claim, "subjects": subjects, "runtime": runtime}
+    finding = places.finding(finding)
+    readings = {name: finding.readings[name] for name in finding.concerned}
+    codes = [code for stages in subjects.values() for code in stages]
+    return {
+        "test": test.__name__,
+        "claim": _source(claim_of(finding)._replace(readings=readings), "    "),
+        "subjects": {places.marked(name): stages for name, stages in subjects.items()},
+        "versions": {places.marked(n): places.in_prose(run.parsers[n]) for n in subjects},
+        "terms": places.terms(question.terms),
+        "runtime": runtime,
+        "files": places.files_in(*codes) if "enter_project" in tools else None,
+    }
 
 
-def scripts(run: Run, question: Question, finding: Finding) -> dict[str, str]:
+def _is_the_users(recipe: Recipe) -> bool:
+    return bool(getattr(recipe, "own", False) or getattr(recipe, "python", ""))
+
+
+def _through_urlrift(run: Run, finding: Finding, places: Places) -> Json:
+    versions = {places.marked(n): places.in_prose(one) for n, one in run.parsers.items()}
+    kind, terms = places.marked(run.question), places.terms(run.terms)
+    asked = Run(run.command, None, versions, {}, kind, terms, run.home)
+    asked.settings.deadline = run.settings.deadline
+    stored = json.dumps(asked.to_json() | {"recipes": places.marked(run.to_json()["recipes"])})
+    return {
+        "test": None,
+        "stored_run": stored,
+        "stored_finding": json.dumps(places.finding(finding).to_json()),
+        "files": places.files_in(stored) if places.are_needed else None,
+    }
+
+
+def scripts(run: Run, question: Question, finding: Finding, places: Places) -> dict[str, str]:
     """File name → text."""
     if short := short_script(run, question, finding):
         return {f"{finding.id}.py": short}
     if question.standalone_test and not needs_withheld_text(finding):
-        values = _standalone(run, question, finding)
+        values = _standalone(run, question, finding, places)
     else:
-        asked = Run(run.command, None, run.parsers, {}, run.question, run.terms, run.home)
-        asked.recipes, asked.settings.deadline = run.recipes, run.settings.deadline
-        stored = (
-            json.dumps(asked.to_json()),
-            json.dumps(replace(finding, examples=(), evidence=None).to_json()),
-        )
-        values = {"test": None, "stored_run": stored[0], "stored_finding": stored[1]}
-    values |= {"run": run, "question": question, "finding": finding}
+        values = _through_urlrift(run, finding, places)
+    values |= {"run": run, "finding": places.finding(finding), "way_back": places.way_back()}
     template = environment().get_template("repro.py.j2")
     found = {f"{finding.id}.py": template.render(values, as_test=False)}
     if question.has_test_files:

@@ -26,6 +26,7 @@ from urlrift.parsers.pipe import ReadAll, through
 from urlrift.parsers.reader import reader
 from urlrift.parsers.serve import EXAMPLE_VARIABLE, HOME_VARIABLE, SHAPE_VARIABLE
 from urlrift.parsers.shapes import read_as
+from urlrift.report.locating import located
 
 Read = Callable[[Case], Reading]
 
@@ -46,10 +47,10 @@ def build_child(
 ) -> list[str]:
     folder = tempfile.mkdtemp(prefix="repro-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    python = find_program(*pythons) if pythons else sys.executable
+    python = find_program(*located(pythons)) if pythons else sys.executable
 
     def filled(words: Sequence[str]) -> list[str]:
-        first, *rest = (word.format(dir=folder, python=python) for word in words)
+        first, *rest = (located(word.format(dir=folder, python=python)) for word in words)
         return [find_program(first), *rest]
 
     for name, text in files.items():
@@ -78,10 +79,10 @@ def start_child(
     is_offline = offline and leaves_network(has_barrier=offline == "if possible")
     told = {EXAMPLE_VARIABLE: example, HOME_VARIABLE: home, SHAPE_VARIABLE: shape}
     process = subprocess.Popen(
-        build_child(command, files, steps, pythons) if files else command,
+        build_child(command, files, steps, pythons) if files else located(command),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        cwd=directory if directory and os.path.isdir(directory) else None,
+        cwd=located(directory),
         env=os.environ | told | dict(environment or {}),
         start_new_session=True,
         preexec_fn=leave_network if is_offline else None,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -84,6 +85,8 @@ def _interpreter(library: _Library) -> str:
     is_standard = LIBRARIES[library.name].distribution == "python"
     minor = re.search(r"3\.\d+", library.version if is_standard else library.pin.python)
     name = f"python{minor[0]}" if minor else os.path.basename(library.pin.python)
+    if os.path.realpath(shutil.which(name) or "") != os.path.realpath(library.pin.python):
+        raise TooInvolved("its interpreter is not on PATH")
     return ascii(name)
 
 
@@ -222,8 +225,9 @@ def needs_withheld_text(finding: Finding) -> bool:
 
 
 def short_script(run: Run, question: Question, finding: Finding) -> str | None:
-    # A merged run may hold readings of an earlier adapter, which only a long script allows for.
-    if needs_withheld_text(finding) or run.settings.merged:
+    # The first release stored no evidence. Only a long script allows for its adapters' readings.
+    may_be_old = run.settings.merged and not (finding.evidence or finding.judgement)
+    if needs_withheld_text(finding) or may_be_old:
         return None
     try:
         ending = _ending_of(question, finding)(finding)
