@@ -45,7 +45,7 @@ def fetch(url):
 import json, sys
 print(json.dumps({"protocol": 1}), flush=True)
 for request in map(json.loads, sys.stdin):
-    readings = [dict(outcome="ok", scheme="http", host="c.example", path="/")] * len(request["cases"])
+    readings = [dict(outcome="ok", host="c.example", path="/")] * len(request["cases"])
     print(json.dumps({"seq": request["seq"], "readings": readings}), flush=True)
 """,
     "question.py": (Path(__file__).parents[2] / "examples/questions/keeps_host.py").read_text(),
@@ -53,7 +53,8 @@ for request in map(json.loads, sys.stdin):
 server {
   listen {{listen}};
   location /admin { deny all; }
-  location / { proxy_pass http://{{upstream}}/; }
+  location /x/ { proxy_pass http://{{upstream}}/; }
+  location / { proxy_pass http://{{upstream}}; }
 }
 """,
 }

@@ -2,23 +2,28 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from urlrift.model import Finding
 from urlrift.parsers.recipes import AdapterRecipe, ScriptRecipe, file_in, stages_of
 from urlrift.parsers.scripts import FILE
+from urlrift.store.readers import formats, json_log, lines
+from urlrift.store.readers.rows import Job, ReadOptions, Unreadable
+from urlrift.store.readers.stream import CHUNK
 from urlrift.store.run import Run
 from urlrift.store.run_folder import RunFolder
 
 # What stands before a name where Python or JavaScript defines it.
 _DEFINES = r"(?:(?:export|async|def|class|function|const|let|var) |(?:module\.)?exports\.)*"
+_NO_TEXT = (b"\x1f\x8b", *formats.MAGIC)  # gzip, and the binary formats
+_COUNT_ITEMS = ("json", "har")
 
 
 class Location(NamedTuple):
     path: str
-    line: int = 1
+    line: int | None = 1  # None where the file counts records that are not its lines
 
 
 def own_targets(run: Run, names: Iterable[str]) -> list[str]:
@@ -33,10 +38,29 @@ def own_targets(run: Run, names: Iterable[str]) -> list[str]:
     return [*dict.fromkeys(targets)]
 
 
+def _counts_lines(path: Path, read_as: str | None) -> bool:
+    """Whether the number in a `source` is a line of the file as it stands in a repository."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(CHUNK)
+        if head.startswith(_NO_TEXT) or (b"\r" in head and b"\n" not in head):
+            return False
+        if read_as in (None, *json_log.FORMATS):  # a log may be lines, or one JSON array
+            text = next(lines.decoded([head]), "")
+            read_as = formats.recognise(text, Job(path.name, ReadOptions()))
+    except OSError:
+        return False
+    except Unreadable:  # then it was read with --format text
+        return True
+    return read_as not in _COUNT_ITEMS
+
+
 class Locator:
     def __init__(self, folder: RunFolder, run: Run) -> None:
         self._folder, self._run, self._root = folder, run, Path.cwd().resolve()
-        self._inside = lru_cache(maxsize=None)(self._relative)
+        self._inside = cache(self._relative)
+        read_as = {one.file: one.format for one in run.files}
+        self._has_lines = cache(lambda name: _counts_lines(Path(name), read_as.get(name)))
 
     def _relative(self, name: str) -> str | None:
         try:
@@ -47,11 +71,11 @@ class Locator:
 
     def of_source(self, source: str | None) -> Location | None:
         name, _, number = (source or "").rpartition(":")
-        name = re.sub(r"(?<=\.xlsx)#\d+\Z", "", name)  # less its sheet
+        if not self._inside(name):
+            name = re.sub(r"#\d+\Z", "", name)  # less a workbook's sheet
         if not (number.isdecimal() and (path := self._inside(name))):
             return None
-        # In a JSON array the number counts items, not lines.
-        return Location(path, 1 if path.endswith(".json") else max(1, int(number)))
+        return Location(path, max(1, int(number)) if self._has_lines(name) else None)
 
     def _of_code(self, target: str) -> Location | None:
         name, _, function = (f"{target}:parse" if target.endswith(".py") else target).rpartition(
