@@ -4,7 +4,7 @@ import "github.com/valyala/fasthttp"
 import "net/url"
 import "strings"
 
-// fasthttp's URI. Its resolver is Update, with which its client follows a redirect.
+// fasthttp's URI. It resolves as its client follows a redirect: Update, then String, then Parse.
 const abilities = `"capabilities":["join","build","nul"],"traits":["empty-is-absent"]`
 
 func parse(input string, base *string) (*fasthttp.URI, error) {
@@ -12,11 +12,11 @@ func parse(input string, base *string) (*fasthttp.URI, error) {
 	if base == nil {
 		return u, u.Parse(nil, []byte(input))
 	}
-	err := u.Parse(nil, []byte(*base))
-	if err == nil {
-		u.Update(input)
+	if err := u.Parse(nil, []byte(*base)); err != nil {
+		return nil, err
 	}
-	return u, err
+	u.Update(input)
+	return parse(u.String(), nil)
 }
 
 // Its Host is "host or host:port", and it checks a port by the same rule as net/url.
