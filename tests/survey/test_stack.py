@@ -128,7 +128,10 @@ def test_an_environment_is_told_from_its_files(surveyed):
         ("A.java", "import java.net.*;\nclass A { Object u = URI.create(s); }", "java-uri"),
         ("a.php", "<?php $p = \\parse_url($u);", "php"),
         ("a.rb", "Net::HTTP.get(URI(u))", "ruby ruby-client"),
-        ("composer.json", '{"require": {"guzzlehttp/guzzle": "^7"}}', "php curl-client"),
+        ("composer.json", '{"require": {"guzzlehttp/guzzle": "^7"}}', "guzzle curl-client"),
+        ("A.java", "import org.springframework.web.util.UriComponentsBuilder;", "spring"),
+        ("pom.xml", "<dependency><artifactId>spring-web</artifactId></dependency>", ""),
+        ("Gemfile", "gem 'addressable'", "addressable"),
         ("Gemfile", "gem 'faraday', '~> 2.0'", "ruby ruby-client"),
     ],
 )
@@ -137,9 +140,14 @@ def test_use_is_told_through_aliases(surveyed, file, text, specs):
     assert [*stack.parsers, *stack.clients] == specs.split()
 
 
-def test_a_library_without_an_adapter_is_named(surveyed):
+def test_a_library_that_cannot_be_pinned_is_not_passed_off_as_the_projects_release(surveyed):
     pom = "<dependency><artifactId>okhttp</artifactId>\n<version>4.12.0</version></dependency>"
-    assert surveyed({"pom.xml": pom}).stack.others == ["okhttp 4.12.0"]
+    assert "may not be the project's" in surveyed({"pom.xml": pom}).stack.parsers["okhttp"]
+
+
+def test_a_library_without_an_adapter_is_named(surveyed):
+    composer = '{"require": {"league/uri": "7.4.1"}}'
+    assert surveyed({"composer.json": composer}).stack.others == ["league/uri 7.4.1"]
     assert "java.net.http" in surveyed({"A.java": "import java.net.http.HttpClient;"}).stack.others
 
 

@@ -19,6 +19,7 @@ _MOST_RELEASES = 2  # of one library, where a repository holds several projects
 _NPM_RANGE = r"(?:[~^]|>=)? *([0-9]+(?:\.[0-9]+){0,2})(?:\.[*xX])*(?: +<=? *[0-9.]+)?"
 _NEWEST, _LOWEST = "not pinned; the newest release", "the lowest release that the project allows"
 _UNCLEAR = "version unclear; this may not be the project's release, so pin it"
+_SYSTEMS = "the system's release, which may not be the project's"
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def _specs(name: str, language: str, known: Sequence[Dependency], python: str) -
         is_ours = not python or f"{platform.python_version()}.".startswith(f"{python}.")
         return {name: ""} if is_ours else {f"{name}=={python}": "the project's interpreter"}
     if package in ("", "python"):
-        return {name: ""}
+        is_packaged = name in EVERY_PROGRAM and EVERY_PROGRAM[name].apt
+        return {name: _SYSTEMS if is_packaged else ""}
     specs = {}
     unknown = Dependency(language, package, "", Certainty.RANGE)
     for found in _likeliest(package, known)[:_MOST_RELEASES] or [unknown]:
