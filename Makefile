@@ -57,8 +57,7 @@ atlas: $(VENV)/.tests
 .PHONY: example
 example: $(VENV)/.runs
 	rm -rf reports/example
-	$(BIN)/urlrift fuzz --seed 1 --runs 250 --out reports/example
-	find reports/example/repro -type f ! -name authority-backslash.py -delete
+	$(BIN)/urlrift scan examples/urls.txt --out reports/example
 
 .PHONY: bench-scale
 bench-scale: $(VENV)/.runs

@@ -29,7 +29,9 @@ def test_the_example_is_not_stale(urlrift, tmp_path, findings_in):
     (tmp_path / "examples").mkdir()
     shutil.copy(ROOT / "examples/urls.txt", tmp_path / "examples")
     assert urlrift(*shlex.split(command), "--jobs=1").returncode == 0
-    stored, fresh = (essence(one, findings_in(one)) for one in (EXAMPLE, tmp_path / "reports/example"))
+    stored, fresh = (
+        essence(one, findings_in(one)) for one in (EXAMPLE, tmp_path / "reports/example")
+    )
     assert stored == fresh, "run `make example`"
     assert 3 <= len(stored["findings"]) == len(stored["scripts"]) <= 8
 

@@ -9,6 +9,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import click
 import pytest
 from ruamel.yaml import YAML
 
@@ -56,10 +57,9 @@ def test_an_upload_has_the_rights_that_it_needs(name):
 def test_their_commands_take_those_options(name):
     lines = re.findall(r"(?:run:|-) urlrift ([^|\n]+)", (GITHUB | GITLAB)[name])
     assert lines
-    for command, *arguments in map(shlex.split, lines):
-        module = import_module(f"urlrift.cli.{command}")
-        parser = getattr(module, command).make_parser(getattr(module, command).context_class(getattr(module, command)))
-        parser.parse_args(arguments)
+    for word, *arguments in map(shlex.split, lines):
+        command = import_module(f"urlrift.cli.{word}").command
+        command.make_parser(click.Context(command)).parse_args(arguments)
 
 
 @pytest.mark.slow
@@ -71,4 +71,6 @@ def test_a_clean_gate_uploads_an_empty_file_that_closes_old_alerts(urlrift, tmp_
             for file in re.findall(r"hashFiles\('(.*?)'\)", step.get("if", "")):
                 assert (tmp_path / file).exists()
             assert urlrift(*shlex.split(step["run"])[1:]).returncode == 0
-    assert json.loads((tmp_path / step["with"]["sarif_file"]).read_text())["runs"][0]["results"] == []
+    assert (
+        json.loads((tmp_path / step["with"]["sarif_file"]).read_text())["runs"][0]["results"] == []
+    )
