@@ -86,3 +86,7 @@ bench-bugs: $(VENV)/.tests
 .PHONY: bench-chain
 bench-chain: $(VENV)/.tests
 	$(BIN)/python benchmarks/chain.py $(ARGS)
+
+.PHONY: snapshots
+snapshots: $(VENV)/.tests
+	UPDATE_SNAPSHOTS=1 $(BIN)/pytest tests/snapshots

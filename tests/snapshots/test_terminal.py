@@ -1,6 +1,6 @@
 """What each command prints, against the text files beside this one.
 
-After a change that is meant, run `UPDATE_SNAPSHOTS=1 pytest tests/snapshots` and read the diff.
+After a change that is meant, run `make snapshots` and read the diff.
 
 The subjects are `project/links.py` and urlrift's own references, so that no release of Python or
 of a library changes a reading. Only times, paths and versions are scrubbed.
@@ -68,7 +68,7 @@ class Session:
         file, text = HERE / f"{name}.txt", self.text.removesuffix("\n")
         if os.environ.get("UPDATE_SNAPSHOTS"):
             file.write_text(text, encoding="utf-8")
-        assert text == file.read_text(encoding="utf-8"), "if this is meant, set UPDATE_SNAPSHOTS=1"
+        assert text == file.read_text(encoding="utf-8"), "if this is meant, run `make snapshots`"
 
 
 @pytest.fixture
