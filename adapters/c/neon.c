@@ -2,7 +2,7 @@
 #include <ne_alloc.h>
 #include <ne_uri.h>
 
-static const char *abilities(void) { return "\"capabilities\":[\"join\"]"; }
+static const char *abilities(void) { return "\"capabilities\":[\"join\",\"build\"]"; }
 
 static void describe(const ne_uri *uri) {
     char *href = ne_uri_unparse(uri);
@@ -25,5 +25,25 @@ static void parse(const char *input, const char *base) {
     ne_uri_free(&resolved), ne_uri_free(&parent), ne_uri_free(&given);
 }
 
-/* Never asked for, as it is not among the capabilities. */
-static void build(const char *input, const char *component, const char *value) { abstain(); }
+/* ne_uri_unparse takes a record. */
+static void set(ne_uri uri, const char *component, const char *value) {
+    char *text = url_text(component, value, uri.userinfo ?: "");
+    if (is(component, "scheme")) uri.scheme = text;
+    if (is(component, "user") || is(component, "password")) uri.userinfo = text;
+    if (is(component, "host")) uri.host = text;
+    if (is(component, "port")) uri.port = atoi(text);
+    if (is(component, "path")) uri.path = text;
+    if (is(component, "query")) uri.query = text;
+    if (is(component, "fragment")) uri.fragment = text;
+    char *href = ne_uri_unparse(&uri);
+    written(href);
+    ne_free(href), free(text);
+}
+
+static void build(const char *input, const char *component, const char *value) {
+    ne_uri uri = {0};
+    if (ne_uri_parse(input, &uri)) parse(input, NULL);
+    else if (*(uri.host ?: "") && is_valid(component, value)) set(uri, component, value);
+    else abstain();
+    ne_uri_free(&uri);
+}

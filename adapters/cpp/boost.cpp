@@ -50,6 +50,7 @@ static void parse(const char *input, const char *base) try {
 
 // Each of these takes a plain value, and escapes or checks it.
 static void build(const char *input, const char *component, const char *value) try {
+    if (is(component, "host") && strchr(value, '%')) return abstain(); // that is not plain
     url uri = parsed(input);
     if (is(component, "scheme")) uri.set_scheme(value);
     if (is(component, "user")) uri.set_user(value);

@@ -41,6 +41,9 @@ static void parse(const char *input, const char *base) try {
 static void build(const char *input, const char *component, const char *value) try {
     Poco::URI uri(input);
     if (uri.getHost().empty() || !is_valid(component, value)) return abstain();
+    // setUserInfo would decode the half that is to stay as it is.
+    bool is_credential = is(component, "user") || is(component, "password");
+    if (is_credential && uri.getUserInfo().find('%') != std::string::npos) return abstain();
     std::string text = owned(url_text(component, value, uri.getUserInfo().c_str()));
     if (is(component, "scheme")) uri.setScheme(value);
     else if (is(component, "host")) uri.setHost(owned(bare_host(value)));

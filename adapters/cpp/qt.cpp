@@ -9,7 +9,6 @@ static void part(const char *name, const QString &text, bool is_present) {
 }
 
 static void describe(const QUrl &url) {
-    // QUrl counts the empty reference as not valid, with no error.
     if (!url.isValid()) return failure("reject", "QUrl", url.errorString().section(';', 0, 0).toUtf8().constData());
     const auto encoded = QUrl::FullyEncoded;
     outcome("ok");
@@ -29,19 +28,21 @@ static void describe(const QUrl &url) {
 }
 
 // resolved() would drop the error of a URL that is not valid, so each is checked first.
+// The empty reference is not valid either, but it resolves.
 static void parse(const char *input, const char *base) {
     QUrl url(QString::fromUtf8(input)), parent(QString::fromUtf8(base));
     if (!base || (!url.isValid() && *input)) return describe(url);
     describe(parent.isValid() ? parent.resolved(url) : parent);
 }
 
+// The setters take plain text, so none is given a host that holds an escape.
 static void build(const char *input, const char *component, const char *value) {
     QUrl url(QString::fromUtf8(input));
     if (!url.isValid()) return describe(url);
     if (is(component, "scheme")) url.setScheme(value);
     else if (is(component, "user")) url.setUserName(value);
     else if (is(component, "password")) url.setPassword(value);
-    else if (is(component, "host")) url.setHost(value);
+    else if (is(component, "host") && !strchr(value, '%')) url.setHost(value);
     else if (is(component, "port") && is_port(value)) url.setPort(atoi(value));
     else if (is(component, "path")) url.setPath(value);
     else if (is(component, "query")) url.setQuery("k=" + QUrl::toPercentEncoding(value)); // it takes URL text

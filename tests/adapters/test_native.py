@@ -160,3 +160,13 @@ def test_rust_leaves_no_build_folder_in_the_cache(require):
     binary = Path(foreign.spec("rust-url").command[0])
     files = {one.name for one in binary.parent.parent.rglob("*") if one.is_file()}
     assert files - {"Cargo.lock"} == {"main", "main.rs", "Cargo.toml"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name",
+    sorted({*DIRECT} - {"oxiri", "lpeg-patterns", "http-parser", "wget2", "openssl", "cups"}),
+)
+def test_a_setter_is_given_a_plain_value(read, name):
+    [reading] = read(name, Case("http://a.example/p", None, Build("query", "x#y&z")))
+    assert reading.built.href == "http://a.example/p?k=x%23y%26z"
