@@ -14,6 +14,7 @@ from urlrift.report.formats import export
 from urlrift.report.study.atlas import groups
 from urlrift.report.study.kinship import Kinship, ParserFamily
 from urlrift.report.study.profiles import profiles
+from urlrift.store.run_folder import RunFolder
 
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 HOSTILE = '</svg></style><script>alert(1)</script>"><img src=//b.example/>\u202e\ud800' + "x" * 90
@@ -53,6 +54,18 @@ def test_a_test_of_another_version_is_not_used(atlas):
 
 
 @pytest.mark.slow
+def test_what_rests_on_a_clock_is_not_counted(atlas, tmp_path):
+    _, (folder, run, _, _), _ = atlas
+    before = profiles(folder, run)["urllib"].trial
+    shutil.copytree(folder.path / before.folder, tmp_path / "laws/copy")
+    copy, tested, _, (first, *rest) = open_results(tmp_path / "laws/copy")
+    copy.save(tested, [replace(first, kind="hang"), *rest])
+    after = profiles(RunFolder(tmp_path), run)["urllib"].trial
+    assert (after.bugs, after.choices) == (before.bugs[1:], before.choices)
+    assert [one.id for one in after.timed] == [first.id]
+
+
+@pytest.mark.slow
 def test_resume_and_report_give_the_same_page(atlas):
     out, results, run = atlas
     page = (results.folder.path / "atlas.html").read_bytes()
@@ -69,7 +82,7 @@ def test_a_family_stands_for_its_members_but_names_those_that_stray(scored):
     )
     families = [ParserFamily(1, tuple("abcd"), "a"), ParserFamily(2, tuple("fg"), "f")]
     assert groups(finding, Kinship([*hosts], ["h"], [], 0, families)) == [
-        (True, 'host "x"', 4, [(1, ["d"])], ["e"]),
+        (True, 'host "x"', 4, [(families[0], ["d"])], ["e"]),
         (True, 'host "y"', 3, [], ["d", "f", "g"]),
         (False, "not asked", 1, [], ["h"]),
     ]

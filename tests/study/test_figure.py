@@ -1,5 +1,6 @@
 """The family tree, and its picture."""
 
+import re
 from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
@@ -67,6 +68,23 @@ def test_a_pair_that_was_never_compared_is_crossed_out_and_no_family():
     assert (tree.families, tree.apart) == ([], ["mute"])
     strokes = picture.find(".//*[@id='never-compared']/*").get("d").count("M")
     assert strokes == 2 * 2 * 5 and "never compared" in texts(picture)
+
+
+def test_each_cell_has_the_shade_of_its_pair():
+    places = {"a": 0, "b": 20, "c": 150, "d": 420, "e": 790}
+    run = on_a_line(places)
+    order, found = kinship(run).leaves, {}
+    boxes = [
+        (int(group.get("id")[6:]), [float(n) for n in re.findall(r"[\d.]+", box)])
+        for group in drawn(run).iter(f"{SVG}g")
+        if group.get("id", "").startswith("shade-")
+        for box in group[0].get("d").split("M")[1:]
+    ]
+    left, top = (min(box[axis] for _, box in boxes) for axis in (0, 1))
+    for shade, (x, y, end, _, _, below, *_) in boxes:
+        for column in range(round((x - left) / (below - y)), round((end - left) / (below - y))):
+            found[order[round((y - top) / (below - y))], order[column]] = shade
+    assert found == {(a, b): abs(places[a] - places[b]) // 100 for a in places for b in places}
 
 
 def test_names_stay_text_and_the_bytes_stay_the_same():

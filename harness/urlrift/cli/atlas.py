@@ -39,7 +39,7 @@ def _test_each(request: Request, out: Path, resumes: bool, listen: Listener) -> 
         test = request._replace(command="test", question=question, parsers=[spec])
         try:
             results = _completed(test, Launch(1, None, folder, resumes), lambda _: None)
-            news = f"{counted(sum(map(question.fails, results.findings)), 'bug')} found"
+            news = f"{counted(results.run.inputs, 'case')} tried"
         except UsageError as error:
             news = f"not tested: {error}"
         listen(Notice(f"{number}/{len(request.parsers)} {spec.name}: {news}"))
@@ -50,7 +50,7 @@ def _test_each(request: Request, out: Path, resumes: bool, listen: Listener) -> 
 @click.option(
     "--runs",
     type=click.IntRange(1),
-    default=5000,
+    default=4000,
     show_default=True,
     metavar="N",
     help="Inputs on which the parsers are compared.",

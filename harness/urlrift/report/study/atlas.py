@@ -23,17 +23,18 @@ class Group(NamedTuple):
     is_compared: bool
     words: str
     size: int
-    families: list[tuple[int, list[str]]]  # each one's number, and its members that are elsewhere
+    families: list[tuple[ParserFamily, list[str]]]  # each with its members that are elsewhere
     others: list[str]
 
 
 def _group(said: dict[str, conduct.Conduct], families: Sequence[ParserFamily]) -> Group:
     (commonest, _), *spellings = Counter(said.values()).most_common()
     others, whole = list(said), []
-    for number, members, _ in families:
+    for family in families:
+        members = family.members
         elsewhere = [name for name in members if name not in said]
         if len(members) >= _LEAST_FAMILY_NAMED and 4 * len(elsewhere) <= len(members):
-            whole.append((number, elsewhere))
+            whole.append((family, elsewhere))
             others = [name for name in others if name not in members]
     words = commonest.words + " (in one spelling or another)" * bool(spellings)
     return Group(bool(commonest.letter), words, len(said), whole, others)

@@ -4,6 +4,7 @@ Every length is in points, from the top left. The shades differ in lightness, so
 """
 
 import io
+import re
 import textwrap
 import warnings
 from bisect import bisect_right
@@ -25,6 +26,9 @@ _LEAST_FONT, _FONT_ROOM = 5, 350  # journals take no smaller type; the names sha
 _SMALL, _LINE = 6.5, 8.5
 _INK, _DARK, _LIGHT = "#111111", 0.98, 0.12  # the last two are places in the colour map
 _SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "urlrift", "text.parse_math": False}
+
+_PATH = re.compile(r'<path d="[^"]*"')
+_NEEDLESS = re.compile(r"(?<=\.\d\d)\d+|\n")  # a hundredth of a point is precise enough
 
 Line = Sequence[tuple[float, float]]
 
@@ -144,13 +148,20 @@ class _Drawing:
     def cells(self) -> None:
         boxes: defaultdict[int, list[Line]] = defaultdict(list)
         crosses: list[Line] = []
+        before = None
         for (i, j), share in self._shares.items():
             x, y = self._x(j), self._y(i)
             if share is None:
                 crosses += _cross(x, y, self._column, self._row)
                 continue
             shade = min(bisect_right(self._steps, share), len(self._shades)) - 1
-            boxes[shade].append(_box(x, y, self._column, self._row))
+            start = x
+            if before == (i, j - 1, shade) and j != len(
+                self._tree.leaves
+            ):  # one longer box will do
+                start = boxes[shade].pop()[0][0]
+            boxes[shade].append(_box(start, y, x - start + self._column, self._row))
+            before = i, j, shade
             if self._column >= _LEAST_NUMBERED_CELL and i != j:
                 colour = "white" if shade < (len(self._shades) - 1) / 2 else _INK
                 middle = x + self._column / 2, y + self._row / 2
@@ -237,7 +248,8 @@ def draw(run: Run, tree: Kinship) -> str:
             step()
         about = {"Title": "How often each two parsers differ", "Creator": "urlrift", "Date": None}
         drawing.figure.savefig(text, format="svg", metadata=about)
-    return "<svg" + text.getvalue().partition("<svg")[2]
+    element = "<svg" + text.getvalue().partition("<svg")[2]
+    return _PATH.sub(lambda path: _NEEDLESS.sub("", path[0]), element)
 
 
 def export(results: Results) -> bytes:

@@ -23,6 +23,7 @@ class Trial(NamedTuple):
     folder: str  # within the run's own
     cases: int
     bugs: list[Finding]
+    timed: list[Finding]  # slowness and hangs, which a busy machine could have caused
     choices: int
 
 
@@ -86,10 +87,12 @@ def _trials(folder: RunFolder, run: Run) -> dict[str, Trial]:
         if tested.question != "laws" or not tested.complete or run.parsers.get(name) != version:
             continue
         findings = inner.findings()
-        bugs = [one for one in findings if one.judgement and one.judgement.standing == "bug"]
+        failed = [one for one in findings if one.judgement and one.judgement.standing == "bug"]
+        bugs = [one for one in failed if one.kind != "hang"]
+        timed = [one for one in failed if one.kind == "hang"]
         if name not in found or found[name].cases < tested.inputs:
             place = f"{LAWS}/{path.parent.name}"
-            found[name] = Trial(place, tested.inputs, bugs, len(findings) - len(bugs))
+            found[name] = Trial(place, tested.inputs, bugs, timed, len(findings) - len(failed))
     return found
 
 
