@@ -2,7 +2,8 @@
 const URI = require("urijs");
 
 // Pair by pair, because the object that it returns forgets their order.
-const pairs = (query) => query.split("&").flatMap((one) => Object.entries(URI.parseQuery(`&${one}`, true)));
+// Each keeps its `&`, since a `?` is dropped only at the start.
+const pairs = (query) => query.split(/(?=&)/).flatMap((one) => Object.entries(URI.parseQuery(one, true)));
 
 const components = (uri) => ({
   scheme: uri.protocol() || null,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import socket
+from typing import Any
 
 from boltons.urlutils import URL, URLParseError, parse_url
 
@@ -18,6 +19,14 @@ _SYNTAX = {
 }
 
 
+def _written(url: Any) -> str | None:
+    """In the form for the network. Its default form is for people, and leaves spaces bare."""
+    try:
+        return str(url.to_text(full_quote=True))
+    except UnicodeError:  # IDNA refuses the host, which is no fault of the split
+        return None
+
+
 def parse(url: str) -> dict[str, object]:
     raw, whole = parse_url(url), URL(url)
     user, password = raw["username"], raw["password"]
@@ -30,12 +39,12 @@ def parse(url: str) -> dict[str, object]:
         "query": raw["query"],
         "fragment": raw["fragment"],
         "params": whole.query_params.items(multi=True),
-        "href": whole.to_text(),
+        "href": _written(whole),
     }
 
 
 def join(base: str, url: str) -> str:
-    return str(URL(base).navigate(url).to_text())
+    return str(URL(base).navigate(url).to_text(full_quote=True))
 
 
 def build(url: str, component: str, value: str) -> str | None:
@@ -56,4 +65,4 @@ def build(url: str, component: str, value: str) -> str | None:
         built.port = int(value)
     else:
         setattr(built, "username" if component == "user" else component, value)
-    return str(built.to_text())
+    return str(built.to_text(full_quote=True))
