@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers import cache, offline
+from urlrift.parsers import cache, offline, pinned
 from urlrift.parsers.needs import Lack, of_distributions
 from urlrift.parsers.recipes import ProgramRecipe
 from urlrift.parsers.spec import Child
@@ -99,16 +99,21 @@ def _prepare(name: str, release: str = "") -> Child:
     program = EVERY_PROGRAM[name]
     label = f"npm:{program.package}@{release}" if release else name
 
+    def child_in(folder: Path, told_version: str) -> Child:
+        run = [word.format(dir=folder, python=sys.executable) for word in program.run]
+        command, recipe = (*run, label, told_version), ProgramRecipe(name, release)
+        return Child(label, command, recipe, library=name, is_offline=True)
+
     def fill(draft: Path) -> None:
         for file, text in program.files().items():
             (draft / file).write_text(text, "utf-8")
         for step in program.steps(release):
             cache.run_tool(f"{'install' if program.package else 'build'} {label}", step, draft)
+        if release and name in PROGRAMS and (fault := pinned.fault_of(child_in(draft, release))):
+            raise cache.BuildError(f"{label} installs, but {fault}")
 
     folder = cache.ensure(_folder(name, release), fill)
-    run = [word.format(dir=folder, python=sys.executable) for word in program.run]
-    command = (*run, label, version(name, release) or "")
-    return Child(label, command, ProgramRecipe(name, release), library=name, is_offline=True)
+    return child_in(folder, version(name, release) or "")
 
 
 def spec(name: str) -> Child:

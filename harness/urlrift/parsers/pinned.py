@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from urlrift.errors import UsageError
-from urlrift.parsers import interpreters, releases
+from urlrift.parsers import interpreters, offline, releases
 from urlrift.parsers.recipes import AdapterRecipe, PinnedRecipe
 from urlrift.parsers.spec import Child, InProcess
 from urlrift.parsers.toolchains import LIBRARIES
@@ -114,7 +114,7 @@ def _installed(adapter: str, version: str, python: str, tag: str = "") -> Path:
     requirement = f"{DISTRIBUTIONS[adapter]}=={version}"
 
     def fault_in(packages: Path) -> str | None:
-        return _fault(_spec(adapter, requirement, python, packages))
+        return fault_of(_spec(adapter, requirement, python, packages))
 
     def fill(draft: Path) -> None:
         wanted = [requirement, *LIBRARIES[adapter].companions]
@@ -125,9 +125,10 @@ def _installed(adapter: str, version: str, python: str, tag: str = "") -> Path:
     return cache.ensure(cache.location(f"{adapter}-{version}", tag), fill)
 
 
-def _fault(spec: Child) -> str | None:
+def fault_of(spec: Child) -> str | None:
     """Why a release is unusable. Unchecked, a missing accessor would pass for its crash."""
     request = json.dumps({"seq": 1, "cases": [_PLAIN_CASE]})
+    leaves_network = spec.is_offline and offline.leaves_network(has_barrier=True)
     try:
         done = subprocess.run(
             spec.command,
@@ -136,12 +137,16 @@ def _fault(spec: Child) -> str | None:
             text=True,
             errors="replace",
             timeout=60,
+            preexec_fn=offline.leave_network if leaves_network else None,
         )
     except subprocess.TimeoutExpired:
         return "hangs on a plain URL"
     if done.returncode:
         return f"does not import: {releases.last_words(done)}"
-    [reading] = json.loads(done.stdout.splitlines()[-1])["readings"]
-    if reading["outcome"] != "ok":
-        return f"the {spec.library} adapter cannot read a plain URL with it: {reading['error']}"
-    return None
+    hello, reply = map(json.loads, done.stdout.splitlines()[-2:])
+    [reading] = reply["readings"]
+    gives_host = hello.get("shape", "parser") == "parser" and "no-host" not in hello["traits"]
+    if reading["outcome"] == "ok" and (reading.get("host") or not gives_host):
+        return None
+    why = reading.get("error") or "it gives no host"
+    return f"the {spec.library} adapter cannot read a plain URL with it: {why}"

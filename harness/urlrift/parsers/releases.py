@@ -74,6 +74,8 @@ def _main_module(distribution: str, packages: Path) -> str | None:
 
 def last_words(done: "subprocess.CompletedProcess[str]") -> str:
     line = done.stderr.strip().rpartition("\n")[2].partition(" (/")[0]
+    if line.startswith("Node.js v"):  # it signs off after the error
+        line = "".join(re.findall(r"(?m)^\w*Error\b.*", done.stderr)[:1])
     return line or f"exit status {done.returncode}"
 
 
