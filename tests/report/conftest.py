@@ -1,13 +1,16 @@
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from urlrift.model import Case, Example, Reading
 from urlrift.questions import open_results
 
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 HOSTILE = (
     '</script><script>window.ran=1</script>"><img src=//b.example/ onerror=window.ran=1>'
     "<!--]]>[x](javascript:window.ran=1){0}```'\u202e\x00\x1b\ufffe\ud800\n"
@@ -26,6 +29,31 @@ CHECK = """from urllib.parse import urlsplit
 def allowed(url):
     return urlsplit(url).hostname == "a.example"
 """
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(program, "chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a file of the test's folder. Any request, dialog or message fails the test."""
+    page, events = browser.new_page(offline=True), []
+    page.on("request", lambda r: r.url.startswith(tmp_path.as_uri()) or events.append(r.url))
+    for name in ("console", "pageerror", "dialog", "popup"):
+        page.on(name, lambda event: events.append(str(event)))
+
+    def opened(path, fragment=""):
+        page.goto(path.as_uri() + fragment)
+        return page
+
+    yield opened
+    page.close()
+    assert not events
 
 
 def made(where, *args):

@@ -146,6 +146,9 @@ class ChainWording(Wording):
         cautions = (one for pair in self.pairs.values() for one in pair.survey.cautions)
         yield from (("Caution", one) for one in dict.fromkeys(cautions))
 
+    def fronts(self) -> dict[str, str]:
+        return {name: pair.front for name, pair in self.pairs.items()}
+
     def configurations(self) -> dict[str, list[str]]:
         texts = {name: pair.configuration.expandtabs() for name, pair in self.pairs.items()}
         return {name: [*map(visible, text.splitlines())] for name, text in texts.items() if text}

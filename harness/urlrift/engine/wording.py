@@ -84,6 +84,10 @@ class Wording:
     def tables(self, run: Run, findings: Sequence[Finding]) -> Iterable[tuple[str, Table]]:
         return ()
 
+    def fronts(self) -> Mapping[str, str]:
+        """For each subject that stands behind another, such as an app, that other."""
+        return {}
+
     def configurations(self) -> Mapping[str, list[str]]:
         """The lines that set up each server."""
         return {}

@@ -3,64 +3,29 @@
 Findings travel as JSON, and the page's script turns them into text nodes, never into markup.
 """
 
-import json
+import shlex
 from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 from importlib import resources
 
-from urlrift.compare.comparison import Comparer, Comparison
+from urlrift.compare.roster import WIDE
 from urlrift.engine.results import Results
-from urlrift.model import SEVERITIES, Disagreement, Finding, Json, ParserInfo, Reading
+from urlrift.model import REFERENCES, SEVERITIES, Json
 from urlrift.report import statistics
-from urlrift.report.commands import repro_commands
-from urlrift.report.picture import LIMIT, picture
-from urlrift.report.rendering import clause_name, environment
-from urlrift.report.table import case_text
-from urlrift.text import quoted, visible
+from urlrift.report.html_data import packed
+from urlrift.report.html_findings import FindingsForPage
+from urlrift.report.neighbours import alike_together
+from urlrift.report.rendering import environment
+from urlrift.store.run import Run
+from urlrift.store.run_folder import CORPUS, LOG
+from urlrift.text import prose, visible
+from urlrift.triage import stored
+from urlrift.triage.wording import own_among
 
-_STANDARDS = ("https://www.rfc-editor.org/", "https://url.spec.whatwg.org/")
-
-
-def _sides(finding: Finding, comparer: Comparer) -> dict[str, list[int]]:
-    """Component → each parser's side on the finding's own case, or 0 if it takes none."""
-    found: list[Disagreement | Finding] = []
-    if finding.kind != "bypass":  # which holds the readings of one pair alone
-        readings = [finding.readings.get(name, Reading("abstain")) for name in comparer.names]
-        found += Comparison(comparer, finding.case, readings).disagreements()
-    disputes = {
-        one.component: one.groups
-        for one in [*found, finding]
-        if one.kind in ("value", "accept") and one.severity != "cosmetic"
-    }
-    sides = {}
-    for component, groups in disputes.items():
-        side = {name: n for n, group in enumerate(groups, 1) for name in group}
-        sides[component] = [side.get(name, 0) for name in comparer.names]
-    return sides
-
-
-def _finding(results: Results, finding: Finding, comparer: Comparer | None) -> Json:
-    run = results.run
-    involved = {*finding.concerned, *(one.parser for one in finding.behaviours)}
-    prose = "id severity component kind title cause verdict impact defence remedy".split()
-    return {name: visible(getattr(finding, name)) for name in prose} | {
-        "class": visible(finding.category or ""),
-        "case": case_text(finding.case, LIMIT),
-        "count": finding.count,
-        "share": statistics.share(finding.count, run.inputs),
-        "parsers": [n for n, name in enumerate(run.parsers) if name in involved],
-        "sides": _sides(finding, comparer) if comparer else {},
-        "groups": picture(finding, results.question.reading_word),
-        "clauses": [(clause_name(to), to) for to in finding.clauses if to.startswith(_STANDARDS)],
-        "tokens": " ".join(map(quoted, finding.tokens)),
-        "commands": repro_commands(results, finding),
-        "examples": [(case_text(e.case), visible(e.source or "")) for e in finding.examples],
-        "behaviours": [
-            (visible(one.parser), one.component, visible(one.effect), case_text(one.case))
-            for one in finding.behaviours
-            if one.case != finding.case
-        ],
-    }
+_SCRIPTS = ("data", "view", "map", "filter", "start")
+_MOST_BESIDE_THE_LIST = 8  # parsers in a heat map
 
 
 def _asset(*names: str) -> tuple[str, str]:
@@ -70,30 +35,61 @@ def _asset(*names: str) -> tuple[str, str]:
     return text, f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
+def _heat_map(run: Run) -> Json:
+    names = list(run.parsers)
+
+    def triangle(count: Callable[[str, str], int]) -> list[list[int]]:
+        return [[count(a, b) for b in names[:seat]] for seat, a in enumerate(names)]
+
+    return {
+        "order": list(map(names.index, alike_together(run) if len(names) > WIDE else names)),
+        "compared": triangle(run.read_by_both),
+        "differing": {
+            component: triangle(partial(statistics.differing, run, component))
+            for component in statistics.components(run)
+        },
+    }
+
+
+def _file_of_inputs(results: Results) -> str:
+    """The one that holds the most of the inputs on which parsers differ."""
+    lines = results.run.lines
+    if results.question.is_narrowed:
+        return ""
+    if results.run.command == "scan" or lines.get(LOG, 0) >= max(results.run.disagreeing, 1):
+        return LOG
+    return CORPUS if (results.folder.path / CORPUS).exists() else ""
+
+
 def export(results: Results) -> bytes:
     _, run, question, findings = results
-    names, comparer = list(run.parsers), None
-    if statistics.compares_parsers(run):
-        comparer = Comparer([ParserInfo(name, traits=question.traits) for name in names])
+    names, has_map = list(run.parsers), statistics.compares_parsers(run)
+    families = results.families
     data: Json = {
         "inputs": run.inputs,
         "parsers": [visible(name) for name in names],
-        "compared": [[run.read_by_both(a, b) for b in names] for a in names],
-        "differing": {
-            component: [[statistics.differing(run, component, a, b) for b in names] for a in names]
-            for component in (statistics.components(run) if comparer else ())
-        },
-        "findings": [_finding(results, finding, comparer) for finding in findings],
+        "arguments": [visible(shlex.quote(name)) for name in names],
+        "own": list(map(names.index, own_among(names))),
+        "file": _file_of_inputs(results),
+        "readsUrls": question.reads_urls,
+        "isMasked": run.masked,
+        "hasOneCaseEach": has_map and stored.holds_one_case_each(findings),
+        "map": _heat_map(run) if has_map else None,
+        "families": {one.id: (prose(one.title), prose(one.defence)) for one, _ in families},
+        "findings": list(map(FindingsForPage(results).record, results.leading)),
     }
     style, style_hash = _asset("report.css")
-    script, script_hash = _asset("report-view.js", "report-filter.js")
+    script, script_hash = _asset(*(f"report-{name}.js" for name in _SCRIPTS))
     template = environment().get_template("report.html.j2")
     return template.render(
         results._asdict(),
-        grades={s: sum(f.severity == s for f in findings) for s in reversed(SEVERITIES)},
-        components=list(data["differing"]),
-        # Without `<`, no input can end the element that holds the data.
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        coverage=results.coverage,
+        families=families,
+        grades=SEVERITIES[::-1],
+        references=[name for name in REFERENCES if name in names],
+        components=statistics.components(run) if has_map else [],
+        is_wide=len(names) > _MOST_BESIDE_THE_LIST,
+        data=packed(data),
         style=style,
         style_hash=style_hash,
         script=script,

@@ -2,18 +2,21 @@
 
 from urlrift.compare.spelling import DEFAULT_PORTS
 from urlrift.compare.values import shown
-from urlrift.model import URL_COMPONENTS, Finding, Json, Reading
+from urlrift.model import URL_COMPONENTS, Finding, Reading
+from urlrift.report.html_data import Seats
 from urlrift.report.table import clusters, summary
-from urlrift.text import listed, quoted, visible
+from urlrift.text import quoted
 
 LIMIT = 400
+Piece = tuple[str, str | None]
+Group = tuple[str, str, tuple[Piece, ...], tuple[tuple[str, str], ...]]
 _DELIMITERS = {"scheme": ("", ":"), "userinfo": ("", "@"), "port": (":", "")}
 _DELIMITERS |= {"query": ("?", ""), "fragment": ("#", "")}
 
 
-def _pieces(reading: Reading, disputed: str) -> list[tuple[str, str | None]]:
+def _pieces(reading: Reading, disputed: str) -> list[Piece]:
     """Pairs of component and text. A delimiter has no component; an absent value, no text."""
-    pieces: list[tuple[str, str | None]] = []
+    pieces: list[Piece] = []
     for name in URL_COMPONENTS:
         if name == "userinfo" and (reading.host is not None or reading.userinfo is not None):
             pieces.append(("", "//"))
@@ -51,7 +54,8 @@ def _detail(reading: Reading, component: str) -> str:
     return text
 
 
-def _group(finding: Finding, names: tuple[str, ...], reading_word: str) -> Json:
+def _group(finding: Finding, names: tuple[str, ...], reading_word: str, seats: Seats) -> Group:
+    """Its parsers, their outcome, their URL, and notes on some of them."""
     spellings = {name: _spelling(finding.readings[name], finding) for name in names}
     every = list(spellings.values())
     usual = max(every, key=every.count)
@@ -66,17 +70,17 @@ def _group(finding: Finding, names: tuple[str, ...], reading_word: str) -> Json:
     outcome = reading_word if usual.outcome == "ok" else usual.outcome
     if finding.kind == "bypass" and usual.is_bare_consent:
         outcome = "accept"
-    return {
-        "parsers": [visible(name) for name in names],
-        "outcome": outcome,
-        "pieces": _pieces(usual, finding.component) if outcome in ("ok", "reached") else [],
-        "notes": [
-            note if len(who) == len(names) else f"{visible(listed(who, len(who)))}: {note}"
-            for note, who in notes.items()
-        ],
-    }
+    pieces = _pieces(usual, finding.component) if outcome in ("ok", "reached") else []
+    noted = tuple((note, seats(who)) for note, who in notes.items())
+    return seats(names), outcome, tuple(pieces), noted
 
 
-def picture(finding: Finding, reading_word: str) -> list[Json]:
-    groups = clusters(finding.readings, [finding.groups])
-    return [_group(finding, group.parsers, reading_word) for group in groups]
+def picture(finding: Finding, reading_word: str, seats: Seats) -> list[Group]:
+    """The groups that earned the finding its grade come first, and then the largest."""
+
+    def order(names: tuple[str, ...]) -> tuple[bool, bool, int]:
+        is_silent = finding.readings[names[0]].outcome == "abstain"
+        return set(names).isdisjoint(finding.concerned), is_silent, -len(names)
+
+    groups = (group.parsers for group in clusters(finding.readings, [finding.groups]))
+    return [_group(finding, names, reading_word, seats) for names in sorted(groups, key=order)]

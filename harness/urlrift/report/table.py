@@ -81,23 +81,23 @@ def finding_rows(finding: Finding) -> list[tuple[tuple[str, ...], str]]:
     return rows
 
 
-def _stance(finding: Finding, reading: Reading) -> str:
-    """What one parser makes of the finding's component alone."""
+def stance(reading: Reading, case: Case, component: str, kind: str) -> str:
+    """What one parser makes of one component alone."""
     if reading.outcome == "crash":
         return f"crash: {clipped(exception_type(reading))}"
     if reading.outcome != "ok":
         return {"reject": "refuses", "hang": "hangs"}.get(reading.outcome, "has no opinion")
-    if finding.kind == "unstable":
+    if kind == "unstable":
         return "reads its own output otherwise" if reading.reread else "accepts"
-    if finding.case.build or finding.component == "href":
+    if case.build or component == "href":
         href = (reading.built or reading).href
         return "accepts, and writes no URL" if href is None else f"writes {quoted(href)}"
-    if finding.component not in (*URL_COMPONENTS, "params"):
+    if component not in (*URL_COMPONENTS, "params"):
         refused = listed(sorted(reading.refused))
         return f"refuses only the {refused}" if refused else "accepts"
-    if not has_opinion(reading, finding.component):
-        return f"accepts, and gives no {finding.component}"
-    return f"{finding.component} {shown(reading, finding.component)}"
+    if not has_opinion(reading, component):
+        return f"accepts, and gives no {component}"
+    return f"{component} {shown(reading, component)}"
 
 
 def brief_rows(finding: Finding) -> list[tuple[str, str]]:
@@ -106,7 +106,8 @@ def brief_rows(finding: Finding) -> list[tuple[str, str]]:
         return [(", ".join(names), words) for names, words in finding_rows(finding)]
     stances: dict[str, list[str]] = {}
     for name, reading in finding.readings.items():
-        stances.setdefault(_stance(finding, reading), []).append(name)
+        words = stance(reading, finding.case, finding.component, finding.kind)
+        stances.setdefault(words, []).append(name)
     always = {*finding.concerned, *own_among(finding.readings), *REFERENCES}
     failing = {name for name, one in finding.readings.items() if one.outcome in ("crash", "hang")}
     kept, rest = the_main(list(stances.values()), always | failing, _MOST_ROWS)
