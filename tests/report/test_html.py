@@ -1,3 +1,4 @@
+import re
 import subprocess
 from dataclasses import replace
 
@@ -181,6 +182,17 @@ def test_copied_resets(show, scanned):
     expect(button).not_to_have_text("Copy")
     page.clock.fast_forward(2000)
     expect(button).to_have_text("Copy")
+
+
+def test_a_pdf_has_room_for_every_finding(show, scanned):
+    page = show(scanned.run, [replace(scanned.findings[0], id=f"f{n}") for n in range(12)])
+    assert not page.locator(".finding[open]").count()
+    sheets = len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
+    assert not page.locator(".finding[open]").count()
+    page.set_viewport_size({"width": 703, "height": 1032})  # A4, less its margins
+    page.emulate_media(media="print")
+    expect(page.locator(".finding[open]")).to_have_count(12)
+    assert sheets >= page.evaluate("document.body.scrollHeight / innerHeight") > 4
 
 
 def test_printing_keeps_to_the_filters_and_names_them(show, scanned):

@@ -46,7 +46,7 @@ class FindingsForPage:
         for app, component, effect, _, severity, case in finding.behaviours:
             if front := fronts.get(app):
                 ours, theirs = self._seats([app]), self._seats([front])
-                values = ((visible(effect), ours), ("lets it through", theirs))
+                values = ((visible(effect), ours), ("does not stop it", theirs))
                 rifts = ((severity, ours, theirs),)
                 yield {"case": case_text(case), "parts": [(component, "bypass", rifts, values)]}
 

@@ -1,4 +1,7 @@
-"""Orders a panel so that parsers which read alike are neighbours, and show as blocks in a map."""
+"""Orders a panel so that parsers which read alike are neighbours, and show as blocks in a map.
+
+Every run writes its page, so this cannot use the family tree of study/, which needs scipy.
+"""
 
 from itertools import combinations, product
 
@@ -8,9 +11,8 @@ from urlrift.store.run import Run
 _Pair = frozenset[str]
 
 
-def alike_together(run: Run) -> list[str]:
-    """Average-linkage clustering. Two clusters join by the ends that are most alike."""
-    names = list(run.parsers)
+def _clustered(run: Run, names: list[str]) -> list[str]:
+    """By average linkage. Two clusters join by the ends that are most alike."""
     distance: dict[_Pair, float] = {}
     for a, b in combinations(names, 2):
         both = run.read_by_both(a, b)
@@ -28,4 +30,10 @@ def alike_together(run: Run) -> list[str]:
         ways = product((left, left[::-1]), (right, right[::-1]))
         left, right = min(ways, key=lambda way: distance[frozenset((way[0][-1], way[1][0]))])
         clusters[kept] = left + right
-    return clusters[names[0]]
+    return clusters[names[0]] if names else []
+
+
+def alike_together(run: Run) -> list[str]:
+    """A validator can differ only in what it accepts, and would seem near to all. It is last."""
+    apart = [name for name in run.parsers if "host" in run.lacking.get(name, ())]
+    return _clustered(run, [n for n in run.parsers if n not in apart]) + _clustered(run, apart)

@@ -46,12 +46,14 @@ def _detail(reading: Reading, component: str) -> str:
     """What a URL in pieces cannot show."""
     if reading.outcome != "ok":
         return quoted(reading.error, LIMIT)[1:-1] if reading.error else ""
-    unread = [c for c in URL_COMPONENTS if c in reading.lacks or c in reading.refused]
+    unread = [c for c in URL_COMPONENTS if c in reading.refused]
     unread += [component] * (component in ("params", "href"))
     text = ", ".join(f"{name} {shown(reading, name, LIMIT)}" for name in unread)
     if component == "href" and reading.reread:
         text += f", read again as {summary(reading.reread)}"
-    return text
+    lacking = [c for c in URL_COMPONENTS if c in reading.lacks]
+    what = "components" if len(lacking) == len(URL_COMPONENTS) else ", ".join(lacking)
+    return "; ".join(filter(None, [text, what and f"not compared: {what}"]))
 
 
 def _group(finding: Finding, names: tuple[str, ...], reading_word: str, seats: Seats) -> Group:
@@ -68,7 +70,7 @@ def _group(finding: Finding, names: tuple[str, ...], reading_word: str, seats: S
         if detail := _detail(finding.readings[name], finding.component):
             notes.setdefault(detail, []).append(name)
     outcome = reading_word if usual.outcome == "ok" else usual.outcome
-    if finding.kind == "bypass" and usual.is_bare_consent:
+    if usual.is_bare_consent and (finding.kind == "bypass" or usual.lacks >= set(URL_COMPONENTS)):
         outcome = "accept"
     pieces = _pieces(usual, finding.component) if outcome in ("ok", "reached") else []
     noted = tuple((note, seats(who)) for note, who in notes.items())

@@ -35,10 +35,18 @@ function choosePair(pair, byPointer) {
 }
 
 // Paper has no folds. It gets every finding, unless the reader has chosen some.
-let afterPrinting = null;
+// Chromium leaves the print medium in the middle of printing, so only what began it may end it.
+let printing = null;
 
-function beforePrinting() {
-  if (afterPrinting) return;
+function afterPrinting(source) {
+  if (printing?.source !== source) return;
+  for (const one of printing.opened) one.open = false;
+  choose({ severity: printing.grades });
+  printing = null;
+}
+
+function beforePrinting(source) {
+  if (printing) return;
   const { grades } = chosen();
   const choices = MENUS.filter((id) => byId(id).value).map((id) => `${byId(id).ariaLabel}: ${byId(id).selectedOptions[0].dataset.name}`);
   if (byId("search").value) choices.push(`Search: ${byId("search").value}`);
@@ -50,11 +58,7 @@ function beforePrinting() {
     for (const one of closed) unfold(one), opened.push(one);
   }
   filter();
-  afterPrinting = () => {
-    afterPrinting = null;
-    for (const one of opened) one.open = false;
-    choose({ severity: grades });
-  };
+  printing = { source, opened, grades };
 }
 
 fillMenu("family", Object.keys(data.families), (id) => data.families[id][0]);
@@ -84,9 +88,9 @@ addEventListener("keydown", (event) => {
   byId("search").focus();
 });
 addEventListener("hashchange", followLink);
-addEventListener("beforeprint", beforePrinting);
-addEventListener("afterprint", () => afterPrinting?.());
-matchMedia("print").onchange = ({ matches }) => (matches ? beforePrinting() : afterPrinting?.());
+addEventListener("beforeprint", () => beforePrinting("printer"));
+addEventListener("afterprint", () => afterPrinting("printer"));
+matchMedia("print").onchange = ({ matches }) => (matches ? beforePrinting : afterPrinting)("medium");
 filter();
 const listed = rows.filter((one) => !one.hidden);
 if (location.hash) followLink();
