@@ -5,6 +5,7 @@ spells it, and the same `href`. It *means the same* when only the safe rules mak
 `/x/./y` and `/x/y`. What a parser's API cannot express is held against it in neither.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from urlrift.compare import spelling
@@ -29,6 +30,7 @@ def with_params(reading: Reading) -> Reading:
     return reading._replace(params=tuple(parse_form(reading.query or "")))
 
 
+@lru_cache(maxsize=64)
 def href_meaning(href: str) -> Form:
     """An empty authority is not the same as none: `app://?x` is not `app:?x`."""
     case = Case(href)
@@ -36,10 +38,16 @@ def href_meaning(href: str) -> Form:
     return *normal_form(written_form(reading, ApiShape(), case))[:8], reading.host is None
 
 
+@lru_cache(maxsize=8)  # every parser of a panel is held against the same two
+def _forms_of(standard: Reading, case: Case) -> tuple[Form, Form]:
+    written = written_form(with_params(standard), ApiShape(), case)
+    return written, normal_form(written)
+
+
 def gap(case: Case, reading: Reading, shape: ApiShape, standard: Reading) -> Gap:
     ours = written_form(reading, shape, case)
-    theirs = written_form(with_params(standard), ApiShape(), case)
-    spelled, meant = difference(ours, theirs), difference(normal_form(ours), normal_form(theirs))
+    theirs, normal = _forms_of(standard, case)
+    spelled, meant = difference(ours, theirs), difference(normal_form(ours), normal)
     if "host" in reading.lacks and not spelled & PATH:  # an empty path's meaning rests on the host
         meant &= ~PATH
     is_filled_in = reading.port == spelling.DEFAULT_PORTS.get(reading.scheme or "")

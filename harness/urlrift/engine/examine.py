@@ -25,6 +25,7 @@ from urlrift.triage import marks
 from urlrift.triage.ledger import MOST_EXAMPLES
 
 _MOST_SIGNATURES = 10_000
+_LONGEST_STRIDE_SECONDS = 30
 
 
 def public_cases(question: Question, ground: Ground) -> Iterator[Case]:
@@ -90,7 +91,8 @@ class Examiner:
             end = done + self._stride
             stride = batch._replace(expected=batch.expected[done:end])
             yield from self.inspector.suspects(cases[done:end], stride, outcome)
-            done, quick = end, time.time() - started < 0.5
+            allowed = max(0.5, (min(until, batch.until_settled) - started) / 20)
+            done, quick = end, time.time() - started < min(allowed, _LONGEST_STRIDE_SECONDS)
             self._stride = min(self._stride * 2, longest) if quick else self._stride // 4 + 1
 
     def _causes(

@@ -50,6 +50,7 @@ class Attributor:
         self._alone = Transplanter(prober, self._standards, is_away).alone
         self._combiner = Combiner(prober, self._standards, self._alone)
         self._by_kind: dict[str, Alone] = {}
+        self._prefetched: set[str] = set()  # the kinds whose samples have been read
         # Faults, and any effect of the user's own parser or between two releases.
         self._always_chased = sum(
             (REAL if len(pairing) > 1 or panel.specs[pairing[0]].own else CRASH | HANG) << WIDTH * n
@@ -65,7 +66,11 @@ class Attributor:
 
     def prefetch(self, cases: Iterable[Case]) -> None:
         parts = (part for case in cases for part in marks.marks_of(case))
-        self.prober.prefetch(mark.probe for part in parts for mark in part)
+        found = [mark for part in parts for mark in part]
+        keys = {mark.key: None for mark in found if mark.key not in self._prefetched}
+        self._prefetched.update(keys)
+        found += [sample for key in keys for sample in marks.samples(key)]
+        self.prober.prefetch(mark.probe for mark in found)
 
     def causes(
         self, case: Case, comparison: Comparison, thorough: bool

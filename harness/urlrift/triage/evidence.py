@@ -172,14 +172,15 @@ def _behaviours(
     elsewhere = _focus_by_parser(prober, probe.effects & ~witness.focus & ~prober.respelled)
     case = probe.comparison.case
     literal = as_written(case)
+    worst = {(side, one.bit): one for one in sorted(found) for side in one.split[:2]}
     behaviours = []
     for parser, name in enumerate(prober.comparer.names):
         reading = probe.comparison.readings[parser]
-        involved = [one for one in found if (one.split.left | one.split.right) >> parser & 1]
+        involved = [one for (side, _), one in worst.items() if side >> parser & 1]
         bits = {one.bit for one in involved if by_parser[parser] & one.bit}
         if not bits and involved and not (witness.compound or elsewhere[parser]):
             bits = {max(involved).bit}  # what it does is to leave the input alone
-        if any(witness.clutter) and standards.is_inherited(parser, witness.case):
+        if bits and any(witness.clutter) and standards.is_inherited(parser, witness.case):
             continue
         for bit in bits:
             severity = SEVERITIES[max((o for o in involved if o.bit == bit), default=lead).severity]

@@ -34,6 +34,8 @@ WIDTH = 16
 ALL_EFFECTS = (1 << WIDTH) - 1
 REAL = ALL_EFFECTS & ~RESPELLED
 _REMEMBERED = 6000
+_REMEMBERED_WHEN_WIDE = 3000  # each is larger, but every sample must fit
+_WIDE = 12
 _LONGEST_REMEMBERED = 400
 
 
@@ -55,12 +57,15 @@ class Prober:
         self.panel, self.home = panel, home
         self.comparer = Comparer(panel.info)
         self._size = len(panel.info)
+        self.is_wide = self._size > _WIDE
         self.pairings: list[Pairing] = [(parser,) for parser in range(self._size)]
         self.pairings += self.comparer.releases
         self.respelled = self.for_every_pairing(RESPELLED)
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
         self._latest: Probe | None = None  # of those too long for the cache
-        self._short_effects = lru_cache(maxsize=16_384)(self._effects_in)
+        self._short_effects = lru_cache(maxsize=65_536 if self.is_wide else 16_384)(
+            self._effects_in
+        )
         self._spread = lru_cache(maxsize=4096)(self._spread_over_pairings)
         self._rows = lru_cache(maxsize=4096)(self._first_bits_of_rows)
         everyone = (1 << self._size) - 1
@@ -70,6 +75,9 @@ class Prober:
 
     def for_every_pairing(self, bits: int) -> int:
         return sum(bits << WIDTH * number for number in range(len(self.pairings)))
+
+    def knows(self, case: Case) -> bool:
+        return case in self._probes
 
     def probe(self, case: Case) -> Probe:
         if case in self._probes:
@@ -84,6 +92,8 @@ class Prober:
     def prefetch(self, cases: Iterable[Case]) -> None:
         """One exchange with each child process instead of one for each case."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._probes]
+        if not wanted:
+            return
         placed = [self.home.place(case) for case in wanted]
         for case, real, found in zip(wanted, placed, self.panel.read(placed, True), strict=True):
             self.remember(case, Comparison(self.comparer, real, found))
@@ -95,7 +105,7 @@ class Prober:
             self._latest = probe
         else:
             self._probes[case] = probe
-            if len(self._probes) > _REMEMBERED * 6 // max(6, self._size // 2):
+            if len(self._probes) > (_REMEMBERED_WHEN_WIDE if self.is_wide else _REMEMBERED):
                 self._probes.popitem(last=False)
         return probe
 
@@ -160,12 +170,11 @@ class Prober:
 
     def unpacked(self, packed: int) -> Iterator[tuple[int, int]]:
         """The number and the effects of each pairing that has any."""
-        number = 0
         while packed:
-            if bits := packed & ALL_EFFECTS:
-                yield number, bits
-            packed >>= WIDTH
-            number += 1
+            number = ((packed & -packed).bit_length() - 1) // WIDTH
+            bits = packed >> WIDTH * number & ALL_EFFECTS
+            yield number, bits
+            packed ^= bits << WIDTH * number
 
     def shows(self, pairing: Pairing, case: Case, wanted: int) -> int:
         """Those of the `wanted` effects that one pairing has. Only its own parsers are run."""

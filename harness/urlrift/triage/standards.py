@@ -20,6 +20,8 @@ class Standards:
     def __init__(self, prober: Prober) -> None:
         self._prober = prober
         self._expected = lru_cache(maxsize=4096)(self._expected_forms)
+        self._form = lru_cache(maxsize=32_768 if prober.is_wide else 0)(self._read_form)
+        self._normalised = lru_cache(maxsize=16)(self._as_the_url_standard_writes)
 
     def _expected_forms(self, case: Case) -> dict[str, Form]:
         if case.build or self._prober.comparer.hops:
@@ -27,7 +29,7 @@ class Standards:
         placed = self._prober.home.place(case)
         return expected_forms(placed, reference_readings(placed))
 
-    def _form(self, parser: int, case: Case) -> Form:
+    def _read_form(self, parser: int, case: Case) -> Form:
         prober = self._prober
         return prober.comparer.form(parser, prober.home.place(case), prober.reading(parser, case))
 
@@ -35,6 +37,16 @@ class Standards:
         expected = self._expected(case)
         form = self._form(parser, case) if expected else ()
         return {standard for standard, one in expected.items() if not difference(form, one)}
+
+    def _as_the_url_standard_writes(self, case: Case) -> Case | None:
+        """None if that is the case itself, or is not at this home."""
+        home = self._prober.home
+        placed = home.place(case)
+        href = reference_readings(placed)["whatwg"].href
+        if href is None or href == placed.input:
+            return None
+        around, normalised = home.lift(Case(href))
+        return normalised if around == home else None
 
     def is_own_bug(self, parser: int, case: Case, effects: int) -> bool:
         """Whether the user's own parser has one of these effects, and follows no standard."""
@@ -55,16 +67,11 @@ class Standards:
             return False
         if (hosted := with_plain_host(case)) and not self._followed(parser, hosted):
             return True
-        home = self._prober.home
-        placed = home.place(case)
-        href = reference_readings(placed)["whatwg"].href
-        if href is None or href == placed.input:
+        if not (normalised := self._normalised(case)):
             return False
-        around, normalised = home.lift(Case(href))
         form = self._form(parser, case)
         return (
-            around == home
-            and form[0] == "ok"
+            form[0] == "ok"
             and not difference(form, self._form(parser, normalised))
             and not self._followed(parser, normalised)
         )

@@ -16,6 +16,7 @@ from urlrift.triage.marks import Mark
 from urlrift.triage.probes import ALL_EFFECTS, RESPELLED, WIDTH, Pairing, Probe, Prober
 from urlrift.triage.reduce import reduce, without_incidental_marks
 from urlrift.triage.rulebook import Rule
+from urlrift.triage.screen import Screen
 from urlrift.triage.standards import Standards
 
 _MOST_TRIES = 200  # each asks the whole panel
@@ -116,7 +117,10 @@ class Transplanter:
             return [plainest, *self._worst_form(plainest, same[0])]
         case = like.case
         if samples[0].kind not in tokens.SAMPLE_TOKENS:  # a token's probe is as small as can be
-            case = reduce(case, acts_alike, _MOST_TRIES)
+            screen = Screen(prober, like, others, pairs_matter=not (others or cosmetic))
+            case = reduce(
+                case, screen.before(acts_alike) if prober.is_wide else acts_alike, _MOST_TRIES
+            )
             if samples[0].key not in marks.keys_of(case):
                 return []  # the doing of another mark within this construct
         clutter = self._clutter_of(case, samples, like.effects if others else None)
