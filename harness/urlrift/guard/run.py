@@ -83,6 +83,21 @@ def _consumers(names: Sequence[str], policy: Policy) -> list[ParserSpec]:
     return list({spec.name: spec for spec in found}.values())
 
 
+def _less_the_hostless(
+    consumers: list[ParserSpec], order: Order, listen: Listener
+) -> list[ParserSpec]:
+    """`init` puts a project's validators in the panel too, and those lead nowhere."""
+    if order.parsers or not config.current().panel:
+        return consumers
+    with LocalPool(setup_of(consumers, order.deadline), 1) as pool:
+        hostless = {one.name for one in pool.parsers if "no-host" in one.traits}
+    left_out = [one.name for one in consumers if one.name in hostless and not one.own]
+    if not left_out or len(consumers) - len(left_out) < 1 + only_agreement(_policy(order.policy)):
+        return consumers
+    listen(Notice(f"leaving out what gives no host: {listed(left_out, 8)}"))
+    return [one for one in consumers if one.name not in left_out]
+
+
 def _claim(policy: Policy) -> str:
     claim = "It admits URLs on which the consumers below name the same scheme, host and port"
     if only_agreement(policy):
@@ -152,6 +167,7 @@ def make_guard(order: Order, listen: Listener) -> Outcome:
     subject.check_toolchain(order.target)
     required = {} if order.must_accept is None else listed_urls(order.must_accept)
     given, consumers = required_by(policy, required), _consumers(order.parsers, policy)
+    consumers = _less_the_hostless(consumers, order, listen)
     brief = Brief(policy, given, inputs.homes_in(given, policy, order.home), required)
     setup = setup_of(consumers, order.deadline)._replace(home=_absolute(brief.homes))
     listen(Notice(f"tailoring the guard to {listed([spec.name for spec in consumers], 8)}"))
