@@ -1,6 +1,6 @@
 """Runs a script in a blank page of Firefox, through Marionette, its built-in remote control.
 
-Firefox calls its maker's services, and no setting stops them all. So this process first moves to an
+Firefox calls its maker's services of its own accord. So this process first moves to an
 empty network namespace, whatever urlrift has done, and starts nothing if it cannot.
 """
 

@@ -204,3 +204,12 @@ def test_firefox_is_not_available_without_a_network_namespace(needs, monkeypatch
     assert "firefox" not in built_in.runnable_in("browsers")
     with pytest.raises(UsageError, match="not available: needs an empty network namespace"):
         catalogue.resolve("firefox")
+
+
+@slow
+def test_a_validator_in_the_configured_panel_does_not_stop_a_guard(urlrift, needs, tmp_path):
+    needs("django-validator")
+    (tmp_path / "urlrift.toml").write_text('panel = ["urllib", "django-validator", "ref-whatwg"]')
+    done = urlrift("guard", "--language", "python", "-o", "url_guard.py", "--jobs", 1)
+    assert done.returncode == 0 and (tmp_path / "url_guard.py").is_file(), done.stdout
+    assert "leaving out what gives no host: django-validator" in done.stderr
