@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,15 @@ def test_every_finding_holds_and_names_no_other_parser(fuzzed, names):
         for name, reading in finding.readings.items():
             assert reading[:8] == bench.panel.subjects[name](finding.case)[:8]
     assert any(f.case != fuzzed.finding(f.id).case for f in results.findings)
+
+
+def test_two_that_agree_on_every_input_have_no_difference(fuzzed):
+    def differences(results):
+        found = narrowed(results, ["urllib", "ref-rfc"]).findings
+        return [f for f in found if len(f.concerned) == 2 and f.severity != "cosmetic"]
+
+    assert differences(fuzzed)
+    assert not differences(fuzzed._replace(run=replace(fuzzed.run, differing={})))
 
 
 @pytest.mark.slow

@@ -119,16 +119,31 @@ def _run_of(run: Run, names: Collection[str]) -> Run:
     return narrow
 
 
-def _disputes(comparison: Comparison, rifts: Sequence[Rift]) -> Iterator[Dispute]:
-    """What is left of the rifts among the parsers of the comparison."""
+def _rivals(run: Run) -> list[int]:
+    """For each parser, those from which it differs on some input."""
+    return [
+        sum(
+            1 << seat
+            for seat, other in enumerate(run.parsers)
+            if differing(run, "any", name, other)
+        )
+        for name in run.parsers
+    ]
+
+
+def _disputes(
+    comparison: Comparison, rifts: Sequence[Rift], rivals: list[int]
+) -> Iterator[Dispute]:
+    """What is left of the rifts. Two parsers that agree on every input have no finding."""
     seats = {name: 1 << seat for seat, name in enumerate(comparison.comparer.names)}
     for rift in rifts:
         ours, theirs = (sum(seats.get(name, 0) for name in side) for side in rift[-2:])
         bit, severity = _BITS.get((rift.component, rift.kind)), SEVERITIES.index(rift.severity)
-        if bit and (theirs or not rift.others):
-            for culprit in (1 << seat for seat in members(ours)):
-                split = Split(culprit, theirs, bit, severity)
-                yield dispute(comparison, split, bit, culprit, severity)
+        for seat in members(ours):
+            others = theirs if severity == COSMETIC else theirs & rivals[seat]
+            if bit and (others or not rift.others):
+                split = Split(1 << seat, others, bit, severity)
+                yield dispute(comparison, split, bit, split.left, severity)
 
 
 def _verdict(comparison: Comparison, exhibit: Exhibit) -> str:
@@ -152,11 +167,13 @@ def _behaviours(finding: Finding, exhibit: Exhibit, rifts: Sequence[Rift]) -> It
                 yield one._replace(severity=max(grades, key=SEVERITIES.index))
 
 
-def _told_again(finding: Finding, exhibit: Exhibit, comparer: Comparer) -> Finding | None:
+def _told_again(
+    finding: Finding, exhibit: Exhibit, comparer: Comparer, rivals: list[int]
+) -> Finding | None:
     """The finding on one of its cases, or None if that case does not set these parsers apart."""
     case = exhibit.case
     comparison = stored.compared(comparer, case, exhibit.readings)
-    if not (found := list(_disputes(comparison, exhibit.rifts))):
+    if not (found := list(_disputes(comparison, exhibit.rifts, rivals))):
         return None
     lead, rifts = max(found), rifts_of(comparer, found)
     splits = comparison.cosmetic_splits() if lead.severity == COSMETIC else comparison.splits
@@ -218,8 +235,9 @@ def narrowed(results: Results, names: Collection[str]) -> Results:
         return results
     everyone = stored.comparer_of(list(whole.parsers), question.traits)
     chosen = stored.comparer_of(list(run.parsers), question.traits)
+    rivals = _rivals(run)
     retold = (
-        _told_again(finding, exhibit, chosen)
+        _told_again(finding, exhibit, chosen, rivals)
         for finding in findings
         for exhibit in stored.every_case(finding, everyone)
     )

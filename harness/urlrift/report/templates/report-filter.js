@@ -88,12 +88,14 @@ function aboutPair({ component, seats }) {
   const panel = seats.map((seat) => `-p ${data.arguments[seat]}`).join(" ");
   const told = [make("p", "figures", figures(component, seats), " ", button("Clear this pair", () => (choose({ parser: "", other: "" }), byId("search").focus())))];
   if (data.hasOneCaseEach) told.push(make("p", "muted", "This folder stores one case for each finding, so findings that set this pair apart on other cases are missing here."));
-  if (!count || data.findings.some((finding) => concerns(finding, component, seats))) return told;
+  const isShown = data.findings.some((finding) => concerns(finding, component, seats));
+  if (isShown && !count) told.push(make("p", "muted", "The findings below are on plainer cases made from the inputs, or on what the map does not count: cosmetic differences and bypasses."));
+  if (isShown || !count) return told;
   told.push(make("p", "unexplained", "No stored case of a finding shows this difference. " +
     "Those inputs are counted under the findings for the oddities that they hold, whose plainest cases differ in other ways."));
   const elsewhere = data.findings.filter((finding) => concerns(finding, "", seats)).length;
   if (elsewhere) told.push(offer(`The pair differs in another component under ${counted(elsewhere, "finding")}.`, "Show them", { ...CLEARED, severity: SEVERITIES, parser: data.parsers[seats[0]], other: data.parsers[seats[1]] }));
-  if (data.file && data.readsUrls) told.push(make("p", "", "To look for such inputs among those that the run stored:"), command(`urlrift scan ${data.file} ${panel} --raw`));
+  if (data.file && data.readsUrls) told.push(make("p", "", "This reads the stored inputs again with these two. The disagreements.jsonl that it writes names the components in which they differ on each:"), command(`urlrift scan ${data.file} ${panel} --raw`));
   return told;
 }
 
