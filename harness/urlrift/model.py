@@ -322,11 +322,13 @@ class Evidence:
 
     rifts: tuple[Rift, ...] = ()  # of the finding's own case
     exhibits: tuple[Exhibit, ...] = ()
+    incidental: tuple[Rift, ...] = ()  # what else differs on its own case, through other causes
     advice: str = "general"  # its rule's entry in advice.toml; a crash has other advice
 
     @property
     def panel(self) -> list[str]:
-        named = {name for rift in self.rifts for name in (*rift.parsers, *rift.others)}
+        rifts = (*self.rifts, *self.incidental)
+        named = {name for rift in rifts for name in (*rift.parsers, *rift.others)}
         return sorted(named.union(*(one.readings for one in self.exhibits)))
 
     def to_json(self) -> Json:
@@ -335,6 +337,7 @@ class Evidence:
             "panel": panel,
             "rifts": [rift.to_json(panel) for rift in self.rifts],
             "exhibits": [exhibit.to_json(panel) for exhibit in self.exhibits],
+            "incidental": [rift.to_json(panel) for rift in self.incidental],
             "advice": self.advice,
         }
 
@@ -344,6 +347,7 @@ class Evidence:
         return cls(
             tuple(Rift.from_json(rift, panel) for rift in record["rifts"]),
             tuple(Exhibit.from_json(exhibit, panel) for exhibit in record["exhibits"]),
+            tuple(Rift.from_json(rift, panel) for rift in record.get("incidental", ())),
             record["advice"],
         )
 

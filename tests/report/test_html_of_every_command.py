@@ -101,7 +101,7 @@ def rifts_in(finding):
     """Each as its component, its `a` parsers and its `b` parsers."""
     evidence = finding.get("evidence")
     for case in [evidence, *evidence["exhibits"]] if evidence else []:
-        for rift in case["rifts"]:
+        for rift in (*case["rifts"], *case.get("incidental", ())):
             if rift["severity"] != "cosmetic" or finding["severity"] == "cosmetic":
                 sides = dict(zip(evidence["panel"], rift["sides"], strict=True))
                 yield rift["component"], *({n for n in sides if sides[n] == s} for s in "ab")
@@ -114,7 +114,7 @@ def pairs_in(finding, run):
         pairs = run["settings"].get("pairs", {})
         apps = (one["parser"] for one in finding["behaviours"] if one["parser"] in pairs)
         sides += [("path", {app}, {pairs[app]["front"]}) for app in apps]
-    elif finding["kind"] not in FAULTS:
+    elif finding["kind"] not in FAULTS and "evidence" not in finding:
         sides += [(finding["component"], *two) for two in permutations(finding["groups"], 2)]
     found = {(component, a, b) for component, ours, theirs in sides for a in ours for b in theirs}
     return found | {(component, b, a) for component, a, b in found}

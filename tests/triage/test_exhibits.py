@@ -2,7 +2,7 @@
 
 import json
 import random
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 
@@ -51,6 +51,16 @@ def test_no_difference_of_any_witness_is_lost(witnessed):
         assert facts(kept) == facts(seen)
     exhibits = sum(len(one.evidence.exhibits) for one in findings)
     assert 0 < exhibits < len(witnessed) - len(findings)
+
+
+def test_every_difference_on_its_own_case_is_stored(witnessed):
+    findings = reopened(stored(witnessed))
+    for finding in (one for one in findings if one.severity != "cosmetic"):
+        known = facts([*finding.evidence.rifts, *finding.evidence.incidental])
+        for (a, first), (b, second) in combinations(finding.readings.items(), 2):
+            is_apart = {first.outcome, second.outcome} == {"ok", "reject"}
+            assert (("accept", "accept", frozenset([a, b])) in known) == is_apart, finding.id
+    assert any(one.evidence.incidental for one in findings)
 
 
 def test_an_exhibit_holds_the_readings_that_differ(witnessed):

@@ -184,7 +184,8 @@ def _told_again(
     concerned = tuple(comparer.names[parser] for parser in lead.concerned)
     follows = {name: exhibit.follows.get(name, ()) for name in readings}
     sentence = wording.who_does_what(case, component, kind, groups, readings, concerned, follows)
-    topic = _topic(finding)
+    others = finding.evidence.incidental if finding.evidence and case == finding.case else ()
+    incidental, topic = _disputes(comparison, others, rivals), _topic(finding)
     advice = advice_for(topic, lead)
     if finding.clauses == rulebook.component_clauses(finding.component):
         finding = replace(finding, clauses=rulebook.component_clauses(component))
@@ -209,7 +210,7 @@ def _told_again(
         count=0,
         examples=(),
         family="",
-        evidence=Evidence(rifts, advice=topic),
+        evidence=Evidence(rifts, incidental=rifts_of(comparer, incidental), advice=topic),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import islice
 
 from urlrift.engine.results import Results
 from urlrift.model import Case, Example, Exhibit, Finding, Json, Rift
@@ -47,13 +47,13 @@ class FindingsForPage:
             if front := fronts.get(app):
                 ours, theirs = self._seats([app]), self._seats([front])
                 values = ((visible(effect), ours), ("does not stop it", theirs))
-                rifts = ((severity, ours, theirs),)
+                rifts = ((severity, ours, theirs, False),)
                 yield {"case": case_text(case), "parts": [(component, "bypass", rifts, values)]}
 
-    def _case(self, exhibit: Exhibit) -> Json:
+    def _case(self, exhibit: Exhibit, incidental: tuple[Rift, ...] = ()) -> Json:
         """For each component and kind: who is set apart, and what each of them gives."""
         by_part: defaultdict[tuple[str, str], list[Rift]] = defaultdict(list)
-        for rift in exhibit.rifts:
+        for rift in (*exhibit.rifts, *incidental):
             by_part[rift.component, rift.kind].append(rift)
         parts = []
         for (component, kind), rifts in by_part.items():
@@ -62,9 +62,12 @@ class FindingsForPage:
             for name in filter(named.__contains__, self._comparer.names):
                 if reading := exhibit.readings.get(name):
                     values[stance(reading, exhibit.case, component, kind)].append(name)
-            sides = {(r.severity, self._seats(r.parsers), self._seats(r.others)) for r in rifts}
+            sides = tuple(
+                (r.severity, self._seats(r.parsers), self._seats(r.others), r in incidental)
+                for r in rifts
+            )
             given = tuple((words, self._seats(names)) for words, names in values.items())
-            parts.append((component, kind, tuple(sorted(sides)), given))
+            parts.append((component, kind, sides, given))
         return {"case": case_text(exhibit.case), "parts": parts}
 
     def _cases(self, finding: Finding) -> list[Json]:
@@ -73,7 +76,8 @@ class FindingsForPage:
         if not self._compares:
             return []
         own, *exhibits = stored.every_case(finding, self._comparer)
-        return list(map(self._case, [own._replace(rifts=_with_groups(finding, own)), *exhibits]))
+        incidental = finding.evidence.incidental if finding.evidence else ()
+        return [self._case(own, incidental), *map(self._case, exhibits)]
 
     def _named(self, finding: Finding) -> dict[str, str]:
         """By component, the parsers that its sentence or its behaviours name."""
@@ -121,18 +125,3 @@ class FindingsForPage:
             ],
             "behaviours": self._behaviours(finding),
         }
-
-
-def _with_groups(finding: Finding, own: Exhibit) -> tuple[Rift, ...]:
-    """Two groups of its sentence may differ through another cause. No filter may hide that."""
-    rifts = [rift for rift in own.rifts if rift.component == finding.component]
-
-    def is_known(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
-        sides = [(set(r.parsers), set(r.others)) for r in rifts]
-        sides += [(b, a) for a, b in sides]
-        return all(set(theirs) <= set().union(*(b for a, b in sides if one in a)) for one in ours)
-
-    grade = "cosmetic" if finding.severity == "cosmetic" else ""  # which is not known
-    pairs = combinations(finding.groups, 2) if finding.kind in ("value", "accept") else ()
-    others = (pair for pair in pairs if not is_known(*pair))
-    return (*own.rifts, *(Rift(finding.component, finding.kind, grade, *pair) for pair in others))

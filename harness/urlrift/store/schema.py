@@ -100,6 +100,7 @@ class _Evidence(TypedDict):
     panel: list[str]
     rifts: list[_Rift]
     exhibits: list[_Exhibit]
+    incidental: NotRequired[list[_Rift]]
     advice: str
 
 
@@ -190,6 +191,7 @@ def line_from(record: object, file: str) -> Json:
 def _check_evidence(evidence: Json, parsers: Collection[str]) -> None:
     panel, exhibits = evidence["panel"], evidence["exhibits"]
     rows = [rift["sides"] for one in (evidence, *exhibits) for rift in one["rifts"]]
+    rows += [rift["sides"] for rift in evidence.get("incidental", ())]
     rows += [one["read_as"] for one in exhibits]
     if len(set(panel).intersection(parsers)) < len(panel):
         raise ValueError("its evidence names a parser twice, or one that is not in run.json")

@@ -7,7 +7,8 @@ stored as *rifts*, from which a report knows which parsers the cause sets apart.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from urlrift.compare.comparison import (
@@ -145,6 +146,21 @@ def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute
     return found
 
 
+def _incidental(
+    comparison: Comparison, splits: Iterable[Split], found: Iterable[Dispute]
+) -> Iterator[Dispute]:
+    """The differences between parsers that the cause does not upset."""
+    upset: defaultdict[int, int] = defaultdict(int)
+    for one in found:
+        upset[one.bit] |= one.culprits
+    for split, bit in product(splits, LEAD_ORDER):
+        if split.bits & bit:
+            left, right = split.left & ~upset[bit], split.right & ~upset[bit]
+            if left and right:
+                severity = comparison.severity_of(split, bit)
+                yield dispute(comparison, Split(left, right, bit, severity), bit, left, severity)
+
+
 def rifts_of(comparer: Comparer, found: Iterable[Dispute]) -> tuple[Rift, ...]:
     """Culprits that differ from the same parsers share a rift, so there is about one a value."""
     others_of: defaultdict[tuple[int, int, int, bool], int] = defaultdict(int)
@@ -241,5 +257,9 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
         tokens=witness.tokens if len(witness.tokens) > 1 else (),
         reach=lead.reach,
         clutter=witness.clutter,
-        evidence=Evidence(rifts_of(comparer, found), advice=rule.advice),
+        evidence=Evidence(
+            rifts_of(comparer, found),
+            incidental=rifts_of(comparer, _incidental(comparison, splits, found)),
+            advice=rule.advice,
+        ),
     )

@@ -26,10 +26,10 @@ const has = (set, seat) => (set & bitOf[seat]) !== 0n;
 const seatsIn = remembered((set) => [...bitOf.keys()].filter((seat) => has(set, seat)));
 
 // A rift: on one case, each of `ours` differs from each of `theirs`, or is at fault on its own.
-// Its severity is empty where it is known only from the finding's sentence.
+// An incidental one shows on the finding's own case, but has another cause.
 const riftsOf = remembered((finding) => finding.cases.flatMap(({ case: text, parts }) =>
-  parts.flatMap(([component, kind, rifts, values]) => rifts.map(([severity, ours, theirs]) =>
-    ({ text, component, kind, severity, values, ours: setOf(ours), theirs: setOf(theirs) }))))
+  parts.flatMap(([component, kind, rifts, values]) => rifts.map(([severity, ours, theirs, isIncidental]) =>
+    ({ text, component, kind, severity, values, isIncidental, ours: setOf(ours), theirs: setOf(theirs) }))))
   .filter((rift) => rift.severity !== "cosmetic" || finding.severity === "cosmetic"));
 
 const riftsOn = (finding, component) => riftsOf(finding).filter((rift) => !component || rift.component === component);

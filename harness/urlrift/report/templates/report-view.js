@@ -147,13 +147,14 @@ function row(finding) {
 function why(finding, component, seats) {
   const [a, b] = seats;
   const shows = (rift) => (b === undefined ? has(rift.ours | rift.theirs, a) : has(opposite(rift, a), b));
-  const weight = (rift) => 2 * SEVERITIES.indexOf(rift.severity) + (b === undefined && has(rift.ours, a));
+  const weight = (rift) => 8 * !rift.isIncidental + 2 * SEVERITIES.indexOf(rift.severity) + (b === undefined && has(rift.ours, a));
   const [worst] = riftsOn(finding, component).filter(shows).toSorted((x, y) => weight(y) - weight(x));
   const given = (text) => (text === finding.case ? [] : ["given ", code(text), " "]);
   const says = (seat, words) => make("span", "says", make("b", "", data.parsers[seat]), ": ", code(words));
   if (worst) {
     const valueOf = (seat) => worst.values.find(([, hex]) => has(setOf(hex), seat))?.[0] ?? "differs";
-    return [worst.severity && grade(worst.severity), " ", ...given(worst.text), ...seats.map((seat) => says(seat, valueOf(seat)))];
+    const aside = worst.isIncidental ? [make("span", "muted", "through another cause in this case")] : [];
+    return [grade(worst.severity), " ", ...given(worst.text), ...seats.map((seat) => says(seat, valueOf(seat))), ...aside];
   }
   const found = finding.behaviours.find(([hex, name]) => has(setOf(hex), a) && (!component || name === component));
   return found ? [...given(found[3]), says(a, `${found[1]}: ${found[2]}`)] : [];
