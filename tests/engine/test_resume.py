@@ -20,7 +20,7 @@ method, left = sys.argv.pop(1), int(sys.argv.pop(1))
 real = getattr(RunFolder, method)
 def dying(*args):
     global left
-    left -= "corpus.jsonl" not in args
+    left -= method == "save" or "disagreements.jsonl" in args
     if method == "append" or left:
         real(*args)
     if not left:
