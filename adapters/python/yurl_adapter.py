@@ -21,9 +21,16 @@ _SYNTAX = {
 
 
 def _components(url: Any) -> dict[str, object]:
-    names = ("scheme", "userinfo", "host", "port", "query", "fragment")
-    parts = {name: getattr(url, name) or None for name in names}
-    return {**parts, "path": url.path, "href": str(url)}
+    return {
+        "scheme": url.scheme or None,
+        "userinfo": url.userinfo or None,
+        "host": url.host or None,
+        "port": url.port or None,
+        "path": url.path,
+        "query": url.query or None,
+        "fragment": url.fragment or None,
+        "href": str(url),
+    }
 
 
 def parse(url: str) -> dict[str, object]:

@@ -47,6 +47,7 @@ def answer(caller, case, look, reading):
     return scope["call"]()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_the_calls_give_what_the_adapter_gives(require, library):
@@ -61,7 +62,7 @@ def test_the_calls_give_what_the_adapter_gives(require, library):
         assert answer(caller, case, Look(), reading)[0] == Look().verdict(reading), case
         if reading.outcome == "ok" and not reading.is_bare_consent:
             for fields in [("host",), ("port",), (*URL_COMPONENTS, "params", "href")]:
-                look = Look(fields, is_exact=True, has_brackets=True)
+                look = Look(fields, is_exact=True, has_brackets=True, reads_all=fields == ("port",))
                 assert answer(caller, case, look, reading) == ("gives", look.value(reading)), case
     assert compared >= 3
 

@@ -14,7 +14,8 @@ import pytest
 from urlrift.model import Case
 from urlrift.parsers import releases
 from urlrift.questions import open_results
-from urlrift.report.short.script import short_script
+from urlrift.report.short.adapter import TooInvolved
+from urlrift.report.short.script import _fitted, short_script
 
 BUGS = Path(__file__).parents[2] / "benchmarks" / "fixed-bugs.jsonl"
 PYTHON_BUGS = [one for one in map(json.loads, BUGS.read_text().splitlines()) if "==" in one["old"]]
@@ -105,3 +106,24 @@ def test_a_real_release_mends_it(urlrift, tmp_path, bug):
     script.write_text(unpinned)
     for release, status in ((bug["old"], 1), (bug["new"], 0)):
         assert run(script, releases.installed(*release.split("=="))).returncode == status
+
+
+@pytest.mark.slow
+def test_the_scripts_of_a_gate_exit_0_when_the_upgrade_is_undone(urlrift, tmp_path):
+    """The old release refuses some URLs only when their port is read."""
+    (tmp_path / "urlrift.toml").write_text('[parsers]\nlib = "yarl==1.9.2"')
+    urlrift("check", "--update", "-plib", "-pref-rfc", "--jobs=1", timeout=600)
+    (tmp_path / "urlrift.toml").write_text('[parsers]\nlib = "yarl"')
+    urlrift("check", "--jobs=1", "--out=run", timeout=600)
+    scripts = list((tmp_path / "run/repro").iterdir())
+    assert len(scripts) > 10 and all(is_short(one.read_text()) for one in scripts)
+    assert {run(one).returncode for one in scripts} == {1}
+    assert {run(one, releases.installed("yarl", "1.9.2")).returncode for one in scripts} == {0}
+
+
+def test_a_script_is_squeezed_only_in_ways_that_keep_its_meaning():
+    nested = ["for a in b:", "    if a:", "        c", "if d:", "    e", "    f"]
+    squeezed = ["for a in b:", "    if a: c", "if d: e; f"]
+    assert _fitted([["# a comment"] * 36, nested]).splitlines()[36:] == squeezed
+    with pytest.raises(TooInvolved):
+        _fitted([["# a comment"] * 37, nested])

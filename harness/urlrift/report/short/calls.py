@@ -42,6 +42,7 @@ class Look(NamedTuple):
     rereads: bool = True  # whether the URL that a setter or a join writes is parsed again
     has_brackets: bool = False  # whether an IPv6 address is among the hosts
     is_strict: bool = False  # whether to refuse one accessor is to refuse the URL
+    reads_all: bool = False  # whether it also reads the other fields, any of which may refuse
 
     def at(self, reading: Reading) -> Reading:
         return reading if self.rereads else reading.built or reading
@@ -95,7 +96,9 @@ def _typed(node: ast.expr, name: str) -> ast.expr:
 def _picking(look: Look, reading: Reading) -> Pick:
     def pick(fields: Mapping[str, ast.expr]) -> ast.expr:
         nodes = [_field(fields, name, look, reading) for name in look.fields]
-        return ast.List(nodes, ast.Load()) if len(nodes) > 1 else nodes[0]
+        value = ast.List(nodes, ast.Load()) if len(nodes) > 1 else nodes[0]
+        others = {name: one for name, one in fields.items() if name not in look.fields}
+        return ast.Set([_everything(False)(others), value]) if look.reads_all else value
 
     return pick
 
@@ -145,6 +148,7 @@ class Caller(NamedTuple):
         pick = pick if look.fields else _everything(has_failed and has_query)
         if look.fields and self.shape == "rewriter":
             href = engine.stored("written", engine.operate(operation, arguments, _HREF))
+            pick = _picking(look._replace(reads_all=False), reading)
             parts = {n: _code(f"re.match({p!r}, {{}})[1]", href) for n, p in AS_WRITTEN.items()}
             return pick(parts | {"href": href})
         if not (look.rereads and (case.build or self.adapter.gives_text(operation))):
@@ -173,9 +177,13 @@ class Caller(NamedTuple):
         inputs = dict(zip(self.names, texts, strict=True)) if is_input_known else {}
         engine = Specialiser(self.adapter, inputs, look.lone_refusal(reading))
         result = self._result(engine, case, look, reading)
-        if isinstance(result, ast.List) and not look.fields:
-            *reads, href = result.elts
-            result.elts = [*(one for one in reads if not isinstance(one, ast.Constant)), href]
+        if isinstance(result, ast.Set):  # a pair: what is only read, and what is returned
+            others, result = result.elts
+            engine.body += [ast.Expr(ast.List(reads))] if (reads := _reads_in(others)) else []
+        elif look.reads_all and self.shape != "rewriter":
+            raise TooInvolved("the adapter has several results")
+        elif isinstance(result, ast.List) and not look.fields:
+            result.elts = [*_reads_in(ast.List(result.elts[:-1])), result.elts[-1]]
         if look.is_exact and len(look.fields) == 1:
             result = _typed(result, look.fields[0])
         elif look.is_exact and isinstance(result, ast.List):
@@ -187,7 +195,7 @@ class Caller(NamedTuple):
         *steps, last = tidied(statements, reserved)
         assert isinstance(last, ast.Return) and last.value
         imports = [one for one in steps if isinstance(one, ast.Import | ast.ImportFrom)]
-        calls = [ast.unparse(one) for one in steps if one not in imports] + [_giving(last.value)]
+        calls = [_written(one) for one in steps if one not in imports] + [_giving(last.value)]
         attempt = "\n".join(["try:", indent("\n".join(calls), "    "), *self._handler(look)])
         used = names_in(ast.parse(attempt))
         prelude = [ast.unparse(one) for one in (*self.adapter.prelude(used), *imports)]
@@ -200,9 +208,24 @@ def _classes(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"({', '.join(names)})"
 
 
+def _reads_in(node: ast.expr) -> list[ast.expr]:
+    return [one for one in getattr(node, "elts", ()) if not isinstance(one, ast.Constant)]
+
+
+def _written(statement: ast.stmt) -> str:
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.List):
+        return _listing("", statement.value) + "  # any of these may refuse"
+    return ast.unparse(statement)
+
+
 def _giving(value: ast.expr) -> str:
-    if not isinstance(value, ast.List):
-        return f"return 'gives', {ast.unparse(value)}"
-    items = ", ".join(ast.unparse(one).replace(" ", "\0") for one in value.elts)
-    lines = wrap(f"return\0'gives',\0[{items}]", 92, break_long_words=False, break_on_hyphens=False)
+    start = "return 'gives', "
+    return _listing(start, value) if isinstance(value, ast.List) else start + ast.unparse(value)
+
+
+def _listing(start: str, node: ast.List) -> str:
+    """Broken into lines between its items only."""
+    first, *rest = (ast.unparse(one).replace(" ", "\0") for one in node.elts)
+    text = ", ".join([start.replace(" ", "\0") + f"[{first}", *rest]) + "]"
+    lines = wrap(text, 92, break_long_words=False, break_on_hyphens=False)
     return "\n    ".join(lines).replace("\0", " ")

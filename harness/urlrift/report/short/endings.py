@@ -98,7 +98,7 @@ def _round_trip(finding: Finding, compares_components: bool) -> Ending:
         if getattr(first, name) != getattr(again, name) or name in first.refused ^ again.refused
     ]
     brackets = _has_brackets(first.host, again.host)
-    look = Look((*(differing or ["scheme"]), "href"), is_exact=True, has_brackets=brackets)
+    look = Look((*(differing or ["scheme"]), "href"), True, has_brackets=brackets, reads_all=True)
     one = _side("first", finding, finding.concerned[0], look)
     other = one._replace(variable="again", reading=again, is_second_pass=True)
     is_settled = "again == first"
@@ -133,7 +133,7 @@ def of_change(finding: Finding) -> Ending:
     look = Look()
     if reading.outcome == "ok" and component in _FIELDS:
         fields = tuple(dict.fromkeys([component, *sorted(reading.refused), "href"]))
-        look = Look(fields, is_exact=True, has_brackets=component == "host")
+        look = Look(fields, is_exact=True, has_brackets=component == "host", reads_all=True)
     side = _alone(finding, look)
     return Ending([side], side.as_found)
 

@@ -1,9 +1,11 @@
 """Puts a short script together, in fewer than 40 lines, or says that there can be none."""
 
+import ast
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from urlrift.compare.claims import still_changed, still_disagree
@@ -24,6 +26,11 @@ from urlrift.text import clipped
 MOST_LINES = 39
 _MODULE = re.compile(r"urlrift_adapters\.python\.(\w+)_adapter")
 _NAMES = (("URL", "INPUT"), ("BASE", "BASE_URL"), ("VALUE", "NEW_VALUE"))
+_JOINTS = (
+    (r" *(import|from) .*\n *(import|from) .*", "; "),
+    (r".*:\n.*", " "),
+    (r"[^#]{1,60}\n[^#]{1,60}", "; "),
+)
 _HOOK = "sys.excepthook = lambda _, error, __: sys.exit(print(f'cannot run: {error!a}', file=sys.stderr) or 2)"  # noqa: E501
 _PINNED = """\
 def pinned(call, python, *releases):  # to try the release that you have, use call() instead
@@ -73,7 +80,7 @@ def _comment(text: str) -> str:
 def _was(side: Side) -> str:
     verdict, reading = side.look.verdict(side.reading), side.look.at(side.reading)
     if verdict != "gives":
-        return f"{verdict}: {(reading.error or 'an accessor').partition(':')[0]}"
+        return f"{verdict} with {reading.error.partition(':')[0]}" if reading.error else verdict
     return f"gives {side.look.value(side.reading)!a}" if side.look.fields else "accepts it"
 
 
@@ -192,30 +199,29 @@ def _definition(signature: str, remark: str, body: Sequence[str]) -> list[str]:
     return [f"def {signature}:  # {_comment(remark)}", *(f"    {line}" for line in body)]
 
 
-def _joined(lines: list[str]) -> bool:
-    """Saves one line, if it can: a block of one statement goes on the line of its heading."""
+def _meaning(lines: Sequence[str]) -> str | None:
+    try:
+        return ast.dump(ast.parse("\n".join(lines)))
+    except SyntaxError:
+        return None
 
-    def margin(at: int) -> int:
-        return len(lines[at]) - len(lines[at].lstrip()) if at < len(lines) else 0
 
-    def is_import(at: int) -> bool:
-        return lines[at].lstrip().startswith(("import ", "from "))
-
-    for at in range(len(lines) - 1):
-        is_single = lines[at].endswith(":") and margin(at + 2) <= margin(at) < margin(at + 1)
-        are_imports = is_import(at) and is_import(at + 1) and margin(at) == margin(at + 1)
-        if (is_single and "#" not in lines[at][:1]) or are_imports:
-            lines[at : at + 2] = [lines[at] + (" " if is_single else "; ") + lines[at + 1].lstrip()]
-            return True
-    return False
+def _joinings(lines: Sequence[str]) -> Iterator[list[str]]:
+    """Each way to make one line of two, the least ugly first."""
+    for pattern, glue in _JOINTS:
+        for at, (line, following) in enumerate(pairwise(lines)):
+            if re.fullmatch(pattern, f"{line}\n{following}"):
+                yield [*lines[:at], f"{line}{glue}{following.lstrip()}", *lines[at + 2 :]]
 
 
 def _fitted(paragraphs: Sequence[Sequence[str]]) -> str:
     lines = [line for paragraph in paragraphs for line in (*paragraph, "")][:-1]
+    if not (meaning := _meaning(lines)):  # Python would exit 1, as if the finding held
+        raise TooInvolved("it is no valid code")
     if len(lines) > MOST_LINES:
         lines = [line for line in lines if line]
     while len(lines) > MOST_LINES:
-        if not _joined(lines):
+        if not (lines := next((one for one in _joinings(lines) if _meaning(one) == meaning), [])):
             raise TooInvolved("it is too long")
     return "\n".join([*lines, ""])
 

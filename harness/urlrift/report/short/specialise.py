@@ -72,6 +72,16 @@ def _refuses_one_accessor(statement: ast.Try) -> bool:
     return any(getattr(one, "value", "") in URL_COMPONENTS for each in lists for one in each.elts)
 
 
+def _without_returns(statement: ast.Try) -> list[ast.stmt]:
+    """A `try` whose every way out returns or raises, as one that assigns its result."""
+    for block in (statement.body, *(one.body for one in statement.handlers)):
+        if isinstance(last := block[-1], ast.Return):
+            block[-1] = _assignment("result", last.value or ast.Constant(None))
+        elif not isinstance(last, ast.Raise):
+            raise TooInvolved("a handler goes on after a return")
+    return [statement, ast.Return(_variable("result"))]
+
+
 class Specialiser:
     """`inputs` are the script's constants. `lone_refusal` is for an accessor that may refuse on
     its own: the script lets it raise, or skips it, or catches its error as the adapter does.
@@ -101,7 +111,7 @@ class Specialiser:
         return _variable(name)
 
     def _fresh(self, name: str) -> str:
-        names = (f"{name}{number}" if number > 1 else name for number in count(1))
+        names = (f"{name}_{number}" if number > 1 else name for number in count(1))
         self._taken.add(found := next(one for one in names if one not in self._taken))
         return found
 
@@ -139,8 +149,8 @@ class Specialiser:
                     return self._block([*body, *orelse, *rest], frame)
                 case ast.Try(handlers=[handler]) if self._is_lone(statement, "skip"):
                     return self._block([*handler.body, *rest], frame)
-                case ast.Try(body=[*_, ast.Return()], handlers=handlers) if not _returns(*handlers):
-                    return self._block([*self._without_return(statement, body), *rest], frame)
+                case ast.Try(body=[*_, ast.Return()]):
+                    return self._block(_without_returns(statement), frame)
                 case ast.Assign([target], value):
                     self._assign(target, value, frame)
                 case ast.Expr() | ast.Raise() | ast.Assert() | ast.Import() | ast.ImportFrom():
@@ -159,14 +169,6 @@ class Specialiser:
 
     def _is_lone(self, statement: ast.Try, treatment: Lone) -> bool:
         return self._lone_refusal == treatment and _refuses_one_accessor(statement)
-
-    def _without_return(self, statement: ast.Try, body: list[ast.stmt]) -> list[ast.stmt]:
-        *first, last = body
-        assert isinstance(last, ast.Return)
-        if not all(isinstance(one.body[-1], ast.Raise) for one in statement.handlers):
-            raise TooInvolved("a handler goes on after a return")
-        statement.body = [*first, _assignment("result", last.value or ast.Constant(None))]
-        return [statement, ast.Return(_variable("result"))]
 
     def _apart(self, block: Sequence[ast.stmt], frame: _Frame) -> tuple[list[ast.stmt], ast.expr]:
         outer, self.body = self.body, []

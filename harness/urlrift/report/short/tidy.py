@@ -2,6 +2,7 @@
 
 import ast
 import keyword
+import re
 from collections.abc import Sequence
 
 from urlrift.report.excerpt import defined_by
@@ -118,10 +119,10 @@ class _Direct(ast.NodeTransformer):
 
 
 def _unnumbered(statements: Sequence[ast.stmt], reserved: set[str]) -> None:
-    """`url2` is `url` again, where the first one has gone."""
+    """`url_2` is `url` again, where the first one has gone."""
     nodes = [one for each in statements for one in ast.walk(each) if isinstance(one, ast.Name)]
     for name in sorted({name for one in statements for name in defined_by(one)}):
-        plain = name.rstrip("0123456789")
+        plain = re.sub(r"_\d+$", "", name)
         if name not in reserved and plain not in reserved | {one.id for one in nodes}:
             for node in nodes:
                 node.id = plain if node.id == name else node.id
