@@ -46,7 +46,7 @@ servers = options.together(
     click.option(
         "--method",
         metavar="METHOD",
-        help="Your handlers really run, so use a throwaway instance [default: GET].",
+        help="The HTTP method [default: GET]. Your handlers really run, so use a throwaway app.",
     ),
     click.option(
         "--header",
@@ -95,7 +95,7 @@ def plan_of(given: dict[str, Any]) -> Plan:
 def command(
     limits: bool, seconds: float | None, runs: int | None, seed: int | None, **given: Any
 ) -> Request:
-    """Send targets through a real proxy and app on 127.0.0.1. Exits 1 on a bypass."""
+    """Search for requests that get past a proxy's rules, on 127.0.0.1. Exits 1 if found."""
     limit = budget(seconds, runs, Budget(runs=DEFAULT_MUTANTS, follows_sweep=True))
     question = AccessRule(plan_of(given), limits)
     return Request("chain", question, budget=limit, seed=seed)

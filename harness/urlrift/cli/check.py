@@ -25,7 +25,7 @@ from urlrift.text import counted, visible
     "--baseline",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help=f"[default: {DEFAULT_NAME}]",
+    help=f"The file of accepted readings [default: {DEFAULT_NAME}].",
 )
 @click.option("--update", is_flag=True, help="Accept today's readings: write the baseline.")
 @click.option(
@@ -63,7 +63,7 @@ def command(
     deadline: float | None,
     **chain: Any,
 ) -> int:
-    """Fail if a parser reads anything otherwise than the baseline says."""
+    """Fail if a parser's readings have changed since the baseline."""
     if update and out:
         raise UsageError("give --update or --out, not both")
     plan = plan_of(chain) if any(chain.values()) else None

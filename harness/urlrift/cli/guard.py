@@ -51,7 +51,11 @@ def _show(outcome: Outcome, target: Target) -> int:
 
 
 @click.command()
-@click.option("--language", type=click.Choice(list(LANGUAGES)), help="[default: by the suffix]")
+@click.option(
+    "--language",
+    type=click.Choice(list(LANGUAGES)),
+    help="The guard's language [default: by its suffix].",
+)
 @click.option(
     "-o",
     "--output",
@@ -62,7 +66,7 @@ def _show(outcome: Outcome, target: Target) -> int:
 )
 @options.parsers
 @policy_options.policy
-@options.budget("Of the proof [default: 15, or as long as the essential cases take]")
+@options.budget("for flaws in the guard [default: 15, or as long as the essential cases take]")
 @options.home
 @options.jobs
 @options.deadline

@@ -25,7 +25,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="urlrift")
 def urlrift() -> None:
-    """Find where URL parsers disagree: one ranked, reproducible finding per cause."""
+    """Find the bugs in code that handles URLs. Start with test, audit or scan."""
 
 
 def _run() -> int:

@@ -13,6 +13,6 @@ from urlrift.runs.merge import merge
 @click.argument("folders", nargs=-1, required=True, type=Path, metavar="DIR...")
 @options.out
 def command(folders: tuple[Path, ...], out: Path | None) -> None:
-    """Join run folders that asked the same question, by finding id."""
+    """Join the run folders of several like runs into one."""
     parts = [open_results(folder, from_checkpoint=True) for folder in folders]
     terminal.show_run(merge(parts, out, ProgressView()))

@@ -46,7 +46,7 @@ _parsers = click.option(
     "parsers",
     multiple=True,
     metavar="PARSER",
-    help="A parser for the panel; repeat it. See `urlrift parsers`.",
+    help="A parser to compare, or FILE:FUNCTION; repeat it. See `urlrift parsers`.",
 )
 deadline = click.option(
     "--deadline",
@@ -75,8 +75,8 @@ fail_on = click.option(
 )
 raw = click.option("--raw", is_flag=True, help="Store and show inputs from files unmasked.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-base = click.option("--base", metavar="URL", help="Resolve against this URL.")
-seed = click.option("--seed", type=int, metavar="N", help="[default: random]")
+base = click.option("--base", metavar="URL", help="The URL that relative inputs are joined to.")
+seed = click.option("--seed", type=int, metavar="N", help="Fix the random choices.")
 
 
 home = click.option(
@@ -94,7 +94,13 @@ parsers = together(_parsers, python)
 
 def budget(default: str) -> Decorator:
     return together(
-        click.option("--time", "seconds", type=POSITIVE, metavar="SECONDS", help=default),
+        click.option(
+            "--time",
+            "seconds",
+            type=POSITIVE,
+            metavar="SECONDS",
+            help=f"How long to search {default}.",
+        ),
         click.option(
             "--runs", type=click.IntRange(1), metavar="N", help="Stop after N inputs instead."
         ),

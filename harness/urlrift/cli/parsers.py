@@ -43,7 +43,7 @@ def _shape(name: str) -> str | None:
 @options.python
 @options.as_json
 @click.option(
-    "--check", multiple=True, metavar="NAME", help="Run the conformance kit on a parser or a panel."
+    "--check", multiple=True, metavar="NAME", help="Test the adapter of this parser or panel."
 )
 @click.option(
     "--install-command", is_flag=True, help="Print only the command that installs what is missing."

@@ -16,14 +16,14 @@ policy = options.together(
         "--allow",
         multiple=True,
         metavar="HOST",
-        help="A host, *.HOST, or for oauth the exact URL; repeat it.",
+        help="An allowed host, *.HOST, or for oauth the exact URL; repeat it.",
     ),
     click.option(
         "--scheme",
         "schemes",
         multiple=True,
         metavar="NAME",
-        help="[default: http, https; for a link, any that runs no script]",
+        help="An allowed scheme [default: http, https; for a link, any that runs no script].",
     ),
     click.option(
         "--port",
@@ -31,12 +31,17 @@ policy = options.together(
         multiple=True,
         type=click.IntRange(1, 65535),
         metavar="N",
-        help="[default: any]",
+        help="An allowed port; repeat it [default: any].",
     ),
     click.option("--path-prefix", metavar="PATH", help="The folder that paths must stay in."),
-    click.option("--deny-internal", is_flag=True, help="No host that is not globally reachable."),
     click.option(
-        "--internal", multiple=True, metavar="RANGE|NAME", help="This is internal too; repeat it."
+        "--deny-internal", is_flag=True, help="Forbid loopback, private and other internal hosts."
+    ),
+    click.option(
+        "--internal",
+        multiple=True,
+        metavar="RANGE|NAME",
+        help="Forbid this range or name as internal too; repeat it.",
     ),
     options.base,
     click.option("--must-accept", metavar="FILE", help="URLs that have to keep working."),

@@ -22,7 +22,11 @@ standard_option = click.option(
 @click.command()
 @click.argument("spec", metavar="SPEC")
 @standard_option
-@click.option("--shape", type=click.Choice(SHAPES), help="[default: told from what it returns]")
+@click.option(
+    "--shape",
+    type=click.Choice(SHAPES),
+    help="What kind of function it is [default: told from what it returns].",
+)
 @click.option(
     "--export",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -43,7 +47,10 @@ def command(
     seed: int | None,
     deadline: float | None,
 ) -> Request:
-    """List the bugs of one function or library that handles URLs. Exits 1 if it has any."""
+    """List the bugs of one function or library that handles URLs. Exits 1 if it has any.
+
+    SPEC is FILE.py:FUNCTION, FILE.js:FUNCTION, or a name that `urlrift parsers` lists.
+    """
     question = Laws(standard, checked(config.current().intended_by(spec)))
     limit = budget(seconds, runs, DEFAULT_BUDGET)
     return Request(
