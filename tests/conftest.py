@@ -1,10 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from urlrift.parsers import offline
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -40,6 +43,27 @@ def urlrift(tmp_path):
             capture_output=True,
             encoding="utf-8",
             timeout=timeout,
+        )
+
+    return run
+
+
+@pytest.fixture
+def tool(tmp_path, require):
+    """Runs a program in the test's folder, in an empty network namespace."""
+
+    def run(name, *arguments, input=None):
+        program = sys.executable if name == "python" else shutil.which(name)
+        require(program, name)
+        require(offline.has_namespaces(), "network namespaces")
+        return subprocess.run(
+            [program, *map(str, arguments)],
+            cwd=tmp_path,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=180,
+            preexec_fn=offline.leave_network,
         )
 
     return run

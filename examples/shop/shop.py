@@ -1,4 +1,4 @@
-"""A small shop whose login page can be made to redirect anywhere. See docs/walkthrough.md."""
+"""A shop whose login page can be made to redirect anywhere. See docs/walkthrough-service.md."""
 
 from urllib.parse import urlsplit
 

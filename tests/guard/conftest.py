@@ -1,13 +1,8 @@
 import re
 import runpy
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-
-from urlrift.parsers import offline
 
 DOCS = Path(__file__).parents[2] / "docs"
 QUICK = ("--runs", 4000, "--seed", 1, "--jobs", 1)
@@ -31,27 +26,6 @@ def refusal(tmp_path):
         return None
 
     return reason
-
-
-@pytest.fixture
-def tool(tmp_path, require):
-    """Runs a program in the test's folder, in an empty network namespace."""
-
-    def run(name, *arguments, input=None):
-        program = sys.executable if name == "python" else shutil.which(name)
-        require(program, name)
-        require(offline.has_namespaces(), "network namespaces")
-        return subprocess.run(
-            [program, *map(str, arguments)],
-            cwd=tmp_path,
-            input=input,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=180,
-            preexec_fn=offline.leave_network,
-        )
-
-    return run
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,10 @@ from importlib.metadata import version
 
 import pytest
 
+from urlrift.audit.policy import Policy
+from urlrift.guard.run import _consumers
+from urlrift.parsers import catalogue
+
 BASE = "https://app.example/login"
 PAIR = ("-p", "urllib", "-p", "ref-whatwg")
 PARSER = """
@@ -174,3 +178,10 @@ def test_a_redirect_guard_with_no_site_admits_only_relative_urls(guard, refusal,
     assert refusal("/cart?id=1") is None
     assert all(map(refusal, ("https://site.invalid/", "//evil.test", "/\\evil.test", "/\t/a")))
     assert "--base" not in (tmp_path / "url_guard.py").read_text()
+
+
+def test_the_default_consumers_are_a_browser_and_the_installed_clients(monkeypatch):
+    monkeypatch.setattr(catalogue, "installed_clients", lambda: ["urllib-client"])
+    for purpose, clients in (("redirect", ["urllib-client"]), ("link", [])):
+        found = _consumers((), Policy(base=BASE, purpose=purpose))
+        assert [spec.name for spec in found] == ["ref-whatwg", *clients]
