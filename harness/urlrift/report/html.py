@@ -72,6 +72,7 @@ def export(results: Results) -> bytes:
         "own": list(map(names.index, own_among(names))),
         "file": _file_of_inputs(results),
         "readsUrls": question.reads_urls,
+        "isWide": len(names) > WIDE,
         "isMasked": run.masked,
         "hasOneCaseEach": has_map and stored.holds_one_case_each(findings),
         "map": _heat_map(run) if has_map else None,

@@ -54,7 +54,7 @@ function beforePrinting(source) {
   byId("choices").textContent = isWhole ? "" : [`Severity: ${grades.join(", ")}`, ...choices].join(" · ");
   if (isWhole) choose({ severity: SEVERITIES });
   const opened = [];
-  for (let closed; (closed = [...document.querySelectorAll("details:not([open])")].filter((one) => !one.closest("[hidden]"))).length;) {
+  for (let closed; (closed = [...document.querySelectorAll("details:not([open], .unprinted)")].filter((one) => !one.closest("[hidden]"))).length;) {
     for (const one of closed) unfold(one), opened.push(one);
   }
   filter();
@@ -64,7 +64,7 @@ function beforePrinting(source) {
 fillMenu("family", Object.keys(data.families), (id) => data.families[id][0]);
 fillMenu("class", data.findings.map((finding) => finding.class).sort());
 fillMenu("component", [...Object.keys(data.map?.differing ?? {}).slice(1), ...data.findings.flatMap(componentsOf)]);
-fillMenu("parser", order.length > 12 ? data.parsers.toSorted() : data.parsers);
+fillMenu("parser", data.isWide ? data.parsers.toSorted() : data.parsers);
 fillMenu("other", heat ? [...byId("parser").options].map((option) => option.value) : []);
 byId("findings").append(...rows);
 form.oninput = filter;

@@ -38,6 +38,8 @@ function unfold(element) {
 }
 
 const more = (title, build) => folded("more", make("summary", "", title), build);
+// Of a wide panel, such a list can take fifty sheets for one finding.
+const unprinted = (title, build) => folded(data.isWide ? "more unprinted" : "more", make("summary", "", title), build);
 
 // The first few, and the rest behind a line that counts them.
 function firstOf(items, most, words, build) {
@@ -125,8 +127,8 @@ function body(finding) {
       (rest) => `${rest.length} more readings, by ${parsersIn(rest)} parsers`, (group) => reading(group, finding.component))),
     make("dl", "", ...facts.flatMap(([name, ...values]) => [make("dt", "", name), make("dd", "", ...values)])),
     inputs(finding),
-    exhibits.length && more(`Other cases that set parsers apart (${exhibits.length})`, () => exhibits.map(exhibit)),
-    behaviours.length && more(`Further behaviours (${behaviours.length})`, () => behaviours.map(([hex, component, effect, text]) =>
+    exhibits.length && unprinted(`Other cases that set parsers apart (${exhibits.length})`, () => exhibits.map(exhibit)),
+    behaviours.length && unprinted(`Further behaviours (${behaviours.length})`, () => behaviours.map(([hex, component, effect, text]) =>
       line(who(hex), make("div", "", `${component}: `, ...marked(effect), ", given ", code(text))))),
     make("p", "muted", "Link: ", link(`#${finding.id}`, `#${finding.id}`)));
 }
