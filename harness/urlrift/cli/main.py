@@ -1,5 +1,6 @@
 """The entry point. Commands are imported when they are used, to keep start-up short."""
 
+import gc
 import io
 import os
 import sys
@@ -50,6 +51,7 @@ def _run() -> int:
 
 
 def main() -> None:
+    gc.set_threshold(3000, 100, 100)  # a wide run's findings are millions of objects, in no cycle
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(_run())

@@ -3,6 +3,7 @@
 Sets of parsers and of components are bit masks, since this runs once for every input.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, starmap
@@ -14,7 +15,7 @@ from urlrift.compare.clients import as_compared
 from urlrift.compare.destination import diverge
 from urlrift.compare.forms import ACCEPT, FRAGMENT, HOST, PORT, SCHEME, ApiShape, Form, difference
 from urlrift.compare.literal import as_written
-from urlrift.model import SEVERITIES, Case, Disagreement, ParserInfo, Reading
+from urlrift.model import REFERENCES, SEVERITIES, Case, Disagreement, ParserInfo, Reading
 
 AGREED, COSMETIC, LOW, MEDIUM, HIGH = range(-1, 4)  # from COSMETIC up, indices of SEVERITIES
 
@@ -96,7 +97,9 @@ class Comparer:
     def __init__(self, parsers: Sequence[ParserInfo]) -> None:
         self.parsers = tuple(parsers)
         self.names = tuple(parser.name for parser in parsers)
-        self.shapes = [ApiShape(parser.traits) for parser in parsers]
+        shared = {parser.traits: ApiShape(parser.traits) for parser in parsers}
+        self.shapes = [shared[parser.traits] for parser in parsers]
+        self.references = sum(1 << n for n, name in enumerate(self.names) if name in REFERENCES)
         self.clients = sum(1 << n for n, one in enumerate(parsers) if one.shape == "client")
         self.hops = any("hop" in parser.traits for parser in parsers)
         self.releases = [
@@ -252,13 +255,16 @@ class Comparison:
                 form[0] == "ok" and field < len(form) and form[field] is not forms.UNKNOWN
             ):
                 opinions |= mask
-        for split in relevant:
-            opinions |= split.left | split.right
+        rivals_of: defaultdict[int, int] = defaultdict(int)
+        for left, right, _, _ in relevant:
+            opinions |= left | right
+            rivals_of[left] |= right
+            rivals_of[right] |= left
         clusters: list[int] = []
         for parser in members(opinions):
             rivals = 0
-            for left, right, _, _ in relevant:
-                rivals |= right if left >> parser & 1 else left if right >> parser & 1 else 0
+            for side, others in rivals_of.items():
+                rivals |= others if side >> parser & 1 else 0
             home = next((n for n, mask in enumerate(clusters) if not mask & rivals), None)
             if home is None:
                 clusters.append(1 << parser)

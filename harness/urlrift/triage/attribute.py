@@ -22,7 +22,7 @@ from urlrift.parsers.panel import Panel
 from urlrift.triage import marks, rulebook
 from urlrift.triage.anatomy import PLAIN, dissect
 from urlrift.triage.combine import Combiner
-from urlrift.triage.evidence import Witness, disputes, finding_from
+from urlrift.triage.evidence import Witness, finding_from, has_dispute
 from urlrift.triage.marks import Mark
 from urlrift.triage.naming import LISTED_KEYS
 from urlrift.triage.passes import VERY_LONG, cut_down
@@ -101,9 +101,7 @@ class Attributor:
         if unexplained and not thorough:
             in_input, in_base = (self._suspects(unexplained, part) for part in (in_input, in_base))
             unexplained = self._try_own_probes(unexplained, in_input + in_base, found)
-        for number, bits in prober.unpacked(unexplained):
-            pairing = prober.pairings[number]
-            together = self._combiner.explain(pairing, bits, case, in_input, in_base)
+        for together in self._combiner.explain_each(unexplained, case, in_input, in_base):
             expected_pairs |= together.differing
             found += together.witnesses
         if thorough:
@@ -133,14 +131,14 @@ class Attributor:
         probe, hangs = prober.probe(short), 0
         disagrees = probe.comparison.severity > AGREED
         found = self.causes(short, probe.comparison, thorough=True)[0] if disagrees else []
-        for number, bits in prober.unpacked(effects & ~probe.effects & ~prober.respelled):
+        of_the_whole = effects & ~probe.effects & ~prober.respelled
+        for number, bits in prober.unpacked(of_the_whole):
             pairing = prober.pairings[number]
             if any(comparison.readings[parser].outcome == "hang" for parser in pairing):
                 hangs |= bits << WIDTH * number  # to reduce it would only home in on the deadline
-            else:
-                together = self._combiner.explain(pairing, bits, case, *marks.marks_of(case))
-                found += together.witnesses
-        if hangs and disputes(prober, prober.probe(case).comparison, hangs):
+        for one in self._combiner.explain_each(of_the_whole & ~hangs, case, *marks.marks_of(case)):
+            found += one.witnesses
+        if hangs and has_dispute(prober, prober.probe(case).comparison, hangs):
             rule = Rule("long-input", f"an input of {case.length:,} characters")
             found.append(Witness(rule, case, hangs, Clutter(), compound=True))
         return [] if _falls_short(found, comparison) else found

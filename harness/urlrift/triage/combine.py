@@ -7,7 +7,7 @@ that drops the port only after userinfo gets the finding `port-and-userinfo`, an
 backslash a little otherwise before a port stays under the backslash.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import combinations
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from urlrift.compare.comparison import CRASH, HANG, LEAD_ORDER, UNSTABLE
 from urlrift.model import Case, Clutter
 from urlrift.triage import marks, rulebook
 from urlrift.triage.assemble import Place, assemble, places_of, stand_ins, swaps_in
-from urlrift.triage.evidence import Witness, disputes
+from urlrift.triage.evidence import Witness, has_dispute
 from urlrift.triage.marks import Mark
 from urlrift.triage.naming import causes_in, identify, listed_combination
 from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Pairing, Prober
@@ -46,6 +46,7 @@ class Together(NamedTuple):
     keys: frozenset[str]
     differing: int
     witnesses: tuple[Witness, ...]  # none where the whole panel does the same
+    covers: int = 0  # the packed effects of other parsers that this explains too
 
 
 def _marks_in(case: Case) -> list[Mark]:
@@ -80,6 +81,18 @@ class Combiner:
                     if sample := self._sample_with(effect, form, chosen):
                         return self._explain_sample(effect, sample)
         return self._explain_case(effect, case)
+
+    def explain_each(
+        self, effects: int, case: Case, in_input: list[Mark], in_base: list[Mark]
+    ) -> Iterator[Together]:
+        """For each pairing with any of the packed effects, unless an earlier answer covers it."""
+        covered = 0
+        for number, bits in self._prober.unpacked(effects):
+            pairing = self._prober.pairings[number]
+            if not covered >> WIDTH * number & Effect.leading(pairing, bits).bit:
+                together = self.explain(pairing, bits, case, in_input, in_base)
+                covered |= together.covers
+                yield together
 
     def _shows(self, effect: Effect, case: Case) -> bool:
         return bool(self._prober.shows(effect.pairing, case, effect.bit))
@@ -118,10 +131,52 @@ class Combiner:
                 clutter = clutter._replace(impure=True)
             elif core != case or rule.id in rulebook.rules():
                 clutter = clutter._replace(variant=True)
-        probe, focus = prober.probe(case), self._focus(effect, case)
-        if disputes(prober, probe.comparison, focus):
+        probe, focus, covers = prober.probe(case), self._focus(effect, case), 0
+        for peer in self._peers(effect, case, core):
+            focus |= self._focus(effect._replace(pairing=(peer,)), case)
+            covers |= effect.bit << WIDTH * peer
+        if has_dispute(prober, probe.comparison, focus):
             witnesses = (Witness(rule, case, focus, clutter, compound=True), *witnesses)
-        return Together(marks.keys_of(reduced), probe.differing, witnesses)
+        return Together(marks.keys_of(reduced), probe.differing, witnesses, covers)
+
+    def _peers(self, effect: Effect, case: Case, core: Case) -> list[int]:
+        """On a wide panel, the parsers for which one reduction will do.
+
+        The case has the effect on them too, and they would get the same id for it. Faults, and the
+        user's own parsers, are reduced one by one.
+        """
+        prober, [first, *rival] = self._prober, effect.pairing
+        specs = prober.panel.specs
+        if rival or not prober.is_wide or specs[first].own or effect.bit & (CRASH | HANG):
+            return []
+        parts = self._parts(case, core)
+        prober.prefetch([case, *parts])
+        on_case, on_core = prober.probe(case).effects, prober.probe(core).effects
+
+        def grounds(parser: int) -> tuple[bool, bool]:
+            is_upset = bool(on_core >> WIDTH * parser & REAL)
+            return is_upset, self._standards.is_new_bug(parser, case, parts)
+
+        wanted = grounds(first)
+        return [
+            parser
+            for parser, spec in enumerate(specs)
+            if parser != first and not spec.own and on_case >> WIDTH * parser & effect.bit
+            if self._needs_them_all(effect._replace(pairing=(parser,)), case, parts)
+            if grounds(parser) == wanted
+        ]
+
+    def _needs_them_all(self, effect: Effect, case: Case, parts: list[Case]) -> bool:
+        return not any(self._shows(effect, part) for part in parts if part != case)
+
+    @staticmethod
+    def _moved(case: Case) -> list[Case]:
+        """A missing slash moves the host into the path, so that text in a path is a part too."""
+        return [marks.in_path(case.input.removeprefix("http:"))] * _shifts_boundaries(case)
+
+    def _parts(self, case: Case, core: Case) -> list[Case]:
+        alone = (mark.probe for mark in (marks.PLAIN_MARK, *_marks_in(case)))
+        return [*alone, *{core} - {case}, *self._moved(case)]
 
     def _without_its_frame(self, effect: Effect, case: Case) -> Together | None:
         """In `http:/a,b` the missing slash only moves text into the path. A bug of the user's
@@ -143,12 +198,10 @@ class Combiner:
     def _rule_of_its_own(self, effect: Effect, case: Case, core: Case) -> Rule | None:
         if listed := listed_combination(case):
             return listed
-        # A missing slash moves the host into the path, so that text in a path is a part too.
-        moved = [marks.in_path(case.input.removeprefix("http:"))] * _shifts_boundaries(case)
+        moved = self._moved(case)
         if effect.bit & (CRASH | HANG) and not any(self._shows(effect, one) for one in moved):
             return identify(case)
-        alone = (mark.probe for mark in (marks.PLAIN_MARK, *_marks_in(case)))
-        parts = [*alone, *{core} - {case}, *moved]
+        parts = self._parts(case, core)
         if any(self._standards.is_new_bug(parser, case, parts) for parser in effect.pairing):
             return identify(case, keep_context=True)
         return None

@@ -8,7 +8,9 @@ stored as *rifts*, from which a report knows which parsers the cause sets apart.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import product
+from operator import or_
 from typing import NamedTuple
 
 from urlrift.compare.comparison import (
@@ -107,8 +109,8 @@ def dispute(
     names = comparison.comparer.names
 
     def spokesman(parsers: int) -> int:
-        libraries = (one for one in members(parsers) if names[one] not in REFERENCES)
-        return next(libraries, next(members(parsers)))
+        candidates = parsers & ~comparison.comparer.references or parsers
+        return (candidates & -candidates).bit_length() - 1
 
     others = split.right if culprits & split.left else split.left
     concerned = tuple(sorted(map(spokesman, filter(None, (culprits, others)))))
@@ -126,23 +128,35 @@ def dispute(
     )
 
 
-def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute]:
-    """The disagreements of a case in which an effect in `focus` takes part."""
-    by_parser = _focus_by_parser(prober, focus)
+def _disputed(
+    prober: Prober, comparison: Comparison, focus: int
+) -> Iterator[tuple[Split, int, int]]:
+    """Each split and component in which an effect in `focus` takes part, and whom that upsets."""
     splits = comparison.splits
     if focus & prober.respelled:
         splits = comparison.cosmetic_splits() if comparison.severity == COSMETIC else []
-    upset = {
-        bit: sum(1 << parser for parser, effects in enumerate(by_parser) if effects & bit)
-        for bit in LEAD_ORDER
-    }
-    found = []
+    having: defaultdict[int, int] = defaultdict(int)
+    for parser, effects in enumerate(_focus_by_parser(prober, focus)):
+        having[effects] |= 1 << parser
+    upset = [(bit, sum(having[one] for one in having if one & bit)) for bit in LEAD_ORDER]
+    upset = [one for one in upset if one[1]]
     for split in splits:
-        for bit in LEAD_ORDER:
-            if split.bits & bit and upset[bit] & (split.left | split.right):
-                severity = comparison.severity_of(split, bit)
-                sides = filter(None, (split.left & upset[bit], split.right & upset[bit]))
-                found += [dispute(comparison, split, bit, side, severity) for side in sides]
+        for bit, parsers in upset:
+            if split.bits & bit and parsers & (split.left | split.right):
+                yield split, bit, parsers
+
+
+def has_dispute(prober: Prober, comparison: Comparison, focus: int) -> bool:
+    return any(_disputed(prober, comparison, focus))
+
+
+def disputes(prober: Prober, comparison: Comparison, focus: int) -> list[Dispute]:
+    """The disagreements of a case in which an effect in `focus` takes part."""
+    found = []
+    for split, bit, upset in _disputed(prober, comparison, focus):
+        severity = comparison.severity_of(split, bit)
+        sides = filter(None, (split.left & upset, split.right & upset))
+        found += [dispute(comparison, split, bit, side, severity) for side in sides]
     return found
 
 
@@ -190,7 +204,8 @@ def _behaviours(
     literal = as_written(case)
     worst = {(side, one.bit): one for one in sorted(found) for side in one.split[:2]}
     behaviours = []
-    for parser, name in enumerate(prober.comparer.names):
+    for parser in members(reduce(or_, (side for side, _ in worst))):
+        name = prober.comparer.names[parser]
         reading = probe.comparison.readings[parser]
         involved = [one for (side, _), one in worst.items() if side >> parser & 1]
         bits = {one.bit for one in involved if by_parser[parser] & one.bit}
@@ -227,7 +242,7 @@ def finding_from(prober: Prober, standards: Standards, witness: Witness) -> Find
     verdict = judge(
         comparison,
         reference_readings(case),
-        lambda other: prober.panel.read([other], round_trip=False)[0],
+        lambda other: prober.readings_as_it_is(other),
         "" if lead.bit in FAULTS else component,
         wording.own_among(readings),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from urlrift.model import (
@@ -21,8 +22,13 @@ MOST_EXAMPLES = 5
 _MOST_UNSIFTED = 32
 
 
+@lru_cache(maxsize=4096)  # every parser's behaviour holds the same few cases
 def _plainness(case: Case) -> tuple[int, str]:
     return case.length, repr(case)
+
+
+def _worst_then_plainest(behaviour: Behaviour) -> tuple[int, tuple[int, str]]:
+    return -SEVERITIES.index(behaviour.severity), _plainness(behaviour.case)
 
 
 def _showcase_order(finding: Finding) -> tuple[Any, ...]:
@@ -78,10 +84,9 @@ class Ledger:
         known = self._behaviours.setdefault(finding.id, {})
         before = len(known)
         for behaviour in finding.behaviours:
-            rivals = (behaviour, known.get(behaviour.identity, behaviour))
-            known[behaviour.identity] = min(
-                rivals, key=lambda one: (-SEVERITIES.index(one.severity), _plainness(one.case))
-            )
+            rival = known.setdefault(behaviour.identity, behaviour)
+            if rival != behaviour:
+                known[behaviour.identity] = min(behaviour, rival, key=_worst_then_plainest)
         self.count(finding.id, finding.count, finding.examples)
         if evidence := finding.evidence:
             unsifted = self._unsifted.setdefault(finding.id, [])

@@ -66,6 +66,7 @@ class Prober:
         self._short_effects = lru_cache(maxsize=65_536 if self.is_wide else 16_384)(
             self._effects_in
         )
+        self.readings_as_it_is = lru_cache(maxsize=4)(self._read_as_it_is)
         self._spread = lru_cache(maxsize=4096)(self._spread_over_pairings)
         self._rows = lru_cache(maxsize=4096)(self._first_bits_of_rows)
         everyone = (1 << self._size) - 1
@@ -75,6 +76,10 @@ class Prober:
 
     def for_every_pairing(self, bits: int) -> int:
         return sum(bits << WIDTH * number for number in range(len(self.pairings)))
+
+    def _read_as_it_is(self, case: Case) -> tuple[Reading, ...]:
+        """For a case that is not to be placed at the home."""
+        return self.panel.read([case], round_trip=False)[0]
 
     def knows(self, case: Case) -> bool:
         return case in self._probes

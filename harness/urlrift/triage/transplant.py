@@ -11,7 +11,7 @@ from urlrift.model import Case, Clutter
 from urlrift.triage import marks, naming, rulebook, tokens
 from urlrift.triage.anatomy import PLAIN
 from urlrift.triage.constructs import SAMPLE_TEXTS
-from urlrift.triage.evidence import Witness, disputes
+from urlrift.triage.evidence import Witness, disputes, has_dispute
 from urlrift.triage.marks import Mark
 from urlrift.triage.probes import ALL_EFFECTS, RESPELLED, WIDTH, Pairing, Probe, Prober
 from urlrift.triage.reduce import reduce, without_incidental_marks
@@ -56,7 +56,7 @@ class Transplanter:
             by_rule[rule] = by_rule.get(rule, 0) | ALL_EFFECTS << WIDTH * number
         witnesses: list[Witness] = []
         for rule, pairings in by_rule.items():
-            if disputes(prober, probe.comparison, focus & pairings):
+            if has_dispute(prober, probe.comparison, focus & pairings):
                 others = sum(by_rule.values()) & ~pairings
                 samples = naming.samples_like(mark)
                 witnesses += self._witnesses(rule, samples, probe, focus & pairings, others)
@@ -107,7 +107,7 @@ class Transplanter:
                     return False
                 if probe.comparison.splits == like.comparison.splits:
                     return True
-            return bool(disputes(prober, probe.comparison, focus))
+            return has_dispute(prober, probe.comparison, focus)
 
         prober.prefetch(sample.probe for sample in samples)
         if same := [sample for sample in samples if acts_alike(sample.probe)]:
