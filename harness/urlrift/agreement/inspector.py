@@ -1,6 +1,7 @@
 """The agreement question in a worker: bit-mask comparison first, then triage."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 
 from urlrift.compare.comparison import AGREED, Comparer, Comparison
@@ -8,12 +9,15 @@ from urlrift.engine.bench import Bench
 from urlrift.engine.work import Batch, Cause, Outcome
 from urlrift.generate.home import Home
 from urlrift.model import Case, Finding
+from urlrift.parsers.pace import LONG_INPUT, OutOfTime
 from urlrift.parsers.references import joined_by_both
 from urlrift.parsers.spec import InProcess
 from urlrift.triage.attribute import Attributor
 from urlrift.triage.evidence import Witness
+from urlrift.triage.rehearsal import rehearsed
 
 _MOST_REMEMBERED = 10_000
+_Triaged = tuple[Home, list[Witness], int]  # around which home, the witnesses, the packed effects
 
 
 class AgreementInspector:
@@ -29,6 +33,7 @@ class AgreementInspector:
         # An input that lacks the home's folder, host or scheme is triaged without it.
         self.attributor = cache(lambda around: Attributor(bench.panel, around, around != home))
         self.cause_of = lru_cache(_MOST_REMEMBERED)(self._cause)
+        self._rehearsed: dict[tuple[Comparison, bool], _Triaged] = {}
 
     def suspects(
         self, cases: Sequence[Case], batch: Batch, outcome: Outcome
@@ -42,6 +47,8 @@ class AgreementInspector:
         outcome.splits.update([split[:3] for one in compared for split in one.splits])
         if batch.thorough:
             self._prepare_probes(compared, are_swept=not batch.sources)
+        if self._has_children and self.attributor(self._home).prober.is_wide:
+            self._rehearse([one for one in compared if one.severity > AGREED], batch.thorough)
         return [one if one.severity > AGREED else None for one in compared]
 
     def _compare(self, cases: Sequence[Case], round_trip: bool) -> list[Comparison]:
@@ -70,7 +77,24 @@ class AgreementInspector:
         if self._has_children:
             attributor.prefetch(self._home.lift(c.case)[1] for c in compared if c.severity > AGREED)
 
-    def witnesses(self, comparison: Comparison, thorough: bool) -> tuple[Home, list[Witness], int]:
+    def _rehearse(self, suspects: Sequence[Comparison], thorough: bool) -> None:
+        """Not for long inputs, each of which has a time limit of its own."""
+        work = {
+            (one, thorough): partial(self._triaged, one, thorough)
+            for one in suspects
+            if one.case.length < LONG_INPUT
+        }
+        self._rehearsed, self._panel.pace.hasty = {}, True
+        with suppress(OutOfTime):
+            self._rehearsed = rehearsed(self.attributor(self._home).prober, work)
+        self._panel.pace.hasty = False
+
+    def witnesses(self, comparison: Comparison, thorough: bool) -> _Triaged:
+        return self._rehearsed.pop((comparison, thorough), None) or self._triaged(
+            comparison, thorough
+        )
+
+    def _triaged(self, comparison: Comparison, thorough: bool) -> _Triaged:
         around, case = self._home.lift(comparison.case)
         return around, *self.attributor(around).causes(case, comparison, thorough)
 

@@ -62,6 +62,7 @@ class Combiner:
         self, prober: Prober, standards: Standards, alone: Callable[[Mark], Alone]
     ) -> None:
         self._prober, self._standards, self._alone = prober, standards, alone
+        self._reduce = lru_cache(maxsize=2048)(self._reduced)
         self._explain_sample = lru_cache(maxsize=4096)(self._explain_case)
         self._explain_reduced = lru_cache(maxsize=4096)(self._explain_once_reduced)
         self._sample_with = lru_cache(maxsize=32_768)(self._assembled)
@@ -106,7 +107,7 @@ class Combiner:
         sample = assemble(form, places)
         return sample if sample and self._shows(effect, sample) else None
 
-    def _reduce(self, effect: Effect, case: Case) -> Case:
+    def _reduced(self, effect: Effect, case: Case) -> Case:
         return reduce(case, partial(self._shows, effect))
 
     def _explain_case(self, effect: Effect, case: Case) -> Together:

@@ -12,6 +12,7 @@ Cases come in around the plain URL, and are placed at the home just before they 
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,6 +40,10 @@ _WIDE = 12
 _LONGEST_REMEMBERED = 400
 
 
+class Postponed(Exception):
+    """The arguments are cases that the whole panel has yet to read. See rehearsal.py."""
+
+
 class Probe(NamedTuple):
     case: Case  # around the plain URL; the comparison holds it as it was read
     comparison: Comparison
@@ -62,6 +67,7 @@ class Prober:
         self.pairings += self.comparer.releases
         self.respelled = self.for_every_pairing(RESPELLED)
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
+        self._is_postponing = False
         self._latest: Probe | None = None  # of those too long for the cache
         self._short_effects = lru_cache(maxsize=65_536 if self.is_wide else 16_384)(
             self._effects_in
@@ -81,6 +87,19 @@ class Prober:
         """For a case that is not to be placed at the home."""
         return self.panel.read([case], round_trip=False)[0]
 
+    @contextmanager
+    def postponing(self) -> Iterator[None]:
+        self._is_postponing = True
+        try:
+            yield
+        finally:
+            self._is_postponing = False
+
+    def _postpone(self, cases: list[Case]) -> None:
+        kept = [case for case in cases if case.length <= _LONGEST_REMEMBERED]
+        if kept and self._is_postponing:
+            raise Postponed(*kept)
+
     def knows(self, case: Case) -> bool:
         return case in self._probes
 
@@ -90,6 +109,7 @@ class Prober:
             return self._probes[case]
         if self._latest and self._latest.case == case:
             return self._latest
+        self._postpone([case])
         placed = self.home.place(case)
         [readings] = self.panel.read([placed], round_trip=True)
         return self.remember(case, Comparison(self.comparer, placed, readings))
@@ -99,6 +119,7 @@ class Prober:
         wanted = [case for case in dict.fromkeys(cases) if case not in self._probes]
         if not wanted:
             return
+        self._postpone(wanted)
         placed = [self.home.place(case) for case in wanted]
         for case, real, found in zip(wanted, placed, self.panel.read(placed, True), strict=True):
             self.remember(case, Comparison(self.comparer, real, found))
