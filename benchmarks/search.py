@@ -1,6 +1,6 @@
 """Measures the engines against what users could write. docs/search.md gives the method.
 
-Usage: search.py [throughput] [yield] [rediscovery] [memory] [explain]
+Usage: search.py [throughput] [yield] [rediscovery] [memory] [explain] [wide]
 """
 
 import json
@@ -31,6 +31,7 @@ PANELS = {
     "fast": ("urllib", "yarl", "rfc3986"),
 }
 SECONDS = 30
+WIDE_RUNS = 10_000
 Curve = list[tuple[float, int]]  # CPU seconds, findings above cosmetic
 
 
@@ -175,6 +176,29 @@ def explain() -> None:
     print(f"explain: median {statistics.median(times):.2f} s")
 
 
+def _seconds(*arguments: object) -> float:
+    started = time.monotonic()
+    subprocess.run(command(*arguments), capture_output=True, check=True)
+    return time.monotonic() - started
+
+
+def wide() -> None:
+    """What triage and the reports add to the readings alone, with every parser that can run."""
+    names = [spec.name for spec in resolve_panel(["all"])]  # which builds them
+    cases = inputs_of_run(DEFAULT_PANEL, WIDE_RUNS)  # the same sweep, and mutants of the same kind
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs, out = Path(scratch, "inputs.jsonl"), Path(scratch, "run")
+        inputs.write_text("".join(json.dumps(case.to_json()) + "\n" for case in cases))
+        parse = _seconds("parse", "-p", "all", inputs)
+        options = ("--runs", WIDE_RUNS, "--jobs", 1, "--seed", 1, "--out", out)
+        fuzz = _seconds("fuzz", "-p", "all", *options)
+        findings = len(records(out / "findings.jsonl"))
+    print(
+        f"{len(names)} parsers, {WIDE_RUNS:,} inputs: parse {parse:.0f} s, "
+        f"fuzz {fuzz:.0f} s with {findings} findings; ratio {fuzz / parse:.2f}"
+    )
+
+
 if __name__ == "__main__":
     parts = {
         "throughput": throughput,
@@ -182,6 +206,7 @@ if __name__ == "__main__":
         "rediscovery": rediscovery,
         "memory": memory,
         "explain": explain,
+        "wide": wide,
     }
     for part in sys.argv[1:] or parts:
         parts[part]()

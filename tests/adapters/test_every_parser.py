@@ -15,7 +15,7 @@ from urlrift.parsers import built_in, catalogue
 from urlrift.parsers.panel import Panel
 
 AWKWARD = Case('http://a.example/\né\u2028😀"input": "\\u0041\x7f')
-FULL = Case("http://u:p@a.example:81/x/y?z=%C3%A9&1=a+b")
+FULL = Case("http://u:p@a.example:81/x/y?z=%C3%A9&1=a%20b")
 MALFORMED = [Case("http://[::1/"), Case("http://a.example:99999/"), Case("http://a.example:x/")]
 
 
@@ -23,7 +23,7 @@ def quick_if_default(name):
     return pytest.param(name, marks=() if name in built_in.DEFAULT_PANEL else pytest.mark.slow)
 
 
-@pytest.mark.parametrize("name", map(quick_if_default, built_in.PARSERS))
+@pytest.mark.parametrize("name", [*map(quick_if_default, built_in.PARSERS)])
 def test_it_passes_the_kit_and_is_what_its_table_says(require, name):
     require(not built_in.missing(name), built_in.missing(name))
     with closing(Panel([catalogue.resolve(name)], 20, quarantined=[0])) as panel:
@@ -31,7 +31,8 @@ def test_it_passes_the_kit_and_is_what_its_table_says(require, name):
         assert [check for check in checks(parser) if check.problem] == []
         _, full, *malformed = parser.read([AWKWARD, FULL, *MALFORMED])
     assert parser.info.version and parser.info.shape == built_in.shape(name)
-    assert full.params in (None, (("z", "é"), ("1", "a b")), (("1", "a b"), ("z", "é")))
+    assert built_in.gives_host(name) == ("no-host" not in parser.info.traits)
+    assert full.params is None or dict(full.params) == {"z": "é", "1": "a b"}
     assert {reading.outcome for reading in malformed} <= {"ok", "reject", "abstain"}, malformed
 
 
@@ -89,3 +90,20 @@ def test_a_parser_of_the_users_keeps_a_name_that_a_panel_has(urlrift, tmp_path):
     (tmp_path / "urlrift.toml").write_text('parsers.native = "urllib.parse:urlsplit"\n')
     found = json.loads(urlrift("explain", "http://a.example/", "-p", "native", "--json").stdout)
     assert list(found["readings"]) == ["native"]
+
+
+@pytest.mark.slow
+def test_a_panel_of_consumers_holds_only_what_gives_a_host(urlrift, tmp_path, run_in):
+    (tmp_path / "v.py").write_text("def ok(url):\n    return url == 'https://a.example/'\n")
+    audit = ("--validator", "v.py:ok", "--allow", "a.example", "--consumer", "python")
+    urlrift("audit", *audit, "--runs", 100, "--jobs", 1, "--out", "run")
+    assert "boltons" in run_in("run")["parsers"] and "marshmallow" not in run_in("run")["parsers"]
+    assert not any("finds no host" in gap for gap in run_in("run")["gaps"])
+
+
+@pytest.mark.slow
+def test_a_gate_goes_on_when_its_panel_has_grown(urlrift):
+    assert urlrift("check", "--update", "-p", "w3lib", "-p", "httplib2").returncode == 0
+    grown = urlrift("check", "-p", "rewriters")
+    assert grown.returncode == 0 and "--update adds them: url-normalize" in grown.stderr
+    assert urlrift("check", "-p", "rewriters", "-p", "url-normalize").returncode == 2

@@ -13,7 +13,7 @@ from urlrift.audit.validator import BROWSER, ValidatorAudit
 from urlrift.engine.events import Listener
 from urlrift.engine.search import Budget
 from urlrift.errors import UsageError
-from urlrift.parsers import catalogue, clients
+from urlrift.parsers import built_in, catalogue, clients
 from urlrift.parsers.recipes import AdapterRecipe, Recipe, ScriptRecipe, file_in
 from urlrift.runs.ask import Launch, Request, ask
 from urlrift.store.run_folder import RunFolder
@@ -79,7 +79,8 @@ class Audit(NamedTuple):
         if policy.base and not (policy.purpose or self.consumers or policy.deny_internal):
             policy = replace(policy, purpose="redirect")
         names = self.consumers or _default_consumers(policy.purpose, spec.recipe) or [BROWSER]
-        others = [one for one in catalogue.resolve_panel(names) if one.name != spec.name]
+        consumers = catalogue.resolve_panel(names, built_in.gives_host)
+        others = [one for one in consumers if one.name != spec.name]
         if is_function and not others:
             raise UsageError("a validator cannot be its own consumer; name a parser or a client")
         question = ValidatorAudit(

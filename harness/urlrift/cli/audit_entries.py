@@ -13,6 +13,7 @@ from urlrift import config
 from urlrift.audit.entries import audit_of
 from urlrift.cli.running import budget, carry_out
 from urlrift.errors import UsageError, message_of
+from urlrift.parsers.built_in import gives_host
 from urlrift.parsers.stand_ins import runnable
 from urlrift.runs import resume
 from urlrift.runs.ask import Launch, chosen_seed
@@ -69,7 +70,7 @@ def _audited(entry: config.AuditEntry, flags: Flags, any_seed: int) -> _Outcome:
         raise UsageError("consumer goes with validator: a fetcher is its own consumer")
     earlier = resume.earlier_run(out) if out and flags.resumes else None
     seeds = flags.seed, audit.seed, earlier.seed if earlier else None, any_seed
-    consumers, replaced = runnable(audit.consumers)
+    consumers, replaced = runnable(audit.consumers, gives_host)
     audit = audit._replace(
         consumers=tuple(consumers),
         budget=budget(flags.seconds, flags.runs, audit.budget),

@@ -35,6 +35,7 @@ from urlrift.runs.stage import Stage, staged
 from urlrift.store import baseline as store
 from urlrift.store.baseline import Accepted, Baseline, Release, essence
 from urlrift.store.run import Run
+from urlrift.text import listed
 
 _Rows = dict[Case, tuple[Reading, ...]]
 _STATUSES = {"new": 0, "changed": 0, "found": 1, "fixed": 2}
@@ -66,9 +67,20 @@ class Gate(NamedTuple):
     def staged(
         self, question: Change, baseline: Baseline | None, listen: Listener
     ) -> AbstractContextManager[Stage]:
-        named = [] if question.chain else subject.panel(self.parsers, baseline, self.file.parent)
+        newcomers: list[str] = []
+
+        def is_watched(member: str) -> bool:
+            """A panel such as `all` grows with urlrift and the machine. That changes no reading."""
+            if baseline and question.keeps_home and member not in baseline.parsers:
+                newcomers.append(member)
+            return member not in newcomers
+
+        folder = self.file.parent
+        named = [] if question.chain else subject.panel(self.parsers, baseline, folder, is_watched)
         if baseline and question.keeps_home:
             subject.require_same(question.subjects(named, lambda _: None), baseline)
+        if newcomers:
+            listen(Notice(f"not checked until --update adds them: {listed(newcomers, 8)}"))
         home = self.home or (baseline.home if baseline else None)
         return staged(question, named, listen, home, self.deadline, self.jobs)
 

@@ -34,11 +34,13 @@ def _portable(spec: ParserSpec, folder: Path) -> ParserSpec:
     return replace(spec, name=os.path.relpath(file, folder) + (typed[1] or ""))
 
 
-def panel(names: Sequence[str], baseline: Baseline | None, folder: Path) -> list[ParserSpec]:
+def panel(
+    names: Sequence[str], baseline: Baseline | None, folder: Path, suits: catalogue.Suits
+) -> list[ParserSpec]:
     """The flags' panel, else the configuration's, else the baseline's, else the default."""
     if baseline and not (names or config.current().panel):
         return [catalogue.resolve(name, folder) for name in baseline.parsers]
-    specs = (_portable(spec, folder) for spec in catalogue.resolve_panel(names))
+    specs = (_portable(spec, folder) for spec in catalogue.resolve_panel(names, suits))
     return [spec for _, spec in sorted({spec.name: spec for spec in specs}.items())]
 
 

@@ -28,6 +28,7 @@ from urlrift.guard.tailoring import Brief, tailor
 from urlrift.guard.target import Target
 from urlrift.model import Finding, ParserInfo
 from urlrift.parsers import catalogue
+from urlrift.parsers.built_in import gives_host
 from urlrift.parsers.spec import ParserSpec
 from urlrift.runs.ask import ask_aside, chosen_seed
 from urlrift.runs.stage import staged
@@ -71,15 +72,15 @@ def _policy(given: Policy) -> Policy:
 def _consumers(names: Sequence[str], policy: Policy) -> list[ParserSpec]:
     """They never depend on the guard's language, so that one policy gives one subset."""
     if only_agreement(policy):
-        if len(panel := catalogue.resolve_panel(names)) < 2:
+        if len(panel := catalogue.resolve_panel(names, gives_host)) < 2:
             raise UsageError("name two parsers or more with -p, or a policy such as --for ssrf")
         return panel
     if names:
         is_browsed = policy.purpose not in (None, "ssrf")
-        return catalogue.resolve_panel([*names, *[BROWSER] * is_browsed])
+        return catalogue.resolve_panel([*names, *[BROWSER] * is_browsed], gives_host)
     is_fetched = policy.purpose in (None, "ssrf", "redirect")
     found = catalogue.resolve_panel([BROWSER, *catalogue.installed_clients() * is_fetched])
-    found += catalogue.resolve_panel(()) if config.current().panel else ()
+    found += catalogue.resolve_panel((), gives_host) if config.current().panel else ()
     return list({spec.name: spec for spec in found}.values())
 
 
@@ -89,9 +90,8 @@ def _less_the_hostless(
     """`init` puts a project's validators in the panel too, and those lead nowhere."""
     if order.parsers or not config.current().panel:
         return consumers
-    with LocalPool(setup_of(consumers, order.deadline), 1) as pool:
-        hostless = {one.name for one in pool.parsers if "no-host" in one.traits}
-    left_out = [one.name for one in consumers if one.name in hostless and not one.own]
+    libraries = {one.name: getattr(one, "library", "") for one in consumers if not one.own}
+    left_out = [name for name, library in libraries.items() if not gives_host(library)]
     if not left_out or len(consumers) - len(left_out) < 1 + only_agreement(_policy(order.policy)):
         return consumers
     listen(Notice(f"leaving out what gives no host: {listed(left_out, 8)}"))

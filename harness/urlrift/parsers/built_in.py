@@ -23,6 +23,11 @@ def shape(name: str) -> str:
     return entry.shape if entry else "parser"
 
 
+def gives_host(name: str) -> bool:
+    """Whether it can be the consumer of a checked URL."""
+    return shape(name) != "validator" and (name not in PROGRAMS or PROGRAMS[name].gives_host)
+
+
 def lack(name: str) -> Lack:
     if name in clients.CLIENTS:
         return clients.lack(name)

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -28,6 +28,7 @@ from urlrift.parsers.recipes import (
 )
 from urlrift.parsers.spec import Child, InProcess, ParserSpec, Piped
 
+Suits = Callable[[str], bool]  # of a member of a built-in panel
 PLUGIN_GROUP = "urlrift.parsers"
 _RELEASE = re.compile(r"([\w.-]+)==(.*)")
 _NPM_RELEASE = re.compile(r"npm:(@?[^@]+)(?:@(.*))?")
@@ -237,25 +238,30 @@ def _is_built_in(name: str) -> bool:
     return name in PARSERS and name not in _own_names()
 
 
-def expand(names: Sequence[str], within: tuple[str, ...] = ()) -> Iterator[str]:
-    """With each named panel replaced by its parsers. The built-in ones take what can run here."""
+def expand(
+    names: Sequence[str], suits: Suits = lambda _: True, within: tuple[str, ...] = ()
+) -> Iterator[str]:
+    """With each named panel replaced by its parsers.
+
+    A built-in panel takes those that can run here and that suit the caller.
+    """
     panels = config.current().panels
     for name in names:
         if name in panels and name not in within:
-            yield from expand(panels[name], (*within, name))
+            yield from expand(panels[name], suits, (*within, name))
         elif name in PANELS and name not in _own_names():
             if not (members := runnable_in(name)):
                 command = install_command(map(lack, PANELS[name]))
                 raise UsageError(f"no parser of the panel {name} is installed: {command}")
-            yield from members
+            yield from members if name == "default" else filter(suits, members)
         else:
             yield name
 
 
-def resolve_panel(names: Sequence[str]) -> list[ParserSpec]:
+def resolve_panel(names: Sequence[str], suits: Suits = lambda _: True) -> list[ParserSpec]:
     chosen = names or config.current().panel or DEFAULT_PANEL
     folder = Path() if names else config.current().folder
-    members = dict.fromkeys(expand(chosen))
+    members = dict.fromkeys(expand(chosen, suits))
     programs = (one for one in members if one in foreign.LANGUAGES and _is_built_in(one))
     foreign.for_each(foreign.spec, programs)
     return [resolve(name, folder) for name in members]

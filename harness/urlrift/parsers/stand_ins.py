@@ -41,10 +41,12 @@ def seems_runnable(name: str) -> bool:
     return all(any(map(shutil.which, one.split("|"))) for one in EVERY_PROGRAM[library].needs)
 
 
-def runnable(names: Sequence[str]) -> tuple[list[str], list[str]]:
+def runnable(
+    names: Sequence[str], suits: catalogue.Suits = lambda _: True
+) -> tuple[list[str], list[str]]:
     """The names to use, and a sentence for each that gave way."""
     kept, notices = [], []
-    for name in catalogue.expand(names):
+    for name in catalogue.expand(names, suits):
         library = foreign.parser_of(catalogue.unpinned(name)[0])
         if not (config.current().stand_ins and library in _BUILT_IN and (fault := _fault(name))):
             kept.append(name)

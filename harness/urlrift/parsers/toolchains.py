@@ -45,6 +45,7 @@ class Program(NamedTuple):
     build: Sequence[str] = ()  # run once, in the folder of `main`
     by_hand: str = ""  # how to run a repro script, FILE
     shape: str = "parser"  # as its handshake gives it
+    gives_host: bool = True  # false for a parser with the trait no-host
     panels: Sequence[str] = ()  # those of `-p` that hold it, besides its language's
     needs_namespace: bool = False  # it makes an empty network namespace, and never runs without
     sealed: bool = False  # a client with a barrier of its own, which needs no network namespace
