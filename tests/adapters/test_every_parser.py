@@ -17,6 +17,7 @@ from urlrift.parsers.panel import Panel
 AWKWARD = Case('http://a.example/\né\u2028😀"input": "\\u0041\x7f')
 FULL = Case("http://u:p@a.example:81/x/y?z=%C3%A9&1=a%20b")
 MALFORMED = [Case("http://[::1/"), Case("http://a.example:99999/"), Case("http://a.example:x/")]
+CRASHES_ON_AN_OPEN_BRACKET = {"rfc3986-urlparse"}  # in a direct call too
 
 
 def quick_if_default(name):
@@ -33,7 +34,8 @@ def test_it_passes_the_kit_and_is_what_its_table_says(require, name):
     assert parser.info.version and parser.info.shape == built_in.shape(name)
     assert built_in.gives_host(name) == ("no-host" not in parser.info.traits)
     assert full.params is None or dict(full.params) == {"z": "é", "1": "a b"}
-    assert {reading.outcome for reading in malformed} <= {"ok", "reject", "abstain"}, malformed
+    faults = [one.error for one in malformed if one.outcome in ("crash", "hang")]
+    assert len(faults) == (name in CRASHES_ON_AN_OPEN_BRACKET), faults
 
 
 @pytest.mark.slow
@@ -107,3 +109,21 @@ def test_a_gate_goes_on_when_its_panel_has_grown(urlrift):
     grown = urlrift("check", "-p", "rewriters")
     assert grown.returncode == 0 and "--update adds them: url-normalize" in grown.stderr
     assert urlrift("check", "-p", "rewriters", "-p", "url-normalize").returncode == 2
+
+
+def test_a_member_that_does_not_build_is_left_out_with_a_word(
+    urlrift, require, tmp_path, monkeypatch
+):
+    require(not built_in.missing("go"), "go")
+    (tmp_path / "go").write_text(
+        '#!/bin/sh\n[ "$1" = version ] && echo go1.99.1 && exit\necho no room >&2\nexit 1\n'
+    )
+    (tmp_path / "go").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("URLRIFT_CACHE", str(tmp_path / "cache"))
+    done = urlrift("explain", "http://a.example/", "-p", "all-go", "-p", "yarl", "--json")
+    assert list(json.loads(done.stdout)["readings"]) == ["yarl"]
+    assert "go is left out (could not build go: no room)" in done.stderr
+    assert urlrift("explain", "http://a.example/", "-p", "all-go", "-p", "go").returncode == 2
+    strict = urlrift("fuzz", "-p", "all-go", "-p", "default", "--fail-on", "high", "--runs", 1)
+    assert strict.returncode == 2 and "no room" in strict.stderr

@@ -14,7 +14,7 @@ from urlrift.errors import UsageError
 from urlrift.model import DEFAULT_DEADLINE, MAX_INPUT_LENGTH, SEVERITIES, Case
 from urlrift.parsers.catalogue import resolve_panel
 from urlrift.parsers.spec import ParserSpec
-from urlrift.parsers.stand_ins import configured_panel
+from urlrift.parsers.stand_ins import buildable_panel, configured_panel
 from urlrift.text import visible
 
 
@@ -127,11 +127,17 @@ def reading(function: Callable[..., Any]) -> Callable[..., Any]:
 def panel(names: Sequence[str]) -> list[ParserSpec]:
     """A verdict is about the panel as it is written, so it takes no stand-in."""
     context = click.get_current_context()
-    if names or context.params.get("fail_on") or context.info_name == "compare":
+
+    def tell(notice: str) -> None:
+        click.echo(visible(notice), err=True)
+
+    if context.params.get("fail_on") or context.info_name == "compare":
         return resolve_panel(names)
+    if names:
+        return buildable_panel(names, tell)
     specs, notices = configured_panel()
     for notice in notices:
-        click.echo(visible(notice), err=True)
+        tell(notice)
     return specs
 
 

@@ -6,7 +6,6 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -120,16 +119,25 @@ def spec(name: str) -> Child:
     return _prepare(name)
 
 
-def for_each(step: Callable[[str], object], names: Iterable[str]) -> None:
-    """Probes or builds side by side, to fill the caches. A failure shows on the next try."""
+def is_set_up(name: str) -> bool:
+    return _folder(name).is_dir()
+
+
+def for_each(step: Callable[[str], object], names: Iterable[str]) -> dict[str, str]:
+    """Probes or builds side by side, to fill the caches. Gives the reason of each that fails."""
     from concurrent.futures import ThreadPoolExecutor
 
+    failures = {}
+
     def attempt(name: str) -> None:
-        with suppress(UsageError):
+        try:
             step(name)
+        except UsageError as error:
+            failures[name] = str(error)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(attempt, filter(EVERY_PROGRAM.__contains__, names)))
+    return failures
 
 
 def _check_package(package: str) -> None:

@@ -2,11 +2,12 @@
 
 A pin that was read from a lock file may not install on this machine, and a project's language may
 have no toolchain here. The same library unpinned then stands in, under its own name, or nothing.
+A member of a built-in panel that does not build gives way too, whatever the configuration.
 """
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from urlrift import config
@@ -56,6 +57,21 @@ def runnable(
         else:
             notices.append(f"{name} is left out ({fault}).")
     return list(dict.fromkeys(kept)), notices
+
+
+def buildable_panel(names: Sequence[str], tell: Callable[[str], None]) -> list[ParserSpec]:
+    """A built-in panel does without a member that does not build here, as on a newer system."""
+    named = set(catalogue.expand(names, lambda _: False))
+    members = [one for one in catalogue.expand(names) if one in foreign.LANGUAGES.keys() - named]
+    new = [one for one in dict.fromkeys(members) if not foreign.is_set_up(one)]
+    if len(new) > 2:
+        tell(f"Setting up {len(new)} parsers. This happens once, and may take a few minutes.")
+    failures = foreign.for_each(foreign.spec, new)
+    for name, fault in sorted(failures.items()):
+        tell(f"{name} is left out ({fault}).")
+    if not (specs := catalogue.resolve_panel(names, lambda name: name not in failures)):
+        raise UsageError("no parser of the panel could be set up")
+    return specs
 
 
 def configured_panel() -> tuple[list[ParserSpec], list[str]]:
