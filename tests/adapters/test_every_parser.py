@@ -125,5 +125,7 @@ def test_a_member_that_does_not_build_is_left_out_with_a_word(
     assert list(json.loads(done.stdout)["readings"]) == ["yarl"]
     assert "go is left out (could not build go: no room)" in done.stderr
     assert urlrift("explain", "http://a.example/", "-p", "all-go", "-p", "go").returncode == 2
+    kit = urlrift("parsers", "--check", "all-go", "--check", "yarl")
+    assert kit.returncode == 1 and "go\n  FAIL  it starts" in kit.stdout and "  ok  " in kit.stdout
     strict = urlrift("fuzz", "-p", "all-go", "-p", "default", "--fail-on", "high", "--runs", 1)
     assert strict.returncode == 2 and "no room" in strict.stderr

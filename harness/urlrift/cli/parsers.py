@@ -5,10 +5,20 @@ import click
 
 from urlrift.cli import options
 from urlrift.errors import UsageError
-from urlrift.model import DEFAULT_DEADLINE
 from urlrift.parsers import built_in, catalogue, needs
 from urlrift.parsers.spec import ParserSpec
 from urlrift.text import visible
+
+_KIT_DEADLINE = 30  # the kit is about the adapter, and a library may be slow on its long input
+
+
+def _passes(name: str) -> bool:
+    """One member of a panel that does not start is a failure, and the others are still checked."""
+    try:
+        return _check(catalogue.resolve(name))
+    except UsageError as error:
+        click.echo(f"{name}\n  FAIL  it starts: {visible(str(error))}")
+        return False
 
 
 def _check(spec: ParserSpec) -> bool:
@@ -17,7 +27,7 @@ def _check(spec: ParserSpec) -> bool:
     from urlrift.parsers.panel import Panel, unshaped
 
     # In a child even if it is Python, for the deadline and for its stderr.
-    with closing(Panel([spec], DEFAULT_DEADLINE, quarantined=[0])) as panel:
+    with closing(Panel([spec], _KIT_DEADLINE, quarantined=[0])) as panel:
         [parser] = panel.parsers
         shape = "" if parser.info.shape == "parser" else f", a {parser.info.shape}"
         click.echo(visible(f"{spec.name} {parser.info.version}".rstrip() + shape))
@@ -56,7 +66,9 @@ def command(
 ) -> int:
     """List the parsers, and how to get those that are missing."""
     if check:
-        passed = [_check(spec) for spec in catalogue.resolve_panel(check)]
+        named = catalogue.resolve_panel(check, lambda _: False)
+        members = dict.fromkeys(catalogue.expand(check)).keys() - {spec.name for spec in named}
+        passed = [*map(_check, named), *map(_passes, sorted(members))]
         return int(not all(passed))
     from urlrift.parsers.inventory import entries
     from urlrift.report.inventory import lines

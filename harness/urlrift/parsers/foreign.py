@@ -108,7 +108,8 @@ def _prepare(name: str, release: str = "") -> Child:
             (draft / file).write_text(text, "utf-8")
         for step in program.steps(release):
             cache.run_tool(f"{'install' if program.package else 'build'} {label}", step, draft)
-        if release and name in PROGRAMS and (fault := pinned.fault_of(child_in(draft, release))):
+        is_from_npm = program.package and name in PROGRAMS
+        if is_from_npm and (fault := pinned.fault_of(child_in(draft, release))):
             raise cache.BuildError(f"{label} installs, but {fault}")
 
     folder = cache.ensure(_folder(name, release), fill)

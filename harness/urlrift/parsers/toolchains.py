@@ -62,9 +62,10 @@ class Program(NamedTuple):
 
     def steps(self, release: str = "") -> list[list[str]]:
         """The commands that make the files ready to run."""
-        # For `*`, npm takes the newest release that supports this Node.
-        install = [npm_install(f"{self.package}@{release or '*'}")] if self.package else []
-        return install + ([list(self.build)] if self.build else [])
+        install = npm_install(f"{self.package}@{release or '*'}")
+        if not release:  # npm 9 would take the tag `latest`, even if that needs a newer Node
+            install.append("--tag=newest-for-this-node")
+        return [install] * bool(self.package) + [list(self.build)] * bool(self.build)
 
 
 def npm_install(release: str) -> list[str]:
