@@ -1,7 +1,7 @@
 /* The parser of request targets in http-parser, which Node used up to version 11. It writes no URL. */
 #include <http_parser.h>
 
-static const char *abilities(void) { return "\"capabilities\":[],\"traits\":[\"empty-is-absent\"]"; }
+static const char *abilities(void) { return "\"capabilities\":[],\"traits\":[\"empty-is-absent\",\"request-target\"]"; }
 
 static void parse(const char *input, const char *base) {
     static const struct { const char *name; int index; } PARTS[] = {

@@ -1,7 +1,22 @@
 /* SoupURI, of libsoup 2. It decodes userinfo, and never writes a password. Version 3 uses GUri. */
-#include <libsoup/soup-uri.h>
+#include <libsoup/soup.h>
 
 static const char *abilities(void) { return "\"capabilities\":[\"join\",\"build\"],\"traits\":[\"fills-port\"]"; }
+
+/* Pair by pair, because a table forgets the order. */
+static void params(const char *query) {
+    g_auto(GStrv) pieces = g_strsplit(query, "&", -1);
+    int n = 0;
+    fputs(",\"params\":[", out);
+    for (char **piece = pieces; *piece; piece++) {
+        g_autoptr(GHashTable) table = soup_form_decode(*piece);
+        GHashTableIter pairs;
+        void *name, *value;
+        for (g_hash_table_iter_init(&pairs, table); g_hash_table_iter_next(&pairs, &name, &value);)
+            fputs(n++ ? ",[" : "[", out), quote(name), fputc(',', out), quote(value), fputc(']', out);
+    }
+    fputc(']', out);
+}
 
 static void describe(SoupURI *uri) {
     g_autofree char *href = soup_uri_to_string(uri, FALSE);
@@ -13,6 +28,7 @@ static void describe(SoupURI *uri) {
     field("path", uri->path);
     field("query", uri->query);
     field("fragment", uri->fragment);
+    params(uri->query ?: "");
     field("href", href);
 }
 

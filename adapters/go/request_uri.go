@@ -4,7 +4,7 @@ import "net/url"
 import "strings"
 
 // net/url.ParseRequestURI, with which net/http reads a request's target. That has no fragment.
-const abilities = `"capabilities":["nul"],"traits":["empty-is-absent","no-fragment"]`
+const abilities = `"capabilities":["nul"],"traits":["empty-is-absent","no-fragment","request-target"]`
 
 type target struct {
 	url.URL

@@ -8,12 +8,15 @@ import java.util.Map;
 /** GenericUrl of Google's HTTP client. It holds decoded values, and its query only as parameters. */
 class Adapter extends Helpers {
     static final Class<?> REFUSAL = IllegalArgumentException.class;
-    static final String[] OPERATIONS = {"build"}, TRAITS = {"no-query"};
+    static final String[] OPERATIONS = {"join", "build"}, TRAITS = {"no-query"};
 
+    /** It resolves as its client follows a redirect. */
     @SuppressWarnings("deprecation")
     static Object[] parse(String input, String base) throws Exception {
-        Object[] values = components(new GenericUrl(input));
-        values[Reading.PARAMS] = params(new URL(input).getQuery(), Adapter::decode); // as GenericUrl gets it
+        URL joined = base == null ? null : new GenericUrl(base).toURL(input);
+        Object[] values = components(joined == null ? new GenericUrl(input) : new GenericUrl(joined));
+        String query = (joined == null ? new URL(input) : joined).getQuery(); // as GenericUrl gets it
+        values[Reading.PARAMS] = params(query, Adapter::decode);
         return values;
     }
 

@@ -19,6 +19,15 @@ class Helpers extends Library {
         return host != null && host.contains(":") && IPV6.matcher(host).matches() ? "[" + host + "]" : host;
     }
 
+    /** An opaque part, as in `app:x?k=v`, is one string, so nothing tells its path from its query. */
+    static Object[] lessOpaqueQuery(Object[] values) {
+        if (values[Reading.PATH] != null && values[Reading.PATH].toString().contains("?")) {
+            values[Reading.PATH] = values[Reading.QUERY] = LACKING;
+            values[Reading.PARAMS] = null;
+        }
+        return values;
+    }
+
     /** Whether a setter can be given the value at all: a port is a number, and text has a UTF-8 form. */
     static boolean fits(String component, String value) {
         if (component.equals("port")) return NUMBER.matcher(value).matches();

@@ -56,6 +56,6 @@ class Adapter extends Helpers {
             params.add(Arrays.asList(pair.getName(), pair.getValue()));
         }
         values[Reading.PARAMS] = params;
-        return values;
+        return lessOpaqueQuery(values);
     }
 }

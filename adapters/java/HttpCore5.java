@@ -44,6 +44,6 @@ class Adapter extends Helpers {
         List<Object> params = new ArrayList<>();
         for (NameValuePair pair : builder.getQueryParams()) params.add(Arrays.asList(pair.getName(), pair.getValue()));
         values[Reading.PARAMS] = params;
-        return values;
+        return lessOpaqueQuery(values);
     }
 }

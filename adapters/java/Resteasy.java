@@ -20,8 +20,17 @@ class Adapter extends Helpers {
         }
     }
 
+    /** That java.net.URI does not split an authority such as `a_b.example` is not the builder's doing. */
+    static Object[] read(URI uri) {
+        Object[] values = components(uri);
+        if (uri.getHost() == null && uri.getRawAuthority() != null) {
+            values[Reading.USERINFO] = values[Reading.HOST] = values[Reading.PORT] = LACKING;
+        }
+        return lessOpaqueQuery(values);
+    }
+
     static Object[] parse(String input, String base) {
-        return isTemplate(input) ? null : components(built(ResteasyUriBuilder.fromTemplate(input)));
+        return isTemplate(input) ? null : read(built(ResteasyUriBuilder.fromTemplate(input)));
     }
 
     /** Its setters take URL text. A plain value goes in through a template, as JAX-RS advises. */
@@ -44,6 +53,6 @@ class Adapter extends Helpers {
             case "fragment": uri.fragment(escaped(value)); break;
             default: return null;
         }
-        return components(built(uri, value));
+        return read(built(uri, value));
     }
 }

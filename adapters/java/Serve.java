@@ -6,7 +6,7 @@ class Reading {
     static final String[] FIELDS = {
         "scheme", "userinfo", "host", "port", "path", "query", "fragment", "href", "params",
     };
-    static final int USERINFO = 1, HOST = 2, PORT = 3, HREF = 7, PARAMS = 8;
+    static final int USERINFO = 1, HOST = 2, PORT = 3, PATH = 4, QUERY = 5, HREF = 7, PARAMS = 8;
     static final String ABSTENTION = "{\"outcome\":\"abstain\",\"error\":\"its API has no such operation\"}";
 
     /** JSON in ASCII, so that no encoding of stdout can alter it. */

@@ -38,9 +38,10 @@ class Adapter extends Helpers {
             port = REFUSED;
         }
         String opaque = url.getSchemeSpecificPart();
-        return new Object[] {
+        Object[] values = {
             url.getScheme(), url.getUserInfo(), url.getHost(), port,
-            opaque == null ? url.getPath() : opaque, url.getQuery(), url.getFragment(), url.toUriString(),
+            opaque == null ? url.getPath() : opaque, url.getQuery(), url.getFragment(), url.toUriString(), null,
         };
+        return opaque == null ? values : lessOpaqueQuery(values);
     }
 }

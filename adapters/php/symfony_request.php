@@ -10,7 +10,8 @@ const TRAITS = ['empty-is-absent', 'fills-port', 'no-fragment'];
 
 function parse(string $input): ?array
 {
-    if (!preg_match('/\A[\x00-\x20]*https?:/i', $input)) {
+    $parts = parse_url($input);
+    if (!preg_match('/\A[\x00-\x20]*https?:/i', $input) || ($parts && !isset($parts['host']))) {
         return null; // it would put http://localhost in place of what is missing
     }
     $request = Request::create($input);

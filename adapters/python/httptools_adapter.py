@@ -8,7 +8,7 @@ from httptools import HttpParserInvalidURLError, parse_url
 
 DISTRIBUTION = "httptools"
 REFUSALS = (HttpParserInvalidURLError,)
-TRAITS = ("empty-is-absent",)
+TRAITS = ("empty-is-absent", "request-target")
 _IPV6 = re.compile(r"[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?", re.I | re.S)
 
 

@@ -11,7 +11,6 @@ from sqlalchemy.exc import ArgumentError
 DISTRIBUTION = "sqlalchemy"
 REFUSALS = (ArgumentError, ValueError)  # the second for a port that is no number
 LEAKS = (UnicodeError,)  # a ValueError, but not meant as a refusal
-# It keeps the query only as a mapping, which forgets the order of a repeated name.
 TRAITS = ("empty-is-absent", "no-query", "no-fragment")
 SETTERS = ("scheme", "password", "host", "port", "path")
 _FIELDS = {"scheme": "drivername", "user": "username", "path": "database"}
@@ -25,6 +24,12 @@ _SYNTAX = {
 _IPV6 = re.compile(r"[0-9a-f:.]{0,45}(::|(:[0-9a-f]{1,4}){6})[0-9a-f:.]{0,45}(%.*)?", re.I | re.S)
 
 
+def _params(query: Any) -> list[tuple[str, str]] | None:
+    """None where the mapping has forgotten the order, as it groups the values of one name."""
+    pairs = [(k, one) for k, v in query.items() for one in ([v] if isinstance(v, str) else v)]
+    return None if len(pairs) > len(query) > 1 else pairs
+
+
 def _components(url: Any) -> dict[str, object]:
     user, password, host = url.username, url.password, url.host
     return {
@@ -33,16 +38,18 @@ def _components(url: Any) -> dict[str, object]:
         "host": f"[{host}]" if host and ":" in host and _IPV6.fullmatch(host) else host,
         "port": url.port,
         "path": "" if url.database is None else f"/{url.database}",
+        "params": _params(url.query),
         "href": url.render_as_string(hide_password=False),
     }
 
 
-def parse(url: str) -> dict[str, object]:
-    return _components(make_url(url))
+def parse(url: str) -> dict[str, object] | None:
+    """A database's URL has no fragment. Only in a password or a user does it expect a `#`."""
+    return None if "#" in url.rpartition("@")[2] else _components(make_url(url))
 
 
 def build(url: str, component: str, value: str) -> str | None:
-    if component in ("segment", "query", "fragment"):
+    if component in ("segment", "query", "fragment") or "#" in url:
         return None
     if not re.fullmatch(_SYNTAX.get(component, "(?s).*"), value):
         return None

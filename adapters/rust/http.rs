@@ -2,7 +2,7 @@
 //# dependencies.http = "*"
 use http::uri::{InvalidUri, Uri};
 
-const ABILITIES: &str = r#""capabilities":["build","nul"],"traits":["no-userinfo","no-fragment"]"#;
+const ABILITIES: &str = r#""capabilities":["build","nul"],"traits":["no-userinfo","no-fragment","request-target"]"#;
 
 fn describe(uri: Uri) -> Answer {
     let port = uri.port();

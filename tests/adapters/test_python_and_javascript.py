@@ -26,8 +26,11 @@ DIRECT = {
     "boltons": [(ESCAPES, "userinfo", "u%40:p"), (ESCAPES, "port", "80")],
     "httptools": [(BACKSLASH, "outcome", "reject"), (ADDRESS, "host", "[::ffff:1.2.3.4]")],
     "rfc3987": [(TWO_ATS, "outcome", "reject"), ("http://faß.example/é", "host", "faß.example")],
-    "sqlalchemy": [(ESCAPES, "userinfo", "u@:p"), (ESCAPES, "path", "/~/../x y")],
-    "tldextract": [(BACKSLASH, "host", "b.example"), ("http://0x7f.1/", "outcome", "abstain")],
+    "sqlalchemy": [
+        ("db://u%40:p#@a.example/%7e", "userinfo", "u@:p#"),
+        ("db:///%7e", "path", "/~"),
+    ],
+    "tldextract": [(BACKSLASH, "host", "b.example"), ("http://a.b.zz/", "host", "a.b.zz")],
     "upa": [(MARKS, "path", "/%5E|%7B%7D'%60"), ("//a.example/x", "outcome", "reject")],
     "urlcanon": [(BACKSLASH, "path", "\\@b.example/"), (ESCAPES, "port", "080")],
     "yurl": [(BACKSLASH, "userinfo", "a.example\\"), (ESCAPES, "host", "a.example")],

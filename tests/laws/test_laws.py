@@ -34,6 +34,8 @@ def literal(url):
         ("http://u:p+q@a.example/", "http://u:p%20q@a.example/", ("userinfo", "plus-and-space")),
         ("http://a.example/%25", "http://a.example/%2525", ("path", "escaped-twice")),
         ("http://a.example/x%2Fy", "http://a.example/x/y", ("path", "decoded")),
+        ("http://a.example/?k=v", "http://a.example/?k%3Dv", ("query", "separator-escaped")),
+        ("http://a.example/x/y", "http://a.example/x%2Fy", ("path", "separator-escaped")),
         ("http://a.example/x%23y", "http://a.example/x#y", ("path", "decoded")),
         ("http://a.example/x%0A", "http://a.example/x\n", ("path", "left-bare")),
         ("http://a.example/é", "http://a.example/%E9", ("path", "misencoded")),
@@ -150,3 +152,22 @@ def test_a_setter_may_respell_the_rest_while_it_escapes_an_odd_value(judge_of):
 def test_a_join_is_judged_only_against_a_base_with_a_scheme(judge_of, base, is_judged):
     judge = judge_of(SimpleNamespace(parse=literal, join=lambda *_: "x://b.example/"))
     assert bool(faults(judge, Case("y", base))) == is_judged
+
+
+@pytest.mark.parametrize(
+    ("url", "path", "query", "is_lawful"),
+    [
+        ("app:x?k=v", "x?k=v", None, True),
+        ("app:?k=v", "?k=v", None, True),
+        ("app:/x?k=v", "/x?k=v", None, False),
+        ("app:x?k=v", "x", None, False),
+        ("x?k=v", "x?k=v", None, False),
+        ("http://a.example/x;y?k=v", "/x", "k=v", True),
+        (";y", "", None, True),
+        ("http://a.example/x,y", "/x", None, False),
+    ],
+)
+def test_a_path_may_end_where_an_older_standard_has_it(judge_of, url, path, query, is_lawful):
+    parts = {"path": path, "query": query, "params": [("k", "v")] * bool(query)}
+    parser = SimpleNamespace(parse=lambda text: literal(text) | (parts if text == url else {}))
+    assert (not faults(judge_of(parser), Case(url))) == is_lawful

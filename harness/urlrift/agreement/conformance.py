@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from urlrift.compare.comparison import COMPONENT_NAMES, members
 from urlrift.compare.forms import ApiShape, difference, normal_form, written_form
-from urlrift.compare.literal import BUILD_KEY, as_written
+from urlrift.compare.literal import BUILD_KEY, as_written, split
 from urlrift.generate.corpora import own_cases
 from urlrift.model import URL_COMPONENTS, Build, Case, Reading
 from urlrift.parsers.spec import Parser
 from urlrift.text import clipped
 
-_TRAITS = {"empty-is-absent", "fills-port", *(f"no-{name}" for name in (*URL_COMPONENTS, "params"))}
+_TRAITS = {"empty-is-absent", "fills-port", "request-target"}
+_TRAITS |= {f"no-{name}" for name in (*URL_COMPONENTS, "params")}
 _FULL = Case("https://user:pass@a.example:8443/p/q?k=v&j=w#f")
 _BARE = Case("http://a.example/p")
 _SETTABLE = Case("http://user@a.example:8443/p")
@@ -54,7 +55,7 @@ def _misread(parser: Parser, case: Case, may_abstain: bool = False) -> str | Non
 
 def _not_set(parser: Parser, build: Build) -> str | None:
     """Only the component itself is looked at: what else a setter changes is the library's doing."""
-    case = _SETTABLE._replace(build=build)
+    case = _within_its_terms(parser, _SETTABLE)._replace(build=build)
     [reading] = parser.read([case])
     call = f"setting the {build.component} to {build.value}"
     if reading.outcome == "abstain":
@@ -99,8 +100,16 @@ def _malformed(readings: Sequence[Reading]) -> str | None:
     return None
 
 
+def _within_its_terms(parser: Parser, case: Case) -> Case:
+    """A library that knows no userinfo or no fragment may leave that text in the next component."""
+    url, traits = split(case.input), parser.info.traits
+    url = url._replace(userinfo=None) if "no-userinfo" in traits else url
+    url = url._replace(fragment=None) if "no-fragment" in traits else url
+    return case._replace(input=url.recompose())
+
+
 def _of_a_parser(parser: Parser) -> Iterator[Check]:
-    yield Check("components without delimiters", _misread(parser, _FULL))
+    yield Check("components without delimiters", _misread(parser, _within_its_terms(parser, _FULL)))
     yield Check("absent components", _misread(parser, _BARE))
     [ipv6] = parser.read([Case("http://[2001:db8::1]:81/")])
     bare = ipv6.host and not ipv6.host.startswith("[")

@@ -153,6 +153,12 @@ def decoded_form(form: Form) -> Form:
     return outcome, scheme, userinfo, host, port, path, query, fragment, params
 
 
+def _may_have_no_root(blind: Form, other: Form) -> bool:
+    """An empty path means `/` only after a host, which a parser that gives none cannot show."""
+    is_web = other[1] in ("http", "https")
+    return blind[3] is UNKNOWN and is_web and (blind[5], other[3], other[5]) == ("/", "", "")
+
+
 def difference(a: Form, b: Form) -> int:
     """One bit for each field in which two forms differ."""
     if a == b:
@@ -167,4 +173,6 @@ def difference(a: Form, b: Form) -> int:
         if x != y and x is not UNKNOWN and y is not UNKNOWN:  # noqa: SIM102 - mostly false
             if x or y or (x is not BLANK and y is not BLANK):
                 bits |= bit
+    if bits & PATH and (_may_have_no_root(a, b) or _may_have_no_root(b, a)):
+        bits ^= PATH
     return bits

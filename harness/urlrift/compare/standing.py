@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from urlrift.compare import spelling
 from urlrift.compare.comparison import HREF
-from urlrift.compare.forms import PATH, PORT, ApiShape, Form, difference, normal_form, written_form
+from urlrift.compare.forms import PORT, ApiShape, Form, difference, normal_form, written_form
 from urlrift.compare.literal import as_written
 from urlrift.model import Case, Reading
 from urlrift.reference.whatwg import parse_form
@@ -49,8 +49,6 @@ def gap(case: Case, reading: Reading, shape: ApiShape, standard: Reading) -> Gap
     ours = written_form(reading, shape, case)
     theirs, normal = _forms_of(standard, case)
     spelled, meant = difference(ours, theirs), difference(normal_form(ours), normal)
-    if "host" in reading.lacks and not spelled & PATH:  # an empty path's meaning rests on the host
-        meant &= ~PATH
     is_filled_in = reading.port == spelling.DEFAULT_PORTS.get(reading.scheme or "")
     if shape.fills_port and is_filled_in and not meant & PORT:
         spelled &= ~PORT

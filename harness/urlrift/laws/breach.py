@@ -31,6 +31,7 @@ SYMPTOMS = {
     "case-changed": Symptom(TELLING, "changes the letter case of the {}"),
     "escaped-twice": Symptom(TELLING, "escapes the {} a second time"),
     "decoded": Symptom(TELLING, "decodes an escape in the {} that must stay"),
+    "separator-escaped": Symptom(TELLING, "escapes a delimiter in the {} that must stay bare"),
     "left-bare": Symptom(TELLING, "writes a bare space or control character in the {}"),
     "misencoded": Symptom(DISTINCT, "garbles text in the {} that is not ASCII"),
     "brackets-lost": Symptom(TELLING, "writes an IPv6 address without its brackets"),

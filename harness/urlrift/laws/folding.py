@@ -27,6 +27,7 @@ _OF_SPELLING = (
     "left-bare",
     "decoded",
     "escaped-twice",
+    "separator-escaped",
     "misencoded",
     "delimiter-escaped",
     "delimiter-unescaped",

@@ -41,6 +41,23 @@ def _is_standard(reading: Reading, ruling: Ruling) -> bool:
     return reading.href in (ruling.literal.recompose(), *map(href_of, results))
 
 
+def _in_todays_terms(got: Reference, href: str | None) -> Reference:
+    """Two older standards end the path elsewhere, and an API that follows one loses nothing.
+
+    In RFC 1808 the `;parameters` after a path are a component of their own. In RFC 2396
+    all that follows the scheme of `app:x?k=v` is one opaque part, which is given as the path.
+    """
+    if href is None:
+        return got
+    written = split(href)
+    if written.path.startswith(f"{got.path};"):
+        return got._replace(path=written.path)
+    is_opaque = written.scheme and written.host is None and not written.path.startswith("/")
+    if is_opaque and got.query is None and got.path == f"{written.path}?{written.query}":
+        return got._replace(path=written.path, query=written.query)
+    return got
+
+
 class Judge:
     def __init__(self, subject: Subject, standard: str | None) -> None:
         self.subject, self.standard = subject, standard
@@ -59,7 +76,7 @@ class Judge:
     def _breaches(self, case: Case) -> tuple[Breach, ...]:
         if growth.is_pump(case):
             return tuple(self._growth.breaches(case))
-        if self.spares(case):
+        if self.spares(case) or not self.subject.is_meant_for(case):
             return ()
         reading = self.subject.read(case)
         if reading.outcome == "abstain":
@@ -188,9 +205,10 @@ class Judge:
             unknown |= {"port"}
         comparer = self._comparer(case, is_accessor=True)._replace(unknown=unknown)
         differences = comparer.differences(got, permitted)
-        if reading.href and split(reading.href).path.startswith(f"{got.path};"):
-            # RFC 1808 made the parameters of the last segment a component of their own.
-            differences = [one for one in differences if one != ("path", "cut-short")]
+        if differences and (whole := _in_todays_terms(got, reading.href)) != got:
+            differences = comparer.differences(whole, permitted)
+            if whole.query != got.query:
+                reading = reading._replace(params=None)  # it had no query to decode
         for found in differences:
             right = (getattr(one, found.component) for one in permitted)
             yield self._breach(case, found, got, found.component, right)

@@ -133,7 +133,9 @@ def _text_symptom(component: str, got: str, right: str) -> str:
     if unquote(got) != unquote(right) and unquote(got).lower() == unquote(right).lower():
         return "case-changed"
     if got and fully_decoded(got) == fully_decoded(right):
-        return "escaped-twice" if got.count("25") > right.count("25") else "decoded"
+        if got.count("25") > right.count("25"):
+            return "escaped-twice"
+        return "separator-escaped" if got.count("%") > right.count("%") else "decoded"
     if got and _HIGH_BYTES.search(right):
         outline = re.escape(_HIGH_BYTES.sub("\0", right)).replace("\0", _GARBLED)
         if re.fullmatch(outline, got):

@@ -1,5 +1,6 @@
 """The subject under test: what it can do, its habits, and its readings."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from urlrift.reference.rfc3986 import Reference
 
 ReadAll = Callable[[Sequence[Case]], list[Reading]]
 _MOST_READINGS = 10_000
+_AS_IN_A_REQUEST = re.compile("(/(?!/)|[^/?#]*://)[^#]*")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Subject:
         self.read_all, self.shape, self.manner = read_all, info.shape, manner or Manner()
         self.habits = self.manner.habits
         self._lacks = frozenset(one for one in URL_COMPONENTS if f"no-{one}" in info.traits)
+        self._reads_targets = "request-target" in info.traits
         self._readings: dict[Case, Reading] = {}
 
     def read(self, case: Case) -> Reading:
@@ -65,6 +68,10 @@ class Subject:
     def _read_new(self, cases: Iterable[Case]) -> None:
         if new := [case for case in dict.fromkeys(cases) if case not in self._readings]:
             self._readings.update(zip(new, self.read_all(new), strict=True))
+
+    def is_meant_for(self, case: Case) -> bool:
+        """As a request's target, `//x` is a path and `x` is a host, and there is no fragment."""
+        return not self._reads_targets or bool(_AS_IN_A_REQUEST.fullmatch(case.input))
 
     def lacks(self, reading: Reading) -> frozenset[str]:
         return self._lacks | reading.lacks
