@@ -1,5 +1,6 @@
 """What a library's API cannot say, or is not meant for, is not held against it."""
 
+import json
 from contextlib import ExitStack, closing
 
 import pytest
@@ -90,3 +91,16 @@ def test_an_empty_path_is_no_root_for_want_of_a_host(panel_of, name, url):
     panel = panel_of(name, "ref-rfc", "ref-whatwg")  # the last refuses, so meanings are compared
     [row] = panel.read([Case(url)], False)
     assert Comparison(Comparer(panel.info), Case(url), row).components() == ["accept"]
+
+
+@pytest.mark.parametrize("others", [["urllib"], ["urllib", "wget2"]])
+def test_a_resolver_that_cannot_read_its_result_is_not_said_to_refuse(
+    urlrift, require, tmp_path, findings_in, others
+):
+    require(not any(map(built_in.missing, ["boltons", *others])), "boltons and wget2")
+    (tmp_path / "in.jsonl").write_text(
+        json.dumps({"input": "z", "base": "http://[2001:db8::1]/x/y"})
+    )
+    urlrift("scan", "in.jsonl", "--out", "run", *(f"-p{one}" for one in ("boltons", *others)))
+    [finding] = findings_in("run")
+    assert 'boltons writes "http://2001:db8::1/x/z" and cannot read that' in finding["cause"]

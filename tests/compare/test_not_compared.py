@@ -23,8 +23,8 @@ def test_a_findings_tables_say_not_compared(urlrift, tmp_path, findings_in, name
     urlrift("scan", "urls.txt", "-p", name, "-p", "ref-rfc", "--out", "run")
     [finding] = findings_in("run")
     assert finding["component"] == "path" and "query" in finding["readings"][name]["lacks"]
-    assert "not compared: port, query, fragment" in (tmp_path / "run/report.md").read_text()
-    assert "query (not compared)" in (tmp_path / "run/report.html").read_text()
+    for report in ("report.md", "report.html"):
+        assert "not compared: port, query, fragment" in (tmp_path / "run" / report).read_text()
 
 
 def test_assert_agree_needs_two_opinions(fake):

@@ -164,7 +164,7 @@ def _other_clauses(
     names: Sequence[str], component: str, readings: Mapping[str, Reading], is_build: bool
 ) -> Iterator[_Clause]:
     reading = readings[names[0]]
-    if is_build and any(readings[name].built for name in names):
+    if (is_build or reading.outcome == "reject") and any(readings[name].built for name in names):
         yield from _built_clauses(names, readings)
     elif reading.outcome != "ok":
         how = f" with {visible(exception_type(reading))}" if component == "error" else ""
@@ -229,7 +229,7 @@ def who_does_what(
     else:
         clauses = list(_value_clauses(groups, component, readings))
     if refusers := [name for name in apart if readings[name].outcome == "reject"]:
-        clauses.append(_Clause(refusers, "refuse", "it"))
+        clauses += _built_clauses(refusers, readings)  # some may refuse only what they wrote
     if silent := [name for name in own if name in apart and readings[name].is_bare_consent]:
         clauses.append(_Clause(silent, "accept", "it"))
     said = [one.said(always) + _standard_of(one, follows) for one in _in_few_words(clauses, always)]
