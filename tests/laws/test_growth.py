@@ -40,3 +40,25 @@ def test_exponential_time_is_shown_on_a_short_url_and_then_spared():
     assert slow.length < 100
     assert judge.breaches(long := Case("http://a.example/?" + "k" * 35)) == ()
     assert long not in asked
+
+
+@pytest.mark.parametrize(
+    ("cost", "holds"),
+    [
+        (lambda n: n * n * 3e-10, True),
+        (lambda n: n * 1e-5, False),
+        (lambda n: n * n * 1e-12, False),
+    ],
+    ids=["quadratic and now just short of felt", "mended", "never felt"],
+)
+def test_a_narrow_verdict_is_confirmed_at_twice_the_size(judge_of, monkeypatch, cost, holds):
+    clock = [0.0]
+
+    def rewrite(url):
+        clock[0] += cost(len(url))
+        return url
+
+    monkeypatch.setattr(growth.time, "perf_counter", lambda: clock[0])
+    judge = judge_of(rewrite, "rewriter")
+    assert judge.breaches(PUMP) == ()
+    assert growth.is_steep_when_doubled(PUMP, judge.subject) == holds

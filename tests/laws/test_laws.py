@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from urlrift.compare.literal import split
-from urlrift.laws.breach import CHOICE
+from urlrift.laws.breach import CHOICE, ELSEWHERE
 from urlrift.model import Build, Case
 
 
@@ -171,3 +171,10 @@ def test_a_path_may_end_where_an_older_standard_has_it(judge_of, url, path, quer
     parts = {"path": path, "query": query, "params": [("k", "v")] * bool(query)}
     parser = SimpleNamespace(parse=lambda text: literal(text) | (parts if text == url else {}))
     assert (not faults(judge_of(parser), Case(url))) == is_lawful
+
+
+@pytest.mark.parametrize(("host", "detail"), [("192.0.2.1", ""), ("192.0.2.2", ELSEWHERE)])
+def test_a_mapped_address_given_as_ipv4_leads_nowhere_else(judge_of, host, detail):
+    parser = SimpleNamespace(parse=lambda url: literal(url.replace("[::ffff:192.0.2.1]", host)))
+    [breach] = judge_of(parser).breaches(Case("http://[::ffff:192.0.2.1]/"))
+    assert (breach.component, breach.detail) == ("host", detail)

@@ -74,6 +74,11 @@ def is_quick(case: Case, subject: Subject) -> bool:
     return _seconds(subject, case, 1) < _FELT / 2
 
 
+def is_steep_when_doubled(case: Case, subject: Subject) -> bool:
+    """To confirm a verdict. One that was reached narrowly holds by a wide margin at this size."""
+    return _seconds(subject, case, 2) > max(_FELT, 9 * _seconds(subject, case, 0.5))
+
+
 class Stopwatch:
     """Each slow case costs seconds, so it spares a component that has proved slow."""
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from urlrift.compare.destination import place_of
 from urlrift.compare.literal import split
 from urlrift.engine.redaction import text_of
 from urlrift.laws import growth, setters
@@ -190,11 +191,15 @@ class Judge:
         is_diverted = (
             component == "host" and SYMPTOMS[symptom].nature == VAGUE and is_host(got.host)
         )
+        values = tuple(dict.fromkeys(right))
+        if is_diverted and aspect == "host":  # [::ffff:192.0.2.1] is 192.0.2.1 to a client
+            is_diverted = not any(
+                one and one[0] == "[" and place_of(one) == got.host for one in values
+            )
         if case.base is not None and component != "path" and (got.host or component != "host"):
             is_the_bases = getattr(got, component) == getattr(split(case.base), component)
             if is_the_bases and symptom in ("invented", "wrong", "empty-added"):
                 symptom = "inherited"
-        values = tuple(dict.fromkeys(right))
         return Breach(self._law(case), component, symptom, aspect, values, ELSEWHERE * is_diverted)
 
     def _accessors(

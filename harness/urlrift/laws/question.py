@@ -12,7 +12,7 @@ from urlrift.engine.work import Ground, Inspector
 from urlrift.errors import UsageError
 from urlrift.generate import sweep
 from urlrift.generate.home import PLAIN_HOME, Home
-from urlrift.laws import cases
+from urlrift.laws import cases, growth
 from urlrift.laws.breach import SYMPTOMS
 from urlrift.laws.changes import ChangeTrial
 from urlrift.laws.folding import folded
@@ -114,7 +114,10 @@ class Laws(Question):
     def holds(self, finding: Finding, bench: Bench) -> bool:
         assert finding.judgement
         wanted = finding.component, finding.judgement.symptom
-        return any(one.identity[:2] == wanted for one in self.trial(bench).breaches(finding.case))
+        if any(one.identity[:2] == wanted for one in self.trial(bench).breaches(finding.case)):
+            return True
+        is_timed = finding.judgement.symptom == "slow" and not finding.judgement.status
+        return is_timed and growth.is_steep_when_doubled(finding.case, _subject(bench, 0))
 
     def fails(self, finding: Finding) -> bool:
         return bool(finding.judgement and finding.judgement.standing == "bug")
