@@ -2,7 +2,7 @@
 const tldts = require("tldts");
 
 // It takes any other text, such as `a.example/x` or `u@a.example`, for a bare host, as it is meant to.
-const AS_A_URL = /^[\0- ]*([/\\]|(https?|wss?|ftp):|[^/?#]*:\/\/)/i;
+const AS_A_URL = /^[\0- ]*([/\\]|(https?|wss?|ftp):|[^/?#:]*:\/\/)/i;
 
 const adapter = {
   traits: ["no-scheme", "no-userinfo", "no-port", "no-path", "no-query", "no-fragment"],

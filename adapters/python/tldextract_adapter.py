@@ -11,7 +11,7 @@ REFUSALS = ()
 TRAITS = ("no-scheme", "no-userinfo", "no-port", "no-path", "no-query", "no-fragment")
 
 # It takes any other text, such as `a.example/x` or `u@a.example`, for a bare host, as it should.
-_AS_A_URL = re.compile(r"[\0- ]*([/\\]|(https?|wss?|ftp):|[^/?#]*://)", re.I)
+_AS_A_URL = re.compile(r"[\0- ]*([/\\]|(https?|wss?|ftp):|[^/?#:]*://)", re.I)
 # With the suffix list that it ships: by default it downloads one, and writes that to a cache.
 _EXTRACT = TLDExtract(
     cache_dir=None, suffix_list_urls=(), extra_suffixes=("example", "invalid", "localhost", "test")

@@ -178,3 +178,11 @@ def test_a_mapped_address_given_as_ipv4_leads_nowhere_else(judge_of, host, detai
     parser = SimpleNamespace(parse=lambda url: literal(url.replace("[::ffff:192.0.2.1]", host)))
     [breach] = judge_of(parser).breaches(Case("http://[::ffff:192.0.2.1]/"))
     assert (breach.component, breach.detail) == ("host", detail)
+
+
+@pytest.mark.parametrize(("default", "found"), [("22", []), (None, [("port", "invented")])])
+def test_a_default_port_may_stand_in_the_path_by_chance(judge_of, default, found):
+    def parse(url):
+        return literal(url) | {"port": "22" if "22" in url else default}
+
+    assert faults(judge_of(SimpleNamespace(parse=parse)), Case("app://a.example/22")) == found

@@ -15,7 +15,7 @@ from urlrift.reference.rfc3986 import Reference
 
 ReadAll = Callable[[Sequence[Case]], list[Reading]]
 _MOST_READINGS = 10_000
-_AS_IN_A_REQUEST = re.compile("(/(?!/)|[^/?#]*://)[^#]*")
+_AS_IN_A_REQUEST = re.compile("(/(?!/)|[^/?#:]*://)[^#]*")
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,13 @@ class Subject:
         """Whether the port is the library's own default for a scheme that has no standard one."""
         if not got.port or (got.scheme or "").lower() in DEFAULT_PORTS:
             return False
-        return not any(split(one).port or got.port in one for one in (case.input, case.base or ""))
+        texts = case.input, case.base or ""
+        if any(split(one).port for one in texts):
+            return False
+        if not any(got.port in one for one in texts):
+            return True
+        plain = Reference(got.scheme, None, "a.example", None, "/", None, None)
+        return self.read(Case(plain.recompose())).port == got.port  # else it took it from the text
 
 
 def _setters(subject: Subject, url: str) -> tuple[str, ...]:
