@@ -31,6 +31,7 @@ DIRECT = {
         ("db:///%7e", "path", "/~"),
     ],
     "tldextract": [(BACKSLASH, "host", "b.example"), ("http://a.b.zz/", "host", "a.b.zz")],
+    "twisted": [(TWO_ATS, "host", "u@v@a.example:"), (ADDRESS, "host", "[::ffff:1.2.3.4]")],
     "upa": [(MARKS, "path", "/%5E|%7B%7D'%60"), ("//a.example/x", "outcome", "reject")],
     "urlcanon": [(BACKSLASH, "path", "\\@b.example/"), (ESCAPES, "port", "080")],
     "yurl": [(BACKSLASH, "userinfo", "a.example\\"), (ESCAPES, "host", "a.example")],
