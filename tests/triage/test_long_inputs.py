@@ -18,14 +18,15 @@ class Counting(Panel):
         super().__init__(resolve_panel(["urllib", "ref-rfc", "ref-whatwg"]), deadline=2)
         self.fault, self.long_readings = fault, [0, 0, 0]
 
-    def read_with(self, parser, cases, round_trip):
-        readings = super().read_with(parser, cases, round_trip)
-        for n, case in enumerate(cases):
-            if case.length >= VERY_LONG:
-                self.long_readings[parser] += 1
-                if self.fault and parser == 0:
-                    readings[n] = Reading(self.fault, error="Error: too long")
-        return readings
+    def read_by(self, seats, cases, round_trip):
+        columns = super().read_by(seats, cases, round_trip)
+        for parser, readings in zip(seats, columns, strict=True):
+            for n, case in enumerate(cases):
+                if case.length >= VERY_LONG:
+                    self.long_readings[parser] += 1
+                    if self.fault and parser == 0:
+                        readings[n] = Reading(self.fault, error="Error: too long")
+        return columns
 
 
 def triaged(case, fault=None):
@@ -63,6 +64,14 @@ def test_a_hang_that_needs_the_length_is_filed_unreduced():
     assert (findings["long-input"].kind, findings["long-input"].case) == ("hang", case)
     assert "host-non-ascii" in findings
     assert long_readings == [1, 1, 1]
+
+
+def test_a_difference_that_does_not_come_again_is_left_unplaced():
+    attributor, case = Attributor(Counting(None)), Case("http://a.example/")
+    readings = [*attributor.prober.probe(case).comparison.readings]
+    readings[0] = readings[0]._replace(host="A.example")
+    once = Comparison(attributor.prober.comparer, case, readings)
+    assert attributor.causes(case, once, thorough=True)[0] == []
 
 
 def test_a_length_limit_is_found_by_asking_its_parser():

@@ -68,7 +68,7 @@ class FetcherAudit(Audit):
             host for home in possible_homes(self.policy) for host in Stage(self.policy, home).hosts
         ]
         command = (*running("urlrift.audit.fetch_child", recipe.python), recipe.adapter, *hosts)
-        return [Child(spec.name, command, spec.recipe, own=True)]
+        return [Child(spec.name, command, spec.recipe, own=True, is_offline=True)]
 
     @property
     def is_parallel(self) -> bool:

@@ -237,6 +237,8 @@ class Attributor:
         def is_cosmetic(candidate: Case) -> bool:
             return prober.probe(candidate).comparison.severity == COSMETIC
 
+        if prober.probe(case).comparison.severity == AGREED:
+            return []  # a parser has read it in two ways
         if not is_cosmetic(case):  # with round trips it is more than cosmetic
             return self.causes(case, prober.probe(case).comparison, thorough=True)[0]
         rule, case = rulebook.rules()["spelling"], reduce(case, is_cosmetic)
