@@ -265,6 +265,7 @@ class ChildParser:
             )
         except OSError as error:
             raise UsageError(f"parser {self._spec.name} does not start: {error}") from None
+        lifetime.defer_to_parent(process.pid)
         self.conversation = Conversation(process)
 
     def _handshake(self) -> Json:

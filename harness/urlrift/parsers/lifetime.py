@@ -42,6 +42,12 @@ def start(
     return subprocess.Popen(command, start_new_session=True, preexec_fn=follow_parent, **options)
 
 
+def defer_to_parent(pid: int) -> None:
+    """A child that is woken by a request must not take the core of the worker that sent it."""
+    with suppress(AttributeError, OSError):  # only Linux has this
+        os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
+
+
 def stop(process: "subprocess.Popen[bytes]", grace: float = 0) -> str:
     """End a child and its descendants, after `grace` seconds to go by itself. Says how it ended."""
     with suppress(subprocess.TimeoutExpired):

@@ -11,10 +11,11 @@ parsers, where new bugs are likeliest, are contrasted on every input. A very lon
 before step 1.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from urlrift.compare.comparison import AGREED, COSMETIC, CRASH, HANG, UNSTABLE, Comparison
+from urlrift.compare.comparison import AGREED, COSMETIC, CRASH, HANG, UNSTABLE, Comparison, members
 from urlrift.compare.forms import FRAGMENT, PARAMS, PATH, QUERY
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case, Clutter, Finding
@@ -105,7 +106,7 @@ class Attributor:
             expected_pairs |= together.differing
             found += together.witnesses
         if thorough:
-            for number, bits in prober.unpacked(effects & ~prober.respelled):
+            for number, bits in self._spokesmen(effects & ~prober.respelled, comparison):
                 found += self._peel(number, bits, case, in_input, in_base)
         if contrasted := -1 if thorough else prober.own_pairs:
             surprising = prober.differing(comparison) & ~expected_pairs & contrasted
@@ -185,6 +186,26 @@ class Attributor:
                 chased &= ~alone.effects
             unexplained = chased
         return unexplained
+
+    def _spokesmen(self, effects: int, comparison: Comparison) -> list[tuple[int, int]]:
+        """The number and effects of each pairing, or on a wide panel of one for each group.
+
+        Parsers that read the input alike take turns, from input to input.
+        """
+        prober = self.prober
+        if not prober.is_wide:
+            return list(prober.unpacked(effects))
+        chased = {number for number, _ in prober.unpacked(effects & self._always_chased)}
+        form_of = {
+            seat: comparison.normal.get(form, form)[:-1]  # many decode no query
+            for form, parsers in comparison.written.items()
+            for seat in members(parsers)
+        }
+        groups: defaultdict[tuple[int, object], list[int]] = defaultdict(list)
+        for number, bits in prober.unpacked(effects):
+            groups[bits, number if number in chased else form_of.get(number)].append(number)
+        turn = comparison.case.length
+        return [(group[turn % len(group)], bits) for (bits, _), group in groups.items()]
 
     def _peel(
         self, number: int, bits: int, case: Case, in_input: list[Mark], in_base: list[Mark]
