@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _SHORT = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 # Letters and symbols by category, yet drawn as nothing.
@@ -98,6 +99,7 @@ def clipped(text: str, limit: int = 120) -> str:
     return f"{marked(text[:kept])}…({len(text) - 2 * kept} more)…{marked(text[-kept:])}"
 
 
+@lru_cache(maxsize=256)  # a wide panel gives the same few values over and over
 def quoted(value: str | None, limit: int = 120) -> str:
     """A component in a sentence or a table: absent, empty and blank values stay distinct."""
     if value is None:

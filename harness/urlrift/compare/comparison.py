@@ -239,6 +239,9 @@ class Comparison:
 
     def _form_of(self, mask: int) -> Form:
         parser = next(members(mask))
+        for form, parsers in self.written.items():
+            if parsers >> parser & 1 and form in self.normal:
+                return self.normal[form]
         return self.comparer.form(parser, self.case, self.readings[parser])
 
     def groups(self, bit: int, splits: Sequence[Split]) -> list[int]:

@@ -2,6 +2,7 @@
 
 import gc
 import mmap
+import os
 import pickle
 import socket
 import sys
@@ -47,3 +48,4 @@ def main(channel_fd: int, pulse_fd: int) -> None:
 
 if __name__ == "__main__":
     main(int(sys.argv[1]), int(sys.argv[2]))
+    os._exit(0)  # freeing the caches one by one would keep the coordinator waiting

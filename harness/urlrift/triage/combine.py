@@ -19,6 +19,7 @@ from urlrift.triage.assemble import Place, assemble, places_of, stand_ins, swaps
 from urlrift.triage.evidence import Witness, has_dispute
 from urlrift.triage.marks import Mark
 from urlrift.triage.naming import causes_in, identify, listed_combination
+from urlrift.triage.passes import VERY_LONG
 from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Pairing, Prober
 from urlrift.triage.reduce import reduce, without_incidental_marks
 from urlrift.triage.rulebook import Rule
@@ -150,9 +151,17 @@ class Combiner:
         specs = prober.panel.specs
         if rival or not prober.is_wide or specs[first].own or effect.bit & (CRASH | HANG):
             return []
+        on_case = prober.probe(case).effects
+        alike = [
+            parser
+            for parser, spec in enumerate(specs)
+            if parser != first and not spec.own and on_case >> WIDTH * parser & effect.bit
+        ]
+        if not alike or core.length >= VERY_LONG:  # a limit on length, which they share
+            return alike
         parts = self._parts(case, core)
-        prober.prefetch([case, *parts])
-        on_case, on_core = prober.probe(case).effects, prober.probe(core).effects
+        prober.prefetch(parts)
+        on_core = prober.probe(core).effects
 
         def grounds(parser: int) -> tuple[bool, bool]:
             is_upset = bool(on_core >> WIDTH * parser & REAL)
@@ -161,8 +170,7 @@ class Combiner:
         wanted = grounds(first)
         return [
             parser
-            for parser, spec in enumerate(specs)
-            if parser != first and not spec.own and on_case >> WIDTH * parser & effect.bit
+            for parser in alike
             if self._needs_them_all(effect._replace(pairing=(parser,)), case, parts)
             if grounds(parser) == wanted
         ]

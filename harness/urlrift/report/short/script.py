@@ -227,7 +227,8 @@ def _fitted(paragraphs: Sequence[Sequence[str]]) -> str:
 
 
 def needs_withheld_text(finding: Finding) -> bool:
-    return bool(LABEL.search(repr(finding.case)) or WITHHELD.search(repr(finding)))
+    tested = finding.case, finding.cause, finding.judgement, set(finding.readings.values())
+    return bool(LABEL.search(repr(finding.case)) or WITHHELD.search(repr(tested)))
 
 
 def short_script(run: Run, question: Question, finding: Finding) -> str | None:
