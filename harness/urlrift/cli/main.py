@@ -51,7 +51,7 @@ def _run() -> int:
 
 
 def main() -> None:
-    gc.set_threshold(3000, 100, 100)  # a wide run's findings are millions of objects, in no cycle
+    gc.set_threshold(30_000, 100, 100)  # a wide run's findings are millions of objects, in no cycle
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(_run())

@@ -19,7 +19,7 @@ def main(channel_fd: int, pulse_fd: int) -> None:
     channel = socket.socket(fileno=channel_fd).makefile("rwb")
     pulse = cast(MutableSequence[int], memoryview(mmap.mmap(pulse_fd, 8)).cast("q"))
     bench = None
-    gc.set_threshold(3000, 1000, 1000)  # the caches are large, and hold no cycles
+    gc.set_threshold(30_000, 100, 1000)  # the caches are large, and hold no cycles
     while True:
         try:
             function, argument = pickle.load(channel)

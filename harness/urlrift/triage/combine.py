@@ -19,7 +19,7 @@ from urlrift.triage.assemble import Place, assemble, places_of, stand_ins, swaps
 from urlrift.triage.evidence import Witness, has_dispute
 from urlrift.triage.marks import Mark
 from urlrift.triage.naming import causes_in, identify, listed_combination
-from urlrift.triage.passes import VERY_LONG
+from urlrift.triage.passes import VERY_LONG, toward_home
 from urlrift.triage.probes import HOST_LOST, REAL, WIDTH, Pairing, Prober
 from urlrift.triage.reduce import reduce, without_incidental_marks
 from urlrift.triage.rulebook import Rule
@@ -109,7 +109,12 @@ class Combiner:
         return sample if sample and self._shows(effect, sample) else None
 
     def _reduced(self, effect: Effect, case: Case) -> Case:
-        return reduce(case, partial(self._shows, effect))
+        def candidates(current: Case) -> Iterator[Case]:
+            return self._prober.reading_ahead(effect.pairing, toward_home(current))
+
+        is_one_by_one = effect.bit & (HANG | CRASH | UNSTABLE) == effect.bit
+        passes = toward_home if is_one_by_one else candidates
+        return reduce(case, partial(self._shows, effect), passes=passes)
 
     def _explain_case(self, effect: Effect, case: Case) -> Together:
         return self._explain_reduced(effect, self._reduce(effect, case), False)

@@ -14,6 +14,7 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from urlrift.compare.comparison import (
@@ -25,9 +26,12 @@ from urlrift.compare.comparison import (
     release_difference,
 )
 from urlrift.compare.forms import ACCEPT, HOST, Form, difference
+from urlrift.compare.roster import WIDE
 from urlrift.generate.home import PLAIN_HOME, Home
 from urlrift.model import Case, Reading
+from urlrift.parsers.pace import LONG_INPUT
 from urlrift.parsers.panel import Panel
+from urlrift.parsers.spec import Child
 
 Pairing = tuple[int, ...]  # one or two parsers, by their position on the panel
 RESPELLED, HOST_LOST = 1 << 14, 1 << 15
@@ -36,7 +40,7 @@ ALL_EFFECTS = (1 << WIDTH) - 1
 REAL = ALL_EFFECTS & ~RESPELLED
 _REMEMBERED = 6000
 _REMEMBERED_WHEN_WIDE = 3000  # each is larger, but every sample must fit
-_WIDE = 12
+_FIRST_BATCH, _LARGEST_BATCH = 3, 48
 _LONGEST_REMEMBERED = 400
 
 
@@ -62,12 +66,13 @@ class Prober:
         self.panel, self.home = panel, home
         self.comparer = Comparer(panel.info)
         self._size = len(panel.info)
-        self.is_wide = self._size > _WIDE
+        self.is_wide = self._size > WIDE
         self.pairings: list[Pairing] = [(parser,) for parser in range(self._size)]
         self.pairings += self.comparer.releases
         self.respelled = self.for_every_pairing(RESPELLED)
         self._probes: OrderedDict[Case, Probe] = OrderedDict()
         self._is_postponing = False
+        self._ahead: dict[tuple[int, Case], Reading] = {}
         self._latest: Probe | None = None  # of those too long for the cache
         self._short_effects = lru_cache(maxsize=65_536 if self.is_wide else 16_384)(
             self._effects_in
@@ -139,7 +144,31 @@ class Prober:
         """Only this parser is run."""
         if known := self._probes.get(case):
             return known.comparison.readings[parser]
+        if not round_trip and (parser, case) in self._ahead:
+            return self._ahead[parser, case]
         return self.panel.read_with(parser, [self.home.place(case)], round_trip)[0]
+
+    def reading_ahead(self, pairing: Pairing, cases: Iterable[Case]) -> Iterator[Case]:
+        """The same cases, which a child has read in growing batches by the time each is given.
+
+        A reduction tries long runs of candidates in vain, and a browser takes as long over one as
+        over fifty.
+        """
+        children = [one for one in pairing if isinstance(self.panel.specs[one], Child)]
+        remaining = iter(cases)
+        yield from islice(remaining, _FIRST_BATCH if children and self.is_wide else None)
+        size = _FIRST_BATCH
+        while batch := list(islice(remaining, size)):
+            short = [case for case in batch if case.length < LONG_INPUT]
+            columns = self.panel.read_by(children, [*map(self.home.place, short)], False)
+            self._ahead = {
+                (parser, case): reading
+                for parser, readings in zip(children, columns, strict=True)
+                for case, reading in zip(short, readings, strict=True)
+                if reading.outcome != "hang"
+            }
+            yield from batch
+            size = min(2 * size, _LARGEST_BATCH)
 
     def confirms(self, case: Case) -> bool:
         """Whether each hang on a probe outlasts the whole deadline."""
