@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from urlrift.laws.export_file import Row, with_rows
+
 CLEAN = """\
 from urllib.parse import urlsplit
 
@@ -44,12 +46,68 @@ def test_a_bug_is_shown_replayed_exported_and_then_mended(urlrift, tmp_path, fin
     assert "urlrift" not in exported and str(tmp_path) not in exported
 
     def exported_test():
-        pytest_run = sys.executable, "-m", "pytest", "-p", "no:urlrift", "-k", "brackets", "tests"
+        pytest_run = sys.executable, "-m", "pytest", "-p", "no:urlrift", "tests"
         return run_tests(tmp_path, *pytest_run).returncode
 
     assert exported_test() == 1
     (tmp_path / "mine.py").write_text(MENDED)
     assert exported_test() == 0
+    assert "undeclared-rewrites left out" in done.stdout and "undeclared" not in exported
+
+
+MINE = {
+    "py": (
+        "def f(url):\n    return url.replace(A, B)\n",
+        "def test_mine():\n    pass\n",
+        (sys.executable, "-m", "pytest", "-p", "no:urlrift", "-v"),
+    ),
+    "mjs": (
+        "export const f = (url) => url.replace(A, B);\n",
+        'test("test_mine", () => {});\n',
+        ("node", "--test"),
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", MINE)
+def test_a_later_export_keeps_old_cases_and_edits(urlrift, tmp_path, require, suffix):
+    require(suffix == "py" or shutil.which("node"), "node")
+    code, own_test, runner = MINE[suffix]
+    file = tmp_path / f"test_u.{suffix}"
+
+    def export(old, new):
+        source = code.replace("A, B", f"{old!r}, {new!r}")
+        (tmp_path / f"mine.{suffix}").write_text(source)
+        done = urlrift("test", f"mine.{suffix}:f", *QUICK, "--export", file.name)
+        return done.stdout, file.read_text()
+
+    _, first = export("[", "")
+    file.write_text(edited := first + own_test)
+    assert export("[", "")[1] == edited
+    printed, after = export("", "")
+    assert "0 cases added" in printed and after == edited
+    _, after = export(":8080", ":81")
+    lines = iter(after.splitlines())
+    assert all(line in lines for line in edited.splitlines()) and ":8080" in after
+    assert run_tests(tmp_path, *runner, file.name).returncode == 1
+    export("", "")
+    done = run_tests(tmp_path, *runner, file.name)
+    assert done.returncode == 0 and "test_mine" in done.stdout
+    shutil.copy(tmp_path / f"mine.{suffix}", tmp_path / f"other.{suffix}")
+    done = urlrift("test", f"other.{suffix}:f", "--export", file.name)
+    assert done.returncode == 2 and file.read_text() == after
+
+
+def test_a_formatted_case_is_known_and_another_of_its_bug_is_added():
+    def written(row):
+        return f'    "{row.id}": (\n        lambda: f("{row.arguments[0]}"),\n        [],\n    ),'
+
+    old = "CASES = {'lost': (lambda: f(\n'x'), ['mine'])}"
+    rows = [Row("lost", "parse", (one,), "href", []) for one in "xy"]
+    text, added = with_rows(old, rows, written)
+    assert added == 1 and '"lost-2": (\n        lambda: f("y")' in text
+    assert with_rows(text, rows, written) == (text, 0)
 
 
 def test_the_offered_line_declares_a_rewrite(urlrift, tmp_path, findings_in, run_in):

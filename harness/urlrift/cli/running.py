@@ -91,9 +91,14 @@ def asks(make_request: Callable[..., Request]) -> Callable[..., int]:
 def _export(results: Results, path: Path) -> None:
     from urlrift.laws.export import export
 
-    written, left_out = export(results, path)
-    rest = f"; {left_out} left out, as slow, very long or withheld" * bool(left_out)
-    click.echo(visible(f"Tests:    {path} ({counted(written, 'case')}{rest})"))
+    done = export(results, path)
+    notes = [
+        counted(done.added, "case") + " added, and all that it held is kept" * (not done.is_new)
+    ]
+    notes += [f"{done.held_already} there already"] * bool(done.held_already)
+    notes += [f"{done.left_out} left out, as slow, very long or withheld"] * bool(done.left_out)
+    notes += ["undeclared-rewrites left out, as it looks deliberate"] * done.has_rewrites
+    click.echo(visible(f"Tests:    {path} ({'; '.join(notes)})"))
 
 
 def _recall(earlier: Run, out: Path, given: Json) -> None:

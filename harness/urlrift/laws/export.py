@@ -6,7 +6,7 @@ The file needs only the subject and pytest or node:test, and it names files by r
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -17,8 +17,10 @@ from urlrift.engine.discretion import LABEL
 from urlrift.engine.redaction import WITHHELD
 from urlrift.engine.results import Results
 from urlrift.errors import UsageError
+from urlrift.laws.export_file import Row, earlier, marker, with_rows
+from urlrift.laws.intended import HABITS
 from urlrift.laws.standards import CONTESTED, validity_of
-from urlrift.model import URL_COMPONENTS, Finding, Json
+from urlrift.model import Finding, Json
 from urlrift.parsers.components import ALIASES
 from urlrift.parsers.importing import membership
 from urlrift.parsers.recipes import AdapterRecipe, PinnedRecipe, ProgramRecipe, Recipe, ScriptRecipe
@@ -30,16 +32,18 @@ from urlrift.report.rendering import environment
 from urlrift.store.run_folder import write_whole
 
 _SUFFIXES = {"Python": (".py",), "JavaScript": (".js", ".cjs", ".mjs")}
-_FIRST_WORDS = "Each case is a known bug in handling URLs, and fails until that is mended."
+_FIRST_WORDS = "Each case is a known bug in handling URLs, and fails until that is fixed."
 _LONGEST_INPUT = 1000
 
 
-class Row(NamedTuple):
-    id: str
-    operation: str  # "parse", "join" or "build"
-    arguments: tuple[str, ...]
-    look: str  # a component, "params", "href", "again" or "verdict"
-    right: list[Any]
+class Exported(NamedTuple):
+    """Numbers of bugs."""
+
+    added: int
+    held_already: int
+    left_out: int  # those that cannot be a test
+    is_new: bool  # of the file
+    has_rewrites: bool  # undeclared ones, which look deliberate, and so are no test either
 
 
 def _language(recipe: Recipe) -> str | None:
@@ -61,8 +65,7 @@ def check_export(path: Path, recipe: Recipe) -> None:
         raise UsageError(f"--export {path} must end in {' or '.join(suffixes)} for this subject")
     if not path.absolute().parent.is_dir():
         raise UsageError(f"--export {path}: no such folder: {path.parent}")
-    if path.exists() and _FIRST_WORDS.encode() not in path.read_bytes()[:200]:
-        raise UsageError(f"--export {path} is not an earlier export, and is never overwritten")
+    earlier(path, _subject(recipe, path)["name"])
 
 
 def _accessor_values(finding: Finding, component: str, right: Sequence[str | None]) -> list[Any]:
@@ -115,7 +118,7 @@ def _relative(file: str, path: Path) -> str:
     return Path(os.path.relpath(file, path.absolute().parent)).as_posix()
 
 
-def _python_subject(recipe: Recipe, path: Path, operations: set[str]) -> Json:
+def _python_subject(recipe: Recipe, path: Path) -> Json:
     """The user's code is imported. A built-in adapter is copied: it is the library's calls."""
     if isinstance(recipe, AdapterRecipe) and recipe.own:
         target = recipe.adapter
@@ -125,14 +128,16 @@ def _python_subject(recipe: Recipe, path: Path, operations: set[str]) -> Json:
         root = None
         if file and (member := membership(Path(place))):  # it may not load outside its package
             file, place, root = None, member.module, _relative(str(member.top.parent), path)
-        return {"copied": None, "file": file, "module": place, "function": name, "root": root}
+        found = {"copied": None, "file": file, "module": place, "function": name, "root": root}
+        return found | {"name": f"{file or place}:{name}".removesuffix(":")}
     if isinstance(recipe, PinnedRecipe):
         source = ADAPTERS / "python" / f"{recipe.pinned.replace('-', '_')}_adapter.py"
     else:
         assert isinstance(recipe, AdapterRecipe)
         source = source_of(recipe.adapter)
-    copied = excerpt(source, [*operations, "REFUSALS", "LEAKS"])
-    return {"copied": copied, "has_leaks": "LEAKS = " in copied, "function": ""}
+    copied = excerpt(source, ["parse", "join", "build", "REFUSALS", "LEAKS"])
+    name = source.stem.removesuffix("_adapter")
+    return {"copied": copied, "has_leaks": "LEAKS = " in copied, "function": "", "name": name}
 
 
 def _is_a_module(path: Path) -> bool:
@@ -148,44 +153,46 @@ def _javascript_subject(recipe: Recipe, path: Path) -> Json:
     if isinstance(recipe, ProgramRecipe):
         program = PROGRAMS[recipe.program]
         copied = program.files()[program.main].partition("\nfunction attempt(")[0]
-        return values | {"copied": copied.strip(), "function": ""}
+        return values | {"copied": copied.strip(), "function": "", "name": recipe.program}
     assert isinstance(recipe, ScriptRecipe)
     if recipe.script.startswith("npm:"):
         specifier, function = recipe.script.removeprefix("npm:"), recipe.function or "default"
-        return values | {"specifier": specifier, "function": function}
-    return values | {
-        "specifier": f"./{_relative(recipe.script, path)}",
-        "function": recipe.function,
-    }
+    else:
+        specifier, function = f"./{_relative(recipe.script, path)}", recipe.function or ""
+    name = f"{specifier}:{function}".removesuffix(":")
+    return values | {"specifier": specifier, "function": function, "name": name}
 
 
-def _aliases(looks: set[str]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    needed = looks | ({"user", "password"} if "userinfo" in looks else set())
-    return ((name, names) for name, names in ALIASES.items() if name in needed or name == "href")
+def _subject(recipe: Recipe, path: Path) -> Json:
+    """What the template needs to call it, and its `name` as seen from the file."""
+    if _language(recipe) == "Python":
+        return _python_subject(recipe, path)
+    return _javascript_subject(recipe, path)
 
 
-def export(results: Results, path: Path) -> tuple[int, int]:
-    """How many bugs the file holds, and how many cannot be a test."""
+def export(results: Results, path: Path) -> Exported:
+    """Writes the file, or adds to it. It has every helper, since later rows may need any."""
     [(name, recipe)] = results.run.recipes.items()
-    bugs = [one for one in results.findings if results.question.fails(one)]
-    rows = [_row(one) for one in bugs if _can_be_a_row(one)]
-    looks, operations = {row.look for row in rows}, {row.operation for row in rows}
-    if "again" in looks:
-        operations.add("parse")
+    failing = [one for one in results.findings if results.question.fails(one)]
+    bugs = [one for one in failing if one.id != HABITS]
     refusals = [one.readings[name].error or "" for one in bugs if one.component == "accept"]
-    values = {
+    none_accepts = not any(error.endswith(": refused") for error in refusals)
+    rows = [_row(one)._replace(none_accepts=none_accepts) for one in bugs if _can_be_a_row(one)]
+    subject = _subject(recipe, path)
+    values = subject | {
         "first_words": _FIRST_WORDS,
-        "rows": rows,
-        "looks": looks,
-        "has_components": bool(looks & {*URL_COMPONENTS}),
-        "aliases": dict(_aliases(looks)),
-        # A validator that refuses by raising may return nothing to accept.
-        "none_accepts": not any(error.endswith(": refused") for error in refusals),
+        "marker": marker(subject["name"]),
+        "aliases": ALIASES,
         "text": json.dumps,
     }
-    if _language(recipe) == "Python":
-        template, subject = "export.py.j2", _python_subject(recipe, path, operations)
-    else:
-        template, subject = "export.js.j2", _javascript_subject(recipe, path)
-    write_whole(path.absolute(), environment().get_template(template).render(values | subject))
-    return len(rows), len(bugs) - len(rows)
+    suffix = "py" if _language(recipe) == "Python" else "js"
+    frame, entry = (
+        environment().get_template(f"{one}.{suffix}.j2") for one in ("export", "export_row")
+    )
+    old = earlier(path, subject["name"])
+    text, added = with_rows(
+        old or frame.render(values), rows, lambda row: entry.render(values, row=row)
+    )
+    if text != old:
+        write_whole(path.resolve(), text.encode(errors="surrogateescape"))
+    return Exported(added, len(rows) - added, len(bugs) - len(rows), not old, bugs != failing)
