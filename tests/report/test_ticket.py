@@ -7,6 +7,7 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
+from urlrift.agreement.narrowing import narrowed
 from urlrift.agreement.question import Agreement
 from urlrift.engine.results import Results
 from urlrift.gate.question import Change
@@ -63,3 +64,11 @@ def test_a_check_claims_no_agreement():
 @pytest.mark.parametrize(("part", "text"), [(0, "0%"), (1, "<0.1%"), (99_999, ">99.9%")])
 def test_rounding_hides_nothing(part, text):
     assert statistics.share(part, 100_000) == text
+
+
+def test_a_ticket_gives_the_standards_readings_though_the_panel_had_no_reference(scanned):
+    without = narrowed(scanned, ["urllib", "rfc3986"])
+    text = ticket.render(without, without.finding("authority-backslash"), "urllib")
+    assert "- RFC 3986: reject" in text
+    assert '- URL Standard: scheme `"http"`, host `"a.example"`' in text
+    assert "the same reading as the other parsers" not in text

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from urlrift.engine.results import Results
 from urlrift.model import REFERENCES, Finding
+from urlrift.parsers.references import reference_readings
 from urlrift.report.commands import read_again, repro_commands
 from urlrift.report.rendering import environment
-from urlrift.report.short.script import short_script
+from urlrift.report.short.script import needs_withheld_text, short_script
 from urlrift.report.table import summary
 
 _STANDARDS = {"ref-rfc": "RFC 3986", "ref-whatwg": "URL Standard"}
@@ -40,14 +41,22 @@ def _snippet(results: Results, finding: Finding, parser: str) -> tuple[str, str]
     return "sh", read_again(shown)
 
 
+def _by_standard(results: Results, finding: Finding, parser: str) -> dict[str, str]:
+    """A verdict goes by the references even if they were not on the panel, and so does this."""
+    readings = dict(finding.readings)
+    if results.question.reads_urls and not needs_withheld_text(finding):
+        judged = reference_readings(finding.case)
+        readings = {name: judged[standard] for name, standard in REFERENCES.items()} | readings
+    return {
+        title: summary(readings[name], [finding.component])
+        for name, title in _STANDARDS.items()
+        if name in readings and name != parser and readings[name].outcome != "abstain"
+    }
+
+
 def render(results: Results, finding: Finding, parser: str | None = None) -> str:
     parser = parser or _addressee(finding)
     said = {name: summary(r, [finding.component]) for name, r in finding.readings.items()}
-    standards = {
-        title: said[name]
-        for name, title in _STANDARDS.items()
-        if name in said and name != parser and finding.readings[name].outcome != "abstain"
-    }
     language, code = _snippet(results, finding, parser)
     template = environment().get_template("ticket.md.j2")
     return template.render(
@@ -55,7 +64,7 @@ def render(results: Results, finding: Finding, parser: str | None = None) -> str
         finding=finding,
         parser=parser,
         actual=said.get(parser, "it did not read this case"),
-        standards=standards,
+        standards=_by_standard(results, finding, parser),
         language=language,
         code=code,
         fence="`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))]),
