@@ -12,8 +12,11 @@ from urlrift.runs.replay import retest
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option(
+    "--full", "is_full", is_flag=True, help="Give each parser a line, on a wide panel too."
+)
 @options.python
-def command(folder: Path, ids: tuple[str, ...]) -> int:
+def command(folder: Path, ids: tuple[str, ...], is_full: bool) -> int:
     """Run the findings of a run folder again. Exits 1 if one no longer reproduces."""
     results = open_results(folder, will_ask=True)
     findings = [*map(results.finding, ids)] or results.findings
@@ -21,7 +24,7 @@ def command(folder: Path, ids: tuple[str, ...]) -> int:
     for one in retests:
         word = "reproduces" if one.holds else "GONE"
         click.echo(f"{word:<11}{one.finding.id}  {case_text(one.finding.case)}")
-        for line in one.lines(only_changed=not ids) if ids or not one.holds else ():
+        for line in one.lines(not ids, is_full) if ids or not one.holds else ():
             click.echo(f"{'':<11}{line}")
     holding = sum(one.holds for one in retests)
     click.echo(f"{holding} of {len(retests)} findings reproduce")

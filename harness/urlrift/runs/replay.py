@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from urlrift.compare.roster import WIDE
 from urlrift.engine.bench import Bench
 from urlrift.engine.discretion import LABEL, revealed
 from urlrift.engine.events import Listener, Notice
@@ -16,7 +17,7 @@ from urlrift.engine.work import Ground
 from urlrift.errors import UsageError
 from urlrift.model import Finding, Reading
 from urlrift.report.progress import ProgressView
-from urlrift.report.table import case_text, summary
+from urlrift.report.table import brief_rows, case_text, summary
 from urlrift.runs.stage import pool_of
 from urlrift.store.run import Run
 from urlrift.text import visible
@@ -27,10 +28,16 @@ class Retest(NamedTuple):
     holds: bool
     readings: dict[str, Reading]  # today's
 
-    def lines(self, only_changed: bool = False) -> Iterator[str]:
-        for name, reading in self.readings.items():
-            if not (only_changed and reading == self.finding.readings.get(name)):
+    def lines(self, only_changed: bool = False, is_full: bool = True) -> Iterator[str]:
+        before = self.finding.readings if only_changed else {}
+        told = {name: one for name, one in self.readings.items() if one != before.get(name)}
+        if is_full or len(told) <= WIDE:
+            for name, reading in told.items():
                 yield f"{visible(name)}: {summary(reading, [self.finding.component])}"
+            return
+        for names, words in brief_rows(replace(self.finding, readings=told)):
+            yield f"{visible(names)}: {words}"
+        yield "Add --full for every reading and every name."
 
 
 def _retest(question: Question, ground: Ground, bench: Bench, finding: Finding) -> Retest:
