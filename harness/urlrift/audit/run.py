@@ -89,6 +89,7 @@ class Audit(NamedTuple):
             is_function,
             spec.own,
             language=_language(spec.recipe),
+            typed_consumers=self.consumers,
             must_accept={} if self.must_accept is None else read_required(self.must_accept, policy),
             baseline=self._baseline(policy),
         )

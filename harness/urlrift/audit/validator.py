@@ -65,12 +65,14 @@ class ValidatorAudit(Audit):
     homeless: tuple[str, ...] = ()  # allowed names at which no URL was accepted
     rewrites: bool = False  # whether consumers get what it returns, in place of its input
     language: str = "python"  # of the guard that would replace it
+    typed_consumers: tuple[str, ...] = ()  # in which a panel is still one word. Never stored.
     # From each URL that has to keep working to its place in the user's file. It is never stored.
     must_accept: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def terms(self) -> Json:
-        return {key: one for key, one in super().terms.items() if key != "must_accept"}
+        unstored = ("must_accept", "typed_consumers")
+        return {key: one for key, one in super().terms.items() if key not in unstored}
 
     def subjects(self, named: Sequence[ParserSpec], listen: Listener) -> Sequence[SubjectSpec]:
         check, *consumers = sorted(named, key=lambda spec: spec.name != self.validator)
@@ -321,7 +323,9 @@ class ValidatorAudit(Audit):
         found = finding_of(bypass, self.validator, consumers, readings, self.policy)
         # Unless it is told otherwise, a guard is proven against a browser and installed clients.
         are_usual = all(name in (BROWSER, *CLIENTS) for name in consumers)
-        named = () if are_usual or consumers == [self.validator] else consumers
+        named = (
+            () if are_usual or consumers == [self.validator] else self.typed_consumers or consumers
+        )
         return replace(found, remedy=guard_command(self.policy, self.language, named))
 
     @property

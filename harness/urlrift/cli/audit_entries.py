@@ -72,7 +72,7 @@ def _audited(entry: config.AuditEntry, flags: Flags, any_seed: int) -> _Outcome:
     seeds = flags.seed, audit.seed, earlier.seed if earlier else None, any_seed
     consumers, replaced = runnable(audit.consumers, gives_host)
     audit = audit._replace(
-        consumers=tuple(consumers),
+        consumers=tuple(consumers) if replaced else audit.consumers,
         budget=budget(flags.seconds, flags.runs, audit.budget),
         seed=next(seed for seed in seeds if seed is not None),
         deadline=flags.deadline or audit.deadline,
