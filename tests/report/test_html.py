@@ -253,3 +253,12 @@ def test_a_killed_run_names_no_script(show, scanned):
     page = show(replace(scanned.run, complete=False), scanned.findings, scripts=False)
     expect(page.locator(".notice").first).to_contain_text("did not finish")
     expect(page.locator(".command").first).to_contain_text("urlrift replay . ")
+
+
+def test_the_map_shows_a_chains_names_whole(show):
+    names = ["haproxy", "haproxy>flask", "haproxy>django", "haproxy>starlette"]
+    pairs = {"haproxy": {"haproxy>flask": 1}}
+    run = Run("fuzz", parsers=dict.fromkeys(names, ""), inputs=9, differing={"any": pairs})
+    page = show(replace(run, compared=pairs), [])
+    is_whole = "e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight"
+    assert page.locator("#heat th span").evaluate_all(f"all => all.map({is_whole})") == [True] * 8

@@ -25,6 +25,7 @@ function buildMap() {
   const heading = (scope, seat) => Object.assign(make("th", "", make("span", "", data.parsers[seat])), { scope, title: data.parsers[seat] });
   heat.classList.toggle("dense", isDense);
   heat.style.setProperty("--parsers", order.length);
+  heat.style.setProperty("--letters", Math.max(...data.parsers.map((name) => name.length)));
   heat.append(make("tr", "", make("td"), ...order.map((seat) => heading("col", seat))),
     ...order.map((seat) => make("tr", "", heading("row", seat), ...order.map(() => make("td")))));
   cellAt(0, 1).tabIndex = 0;
