@@ -11,8 +11,8 @@ from urlrift.agreement.narrowing import narrowed
 from urlrift.agreement.question import Agreement
 from urlrift.engine.results import Results
 from urlrift.gate.question import Change
-from urlrift.model import Case
-from urlrift.report import commands, markdown, statistics, ticket
+from urlrift.model import URL_COMPONENTS, Case, Reading
+from urlrift.report import commands, markdown, statistics, table, ticket
 from urlrift.store.run import Run
 
 
@@ -72,3 +72,8 @@ def test_a_ticket_gives_the_standards_readings_though_the_panel_had_no_reference
     assert "- RFC 3986: reject" in text
     assert '- URL Standard: scheme `"http"`, host `"a.example"`' in text
     assert "the same reading as the other parsers" not in text
+
+
+def test_a_validators_consent_is_told_in_a_few_words():
+    consent = Reading("ok", lacks=frozenset(URL_COMPONENTS))
+    assert table.summary(consent, ["host", "port"]) == "accepts it, and gives no components"

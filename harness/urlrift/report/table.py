@@ -58,6 +58,8 @@ def summary(reading: Reading, disputed: Collection[str] = ()) -> str:
     """One reading on one line."""
     if reading.outcome != "ok":
         return f"{reading.outcome}: {clipped(reading.error)}" if reading.error else reading.outcome
+    if reading.lacks >= set(URL_COMPONENTS) and not {"params", "href"} & set(disputed):
+        return "accepts it, and gives no components"
     used = rows_in_use([Cluster((), reading)], disputed)
     text = ", ".join(f"{component} {shown(reading, component)}" for component in used)
     if reading.reread and "href" in disputed:
