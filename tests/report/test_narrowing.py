@@ -16,6 +16,7 @@ from urlrift.engine.examine import examine
 from urlrift.engine.work import Batch, Ground
 from urlrift.generate import sweep
 from urlrift.parsers.catalogue import resolve_panel
+from urlrift.report import formats
 from urlrift.triage.ledger import Ledger
 
 RELEASED = Path(__file__).parents[1] / "released" / "fixtures"
@@ -109,3 +110,19 @@ def test_a_released_folder_narrows_by_its_one_case(urlrift, tmp_path, findings_i
             assert f"### {finding['id']}\n" in text
         elif json.dumps(rfc) == json.dumps(whatwg):
             assert f"### {finding['id']}\n" not in text
+
+
+@pytest.mark.parametrize("name", ["md", "html", "sarif", "junit", "atlas"])
+def test_a_part_of_a_run_does_not_pass_for_the_whole(scanned, name):
+    assert b"Narrowed to 2 of the run" in formats.export(narrowed(scanned, PANELS[0]), name)
+    assert b"Narrowed to" not in formats.export(scanned, name)
+
+
+def test_sarif_points_at_the_line_that_holds_the_finding(fuzzed, monkeypatch):
+    monkeypatch.chdir(fuzzed.folder.path)
+    stored = [json.loads(line)["id"] for line in Path("findings.jsonl").read_bytes().splitlines()]
+    [run] = json.loads(formats.export(narrowed(fuzzed, PANELS[0]), "sarif"))["runs"]
+    assert len(run["results"]) > 20
+    for result in run["results"]:
+        line = result["locations"][0]["physicalLocation"]["region"]["startLine"]
+        assert stored[line - 1] == result["ruleId"]

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from urlrift.engine.results import Results
 from urlrift.report.commands import repro_commands
-from urlrift.report.notes import what_was_read
+from urlrift.report.notes import narrowing, what_was_read
 from urlrift.report.table import case_text, finding_rows
 from urlrift.text import counted, visible
 
@@ -47,7 +47,7 @@ def export(results: Results) -> bytes:
         element.set("tests", str(len(suite)))
         for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             element.set(total, str(len(suite.findall(f"testcase/{tag}"))))
-    if run.files:
-        SubElement(suite, "system-out").text = "\n".join(map(visible, what_was_read(run)))
+    if told := [*narrowing(results), *what_was_read(run)]:
+        SubElement(suite, "system-out").text = "\n".join(map(visible, told))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n'.encode()

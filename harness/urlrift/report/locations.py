@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,8 +89,13 @@ class Locator:
         found = re.search(rf"^{_DEFINES}{re.escape(function)}\b", text, re.M)
         return Location(path, 1 + text.count("\n", 0, found.start() if found else 0))
 
-    def of_finding(self, finding: Finding, line: int) -> Location:
-        """`line` is the finding's in findings.jsonl."""
+    @cached_property
+    def _lines(self) -> dict[str, int]:
+        """Of findings.jsonl as it is stored. A narrowed report has fewer, in another order."""
+        stored = RunFolder(self._folder.path).findings()
+        return {finding.id: line for line, finding in enumerate(stored, 1)}
+
+    def of_finding(self, finding: Finding) -> Location:
         suspects = finding.judgement.suspects if finding.judgement else ()
         if place := next(filter(None, map(self.of_source, suspects)), None):
             return place
@@ -98,7 +103,7 @@ class Locator:
         for target in own_targets(self._run, names):
             if location := self._of_code(target):
                 return location
-        stored = str(self._folder.path / "findings.jsonl")
+        stored, line = str(self._folder.path / "findings.jsonl"), self._lines.get(finding.id, 1)
         for name, number in (("urlrift.toml", 1), (stored, line), ("pyproject.toml", 1)):
             if path := self._inside(name):
                 return Location(path, number)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from urlrift.compare.roster import HANDFUL, WIDE, named
 from urlrift.generate.home import PLAIN_HOME
@@ -12,6 +13,9 @@ from urlrift.store.run import Run
 from urlrift.store.run_folder import LOG
 from urlrift.text import counted, listed
 from urlrift.triage.wording import own_among
+
+if TYPE_CHECKING:
+    from urlrift.engine.results import Results
 
 _MOST_FILES = 20
 MEMBERSHIP = "A large group is given as a count. report.html and findings.jsonl name every member."
@@ -81,6 +85,12 @@ def _not_compared(run: Run) -> Iterator[str]:
             f"Not compared: the components that {named(many)} never give. "
             'run.json lists them under "lacking".'
         )
+
+
+def narrowing(results: "Results") -> list[str]:
+    """For the formats that have no headline, lest a part of a run pass for the whole."""
+    _, run, question, findings = results
+    return [question.headline(run, findings)] if question.is_narrowed else []
 
 
 def warnings(run: Run) -> Iterator[str]:

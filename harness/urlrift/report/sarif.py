@@ -75,10 +75,10 @@ def _sightings(results: Results) -> tuple[dict[str, list[Sighting]], Counter[str
                 if len(alike := kept[name][record["severity"]]) < MOST_RESULTS:
                     alike.append(Sighting(place, Case.from_json(record), record["source"]))
     found = {}
-    for line, finding in enumerate(results.findings, 1):
+    for finding in results.findings:
         found[finding.id] = [one for alike in kept[finding.id].values() for one in alike]
         if not totals[finding.id]:
-            found[finding.id] = [Sighting(locator.of_finding(finding, line), finding.case)]
+            found[finding.id] = [Sighting(locator.of_finding(finding), finding.case)]
             totals[finding.id] = 1
     return found, totals
 
@@ -141,7 +141,8 @@ def export(stored: Results) -> bytes:
         left_out[finding.id] = totals[finding.id] - share
         rules += [_rule(finding, left_out[finding.id])] * bool(share)
         results += _results(finding, sightings[finding.id][:share])
-    notices = [*notes.warnings(run), *notes.what_was_read(run), *_omissions(left_out)]
+    notices = [*notes.narrowing(stored), *notes.warnings(run), *notes.what_was_read(run)]
+    notices += _omissions(left_out)
     driver = {"name": "urlrift", "version": run.environment.get("urlrift", ""), "rules": rules}
     invocation = {
         "executionSuccessful": run.complete and not run.gaps,

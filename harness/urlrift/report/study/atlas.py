@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urlrift.engine.results import Results
 from urlrift.errors import UsageError
 from urlrift.model import REFERENCES, SEVERITIES, Finding
-from urlrift.report import statistics
+from urlrift.report import notes, statistics
 from urlrift.report.rendering import environment
 from urlrift.report.study import conduct, figure
 from urlrift.report.study.kinship import Kinship, ParserFamily, kinship
@@ -71,6 +71,7 @@ class Atlas:
             + f", {references} of them urlrift's references," * bool(references)
             + f" read {counted(run.inputs, 'input')}{extent * (not question.is_narrowed)}."
         )
+        yield from notes.narrowing(self._results)
         grades = Counter(finding.severity for finding in findings)
         graded = [f"{grades[one]} {one}" for one in SEVERITIES[::-1] if grades[one]]
         yield (
