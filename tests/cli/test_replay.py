@@ -28,5 +28,6 @@ def test_a_wide_panel_is_told_in_groups_unless_every_name_is_asked_for(urlrift, 
     brief = urlrift("replay", "run", "authority-backslash").stdout
     assert len(brief.splitlines()) <= 12 < len(run_in("run")["parsers"])
     assert all(words in brief for words in ('host "a.example"', 'host "b.example"', "--full"))
+    assert "accepts, and gives no host" in brief and "host none" not in brief
     full = urlrift("replay", "run", "authority-backslash", "--full").stdout
     assert all(f" {name}: " in full for name in run_in("run")["parsers"])

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from urlrift.compare.comparison import Comparer
+from urlrift.compare.opinions import by_name
 from urlrift.compare.roster import WIDE
 from urlrift.engine.bench import Bench
 from urlrift.engine.discretion import LABEL, revealed
@@ -47,8 +49,12 @@ def _retest(question: Question, ground: Ground, bench: Bench, finding: Finding) 
     holds, redaction = question.holds(whole, bench), Redaction(ground.secrets)
     if whole.case != finding.case:  # its readings would show the string that was withheld
         return Retest(finding, holds, {})
-    readings = question.readings(finding, bench.panel.subjects).items()
-    return Retest(finding, holds, {n: redaction.reading(one, finding.case) for n, one in readings})
+    readings = question.readings(finding, bench.panel.subjects)
+    if question.reads_urls:  # what a parser never gives is not a component that it found missing
+        comparer = Comparer(bench.panel.info)
+        readings = by_name(comparer, [readings[name] for name in comparer.names])
+    told = {name: redaction.reading(one, finding.case) for name, one in readings.items()}
+    return Retest(finding, holds, told)
 
 
 def retest(
