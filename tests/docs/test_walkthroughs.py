@@ -106,3 +106,16 @@ def test_a_service_goes_from_a_flawed_check_to_a_green_gate(follow, tool):
 @pytest.mark.slow
 def test_a_corpus_goes_from_a_file_to_a_table(follow):
     assert follow("docs/walkthrough-corpus.md", "corpus") == [0, 0, 0, 0, 0]
+
+
+@pytest.mark.slow
+def test_the_workflow_for_entries_has_a_file_to_upload(urlrift, tmp_path):
+    shutil.copytree(ROOT / "examples/shop", tmp_path, dirs_exist_ok=True)
+    urlrift("init")
+    page = (ROOT / "docs/audit-ci.md").read_text("utf-8")
+    [entry], [awaited] = re.findall(r"entry: \[(.*)\]", page), re.findall(r"'(.*run.json)'", page)
+    page = page.replace("${{ matrix.entry }}", entry).replace("--runs 20000", "--runs 500")
+    commands = map(shlex.split, re.findall("run: urlrift (.*)", page))
+    assert [urlrift(*words).returncode for words in commands] == [1, 0]
+    assert [*tmp_path.glob(awaited)] and "shop.py" in (tmp_path / "urlrift.sarif").read_text()
+    assert f"name one of the runs in it: audit/{entry}" in urlrift("report", "audit").stderr

@@ -20,7 +20,7 @@ from urlrift.report.study.atlas import Atlas
 from urlrift.report.study.kinship import require_libraries
 from urlrift.report.study.profiles import LAWS
 from urlrift.runs.ask import Launch, Request, ask
-from urlrift.store.run_folder import write_whole
+from urlrift.store.run_folder import default_parent, write_whole
 from urlrift.text import counted, visible
 
 
@@ -82,7 +82,7 @@ def command(
     if resumes and not out:
         raise UsageError("--resume needs --out, the run folder to continue")
     require_libraries()
-    out = out or Path("urlrift-runs", time.strftime("atlas-%Y%m%d-%H%M%S"))
+    out = out or default_parent() / time.strftime("atlas-%Y%m%d-%H%M%S")
     panel = options.panel([*(parsers or ["all"]), *REFERENCES])
     request = Request("fuzz", Agreement("guided"), panel, Budget(runs=runs), seed, None, deadline)
     with ProgressView() as view:

@@ -28,6 +28,8 @@ def publish(results: Results) -> Results:
     path = results.folder.path
     results.folder.save(results.run, results.findings)
     (path / "repro").mkdir(exist_ok=True)
+    if results.question.has_test_files:
+        results.folder.hide_from_pytest()
     places = Places(results.run, path)
     places.save()
     for finding in results.findings:

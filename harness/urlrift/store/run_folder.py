@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -15,11 +15,24 @@ from urlrift.errors import UsageError
 from urlrift.model import Finding, Json
 from urlrift.store import schema
 from urlrift.store.run import FORMAT, Run
+from urlrift.text import listed
 
 T = TypeVar("T")
 FINDINGS, LOG, CORPUS = "findings.jsonl", "disagreements.jsonl", "corpus.jsonl"
 SCORES, READINGS = "scores.jsonl", "readings.jsonl"
 APPENDED = (LOG, CORPUS, SCORES, READINGS)
+_DEFAULT_PARENT = Path("urlrift-runs")
+_CONFTEST = """# Keeps these tests out of your own suite. pytest still runs those that you name.
+collect_ignore = ["repro"]
+"""
+
+
+def default_parent() -> Path:
+    """Where runs go without --out. It is made if need be, and hides itself from git."""
+    _DEFAULT_PARENT.mkdir(exist_ok=True)
+    with suppress(FileExistsError), (_DEFAULT_PARENT / ".gitignore").open("x") as file:
+        file.write("*\n")
+    return _DEFAULT_PARENT
 
 
 def write_whole(path: Path, content: str | bytes, durable: bool = False) -> None:
@@ -85,7 +98,7 @@ class RunFolder:
         cls.check_free(path)
         stem = f"{command}-{time.strftime('%Y%m%d-%H%M%S')}"
         for attempt in count(1):
-            chosen = path or Path("urlrift-runs", stem if attempt == 1 else f"{stem}-{attempt}")
+            chosen = path or default_parent() / (stem if attempt == 1 else f"{stem}-{attempt}")
             chosen.mkdir(parents=True, exist_ok=True)
             try:  # whoever makes this file owns the folder
                 (chosen / LOG).touch(exist_ok=False)
@@ -93,6 +106,11 @@ class RunFolder:
             except FileExistsError:
                 cls.check_free(path)
         return cls(chosen)
+
+    def hide_from_pytest(self) -> None:
+        """Not where the user chose the folder, who may have put it in a suite on purpose."""
+        if self.path.absolute().parent.name == _DEFAULT_PARENT.name:
+            write_whole(self.path / "conftest.py", _CONFTEST)
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -121,7 +139,9 @@ class RunFolder:
     def run(self) -> Run:
         path = self.path / "run.json"
         if not path.is_file():
-            raise UsageError(f"{self.path} is not a run folder: it has no run.json")
+            inside = sorted(str(one.parent) for one in self.path.glob("*/run.json"))
+            hint = f"; name one of the runs in it: {listed(inside, 8)}" if inside else ""
+            raise UsageError(f"{self.path} is not a run folder: it has no run.json{hint}")
         return parsed(path.read_bytes(), path, partial(run_from, path))
 
     def findings(self) -> list[Finding]:
