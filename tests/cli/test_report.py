@@ -13,3 +13,14 @@ def test_report(urlrift, tmp_path):
         result = urlrift("report", *args)
         assert result.returncode == 2
         assert words in result.stderr
+
+
+def test_the_suffix_of_the_output_chooses_the_format(urlrift, tmp_path):
+    (tmp_path / "urls.txt").write_text("http://a.example\\@b.example/\n")
+    urlrift("scan", "urls.txt", "-p", "urllib", "-p", "ref-whatwg", "--jobs", 1, "--out", "run")
+    for name, start in {"t.CSV": "finding,", "t.sarif": "{", "out": "# ", "x.md": "# "}.items():
+        assert urlrift("report", "run", "-o", name).returncode == 0
+        assert (tmp_path / name).read_text().startswith(start)
+    for *flags, name in (["map.png"], ["--format=svg", "map.png"], ["t.json"]):
+        assert urlrift("report", "run", *flags, "-o", name).returncode == 2
+        assert not (tmp_path / name).exists()

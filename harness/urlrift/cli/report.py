@@ -40,10 +40,9 @@ def _chosen(run: Run, names: Sequence[str]) -> list[str]:
 @click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
 @click.option(
     "--format",
-    "name",
+    "given",
     type=click.Choice([*formats.FORMATS, "parquet"]),
-    default="md",
-    show_default=True,
+    help="[default: by the suffix of -o, or else md]",
 )
 @click.option("--finding", metavar="ID", help="Only this one, as Markdown for a bug tracker.")
 @click.option(
@@ -62,13 +61,20 @@ def _chosen(run: Run, names: Sequence[str]) -> list[str]:
     help="A file instead of stdout; for parquet, a folder.",
 )
 def command(
-    folder: Path, name: str, finding: str | None, names: tuple[str, ...], output: Path | None
+    folder: Path,
+    given: str | None,
+    finding: str | None,
+    names: tuple[str, ...],
+    output: Path | None,
 ) -> None:
     """Render a run folder for people or for CI."""
-    if finding is not None and name != "md":
-        raise UsageError(f"--finding writes Markdown, not {name}")
     results = open_results(folder)
     run = results.run
+    if output and given != "parquet":
+        check_output(output, [one.file for one in run.files])
+    name = formats.chosen(given, output)
+    if finding is not None and name != "md":
+        raise UsageError(f"--finding writes Markdown, not {name}")
     chosen = _chosen(run, names)
     if len(chosen) > (finding is not None):
         if finding is not None:
@@ -82,8 +88,6 @@ def command(
         for path in parquet.write_tables(results.folder, output or folder / "tables"):
             click.echo(visible(str(path)))
         return
-    if output:
-        check_output(output, [one.file for one in run.files])
     if finding is None:
         content = formats.export(results, name)
     else:
