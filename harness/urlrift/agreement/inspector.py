@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 
-from urlrift.compare.comparison import AGREED, Comparer, Comparison
+from urlrift.compare.comparison import AGREED, HANG, Comparer, Comparison
 from urlrift.engine.bench import Bench
 from urlrift.engine.work import Batch, Cause, Outcome
 from urlrift.generate.home import Home
@@ -38,7 +38,8 @@ class AgreementInspector:
     def suspects(
         self, cases: Sequence[Case], batch: Batch, outcome: Outcome
     ) -> list[Comparison | None]:
-        compared = self._compare(cases, batch.thorough)
+        is_swept = batch.thorough and not batch.sources
+        compared = self._swept(cases) if is_swept else self._compare(cases, batch.thorough)
         if batch.is_transcribed:
             outcome.compared.extend(compared)
         if batch.sources:
@@ -46,7 +47,7 @@ class AgreementInspector:
         outcome.opinions.update([sum(one.written.values()) for one in compared])
         outcome.splits.update([split[:3] for one in compared for split in one.splits])
         if batch.thorough:
-            self._prepare_probes(compared, are_swept=not batch.sources)
+            self._prepare_probes(compared, is_swept)
         if self._has_children and self.attributor(self._home).prober.is_wide:
             self._rehearse([one for one in compared if one.severity > AGREED], batch.thorough)
         return [one if one.severity > AGREED else None for one in compared]
@@ -54,6 +55,15 @@ class AgreementInspector:
     def _compare(self, cases: Sequence[Case], round_trip: bool) -> list[Comparison]:
         readings = self._panel.read(cases, round_trip)
         return [Comparison(self._comparer, *pair) for pair in zip(cases, readings, strict=True)]
+
+    def _swept(self, cases: Sequence[Case]) -> list[Comparison]:
+        """Triage has read many of these already, as samples. Its hangs may only be presumed."""
+        prober = self.attributor(self._home).prober
+        probes = (prober.probe(case) for case in cases if prober.is_wide and prober.knows(case))
+        hangs = prober.for_every_pairing(HANG)
+        known = {one.comparison.case: one.comparison for one in probes if not one.effects & hangs}
+        new = iter(self._compare([case for case in cases if case not in known], round_trip=True))
+        return [known.get(case) or next(new) for case in cases]
 
     def _with_every_parser(self, comparison: Comparison, outcome: Outcome) -> Comparison:
         """A parser that cannot join is handed the joined URL, if the standards agree on that."""

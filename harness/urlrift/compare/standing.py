@@ -44,7 +44,6 @@ def _forms_of(standard: Reading, case: Case) -> tuple[Form, Form]:
     return written, normal_form(written)
 
 
-@lru_cache(maxsize=256)  # most parsers of a wide panel read a case as some other does
 def gap(case: Case, reading: Reading, shape: ApiShape, standard: Reading) -> Gap:
     ours = written_form(reading, shape, case)
     theirs, normal = _forms_of(standard, case)

@@ -1,6 +1,7 @@
 """Says which standard each parser follows on a case. The references judge on any panel."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from urlrift.compare.comparison import COMPONENT_NAMES, HREF, LEAD_ORDER, Comparison
@@ -152,8 +153,16 @@ def judge(
     follows, means_the_same = {}, {}
     camps: dict[_Camp, list[str]] = {}
     between = _between_standards(case, references)
+
+    @cache  # most parsers of a wide panel read a case as some other does
+    def gaps_of(reading: Reading, shape: ApiShape) -> dict[str, Gap]:
+        return {standard: gap(case, reading, shape, one) for standard, one in references.items()}
+
     for seat, (name, reading) in enumerate(by_name(comparer, comparison.readings).items()):
-        gaps = {s: gap(case, reading, comparer.shapes[seat], one) for s, one in references.items()}
+        shape = comparer.shapes[seat]
+        gaps = dict(
+            gaps_of(reading if reading.outcome == "ok" else Reading(reading.outcome), shape)
+        )
         if is_chance := reading.outcome == "reject" and name in by_chance:
             del gaps["whatwg"]
         exact = follows[name] = tuple(s for s, one in gaps.items() if not one.spelling)

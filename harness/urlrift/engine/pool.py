@@ -114,9 +114,12 @@ class _Worker:
         self._last_pulse = pulse
         return self._stuck_for > self.setup.deadline
 
-    def stop(self, grace: float = 0) -> str:
+    def hang_up(self) -> None:
         with suppress(OSError):
             self.channel.close()
+
+    def stop(self, grace: float = 0) -> str:
+        self.hang_up()
         return lifetime.stop(self.process, grace)
 
 
@@ -229,6 +232,11 @@ class LocalPool:
         if worker.task:
             self._waiting.insert(0, worker.task)
         self._workers.append(_Worker(self._setup))
+
+    def hang_up(self) -> None:
+        """Lets idle workers end their children while the caller goes on. `close` waits for them."""
+        for worker in self._workers:
+            worker.hang_up()
 
     def close(self) -> None:
         # Only a worker with children of its own has anything to tidy.

@@ -105,7 +105,10 @@ def ask(request: Request, launch: Launch, listen: Listener) -> Results:
             holding.enter_context(_room_in(folder, files.size is not None))
             task = partial(examine, question, stage.ground)
             complete = conduct(search, task, executor, Tally(run, ledger), folder, digest, listen)
-        return _conclude(folder, question, search, complete, listen)
+            stage.pool.hang_up()
+            if question.is_verified:  # its subjects are about to be started again
+                stage.pool.close()
+            return _conclude(folder, question, search, complete, listen)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from urlrift.parsers.clients import CLIENTS
 from urlrift.text import listed, quoted, visible
 
 _MOST_CLAUSES = 5
+_BUILT_IN = frozenset((*PARSERS, *CLIENTS))
 _MOST_OWN = 6
 _MOST_AT_FAULT = 8
 _LIMITS = (120, 2000, 1 << 20)  # a long value is clipped, unless that hides the difference
@@ -35,7 +36,7 @@ class _Clause(NamedTuple):
 
 def own_among(names: Iterable[str]) -> list[str]:
     """Those that the user brought. Where there are many, as in a chain, none is singled out."""
-    own = [name for name in names if name not in PARSERS and name not in CLIENTS]
+    own = [name for name in names if name not in _BUILT_IN]
     return own if len(own) <= _MOST_OWN else []
 
 
