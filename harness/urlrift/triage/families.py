@@ -65,6 +65,8 @@ def of_disagreement(finding: Finding) -> Family:
         return _named(finding.kind)
     if finding.case.base is not None:
         return _named("join")
+    if finding.component in ("scheme", "host", "port"):  # no care over decoding would help
+        return _named("parse-once")
     return _named(next(iter(_listed(finding)), "parse-once"))
 
 
