@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 from urlrift.audit.policy import Policy
 from urlrift.audit.run import Audit
 from urlrift.errors import UsageError
+from urlrift.parsers.offline import has_namespaces
 from urlrift.runs.ask import Launch, ask
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "fetchers"
@@ -150,3 +152,14 @@ def test_the_budget_and_the_deadline_apply(fetcher, urlrift, run_in):
     fetcher("location(allowed(url)) if 'outside' not in url else time.sleep(60)")
     done = urlrift(*sound, "--deadline", 1, "--out", "slow")
     assert (done.returncode, "gives no answer in time" in done.stdout) == (3, True)
+
+
+def test_a_fetcher_runs_in_a_network_namespace_of_its_own(urlrift, require, tmp_path):
+    require(has_namespaces(), "network namespaces")
+    (tmp_path / "mine.py").write_text(
+        "import os, pathlib, urllib.request\n"
+        "pathlib.Path('seen').write_text(os.readlink('/proc/self/ns/net'))\n"
+        "def fetch(url):\n    return urllib.request.urlopen(url).read()\n"
+    )
+    urlrift("audit", "--fetcher", "mine.py:fetch", "--deny-internal", "--runs", 1)
+    assert (tmp_path / "seen").read_text() != os.readlink("/proc/self/ns/net")

@@ -5,12 +5,14 @@ import re
 import subprocess
 import sys
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from urlrift.audit import causes as audit_causes
 from urlrift.chain import bypass
+from urlrift.model import Case
 from urlrift.questions import open_results
 from urlrift.report.table import brief_rows
 from urlrift.triage import families, marks, rulebook
@@ -138,3 +140,11 @@ def test_every_defence_of_a_chain_has_one_family():
     words = bypass._words()
     listed = [cause for entry in words["families"].values() for cause in entry["causes"]]
     assert sorted(listed) == sorted(words["defence"])
+
+
+def test_a_disputed_host_is_under_no_defence_about_decoding():
+    finding = open_results(RELEASED / "fuzz").findings[0]
+    case = Case("http://a.example?k=x@y")
+    finding = replace(finding, id="query-delimiter", case=case, kind="value", severity="high")
+    assert families.of_disagreement(replace(finding, component="query")).id == "query"
+    assert families.of_disagreement(replace(finding, component="host")).id == "parse-once"
