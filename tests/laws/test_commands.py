@@ -1,13 +1,19 @@
 """`test` and `diff`, as a user runs them."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from urlrift.compare.literal import split
 from urlrift.laws.export_file import Row, with_rows
+from urlrift.laws.findings import call_of
+from urlrift.laws.rewrites import ADD_PARAMS, REWRITES
+from urlrift.model import Case
 
 CLEAN = """\
 from urllib.parse import urlsplit
@@ -117,6 +123,7 @@ def test_the_offered_line_declares_a_rewrite(urlrift, tmp_path, findings_in, run
         one.partition("urlrift.toml: ")[2] for one in done.stdout.splitlines() if "toml" in one
     ]
     assert line == 'intended."mine.py:clean" = ["drop-fragment"]'
+    assert 'drop-fragment: it gives "http://a.example/".' in done.stdout
     (tmp_path / "urlrift.toml").write_text(line)
     done = urlrift("test", "mine.py:clean", *QUICK, "--out", "run")
     assert bugs_in(findings_in("run")) == []
@@ -250,3 +257,59 @@ def test_an_adapter_knows_the_setters_that_it_gets_to(urlrift, tmp_path, require
     done = urlrift("parse", "-p", f"mine.{suffix}", input="".join(lines))
     readings = [json.loads(line)["readings"][f"mine.{suffix}"] for line in done.stdout.splitlines()]
     assert [one["outcome"] for one in readings] == ["reject", "crash", "abstain"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keep", ["kept[name] = pair", "kept.setdefault(name, pair)"])
+def test_the_offered_line_covers_a_query_kept_in_a_mapping(urlrift, tmp_path, findings_in, keep):
+    (tmp_path / "mine.py").write_text(f"""\
+def clean(url):
+    rest, mark, fragment = url.partition("#")
+    start, question, query = rest.partition("?")
+    kept = {{}}
+    for pair in query.split("&"):
+        name = pair.partition("=")[0]
+        {keep}
+    return start + question + "&".join(kept.values()) + mark + fragment
+""")
+    done = urlrift("test", "mine.py:clean", *QUICK, "--out", "before")
+    assert "query-lost-on-query-repeated-name" in bugs_in(findings_in("before"))
+    (tmp_path / "urlrift.toml").write_text(re.findall("urlrift.toml: (.*)", done.stdout)[0])
+    urlrift("test", "mine.py:clean", *QUICK, "--out", "after")
+    assert bugs_in(findings_in("after")) == []
+
+
+def test_the_manual_shows_what_each_rewrite_does():
+    page = (Path(__file__).parents[2] / "docs/testing.md").read_text("utf-8")
+    rows = re.findall(r"(?m)^\| `(\S+)` \| `(\S+)` \| `(\S+)` \|$", page)
+    assert [name for name, *_ in rows] == [*REWRITES]
+    for name, before, after in rows:
+        assert name == ADD_PARAMS or REWRITES[name](split(before)).recompose() == after
+
+
+@pytest.mark.parametrize(
+    ("subject", "name"),
+    [
+        ("npm:normalize-url", "normalizeUrl"),
+        ("npm:@a/url.js@npm:@a/url.js@1.0.0", "urlJs"),
+        ("npm:validator:isURL", "isURL"),
+        ("yarl", "parse"),
+    ],
+)
+def test_a_call_has_the_name_of_its_function(subject, name):
+    assert call_of(subject, Case("x")) == f'{name}("x")'
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("lambda url, key: url + key", "needs only the URL"),
+        ("lambda *, url: url", "needs only the URL"),
+        ("lambda url: 'a.example'", 'returns "a.example", which is no URL'),
+        ("lambda url: ('a.example', 81)", '{"host": ..., "port": ...}'),
+    ],
+)
+def test_a_helper_of_another_form_is_told_how_to_wrap_it(urlrift, tmp_path, code, words):
+    (tmp_path / "mine.py").write_text(f"f = {code}")
+    done = urlrift("test", "mine.py:f", *QUICK)
+    assert done.returncode == 2 and words in done.stderr and "--home" not in done.stderr

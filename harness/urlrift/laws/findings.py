@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from urlrift.laws.breach import ELSEWHERE, SLIGHT, SYMPTOMS, Breach
 from urlrift.laws.causes import Cause
+from urlrift.laws.rewrites import REWRITES
 from urlrift.laws.standards import STANDARDS, ruling_on
 from urlrift.model import Behaviour, Case, Clutter, Finding, Judgement, Reading
 from urlrift.reference.whatwg import parse_form
@@ -31,12 +32,18 @@ def function_in(subject: str) -> str | None:
     return found[1] if found and not re.fullmatch(r"npm:[^:]*", subject) else None
 
 
+def _default_export(subject: str) -> str | None:
+    """`npm:normalize-url` has no name for its function, and is imported as `normalizeUrl`."""
+    package = re.match(r"npm:(?:@[^/]+/)?([^@:]+)", subject)
+    return re.sub(r"\W+(\w?)", lambda found: found[1].upper(), package[1]) if package else None
+
+
 def call_of(subject: str, case: Case) -> str:
     if case.build:
         return f"set_{case.build.component}({quoted(case.input)}, {quoted(case.build.value)})"
     if case.base is not None:
         return f"join({quoted(case.base)}, {quoted(case.input)})"
-    return f"{function_in(subject) or 'parse'}({quoted(case.input)})"
+    return f"{function_in(subject) or _default_export(subject) or 'parse'}({quoted(case.input)})"
 
 
 def _either(values: Sequence[str | None]) -> str:
@@ -61,7 +68,7 @@ def outcome_in_words(breach: Breach, reading: Reading, again: Reading | None) ->
     if aspect == "params":
         pairs = clipped(str([*(reading.params or ())])), clipped(str(parse_form(right[0] or "")))
         return f"it gives {pairs[0]}, and {pairs[1]} is right"
-    if not right:
+    if not right or breach.symptom in REWRITES:  # a rewrite may be meant, so nothing else is right
         return f"it gives {quoted(result.href)}" if result.href else ""
     if breach.symptom == "held-otherwise":
         held = quoted(getattr(result, aspect))
@@ -100,8 +107,8 @@ def _impact(breach: Breach, cause: Cause) -> str:
 
 def _remedy(cause: Cause, suspects: Sequence[str]) -> str:
     if not cause.is_bug:
-        return "Nothing needs mending."
-    return f"Look at {listed(suspects, 6)}." if suspects else "Mend it, or declare it as intended."
+        return "Nothing needs fixing."
+    return f"Look at {listed(suspects, 6)}." if suspects else "Fix it, or declare it as intended."
 
 
 def finding_of(

@@ -34,17 +34,20 @@ def declared(finding: Finding, intended: Sequence[str]) -> Finding:
         severity="cosmetic",
         behaviours=tuple(one._replace(severity="cosmetic") for one in finding.behaviours),
         verdict="The configuration declares it as intended.",
-        defence="Nothing needs mending.",
+        defence="Nothing needs fixing.",
         judgement=replace(judgement, standing="choice", harm=0),
     )
 
 
-def with_habits_as_one(findings: Sequence[Finding], intended: Sequence[str]) -> list[Finding]:
+def with_habits_as_one(
+    findings: Sequence[Finding], intended: Sequence[str], offered: Sequence[str] = ()
+) -> list[Finding]:
     """Rewrites that it makes to every such URL are plainly deliberate, and take one line."""
     habits = [one for one in findings if one.id in REWRITES and one.harm]
     if not habits:
         return list(findings)
     names, subject = [one.id for one in habits], without_release(habits[0].concerned[0])
+    names += [one for one in offered if one not in intended]
     line = f"intended.{json.dumps(subject)} = {json.dumps([*intended, *names])}"
     whole = replace(
         as_one(habits[0], habits[1:]),

@@ -109,7 +109,8 @@ class Laws(Question):
         found = [
             declared(one, self.intended) for one in folded(findings, home, self.abilities.shape)
         ]
-        return sorted(with_habits_as_one(found, self.intended), key=importance)
+        offered = [one for manner in self.manners for one in manner.offered]
+        return sorted(with_habits_as_one(found, self.intended, offered), key=importance)
 
     def holds(self, finding: Finding, bench: Bench) -> bool:
         assert finding.judgement
@@ -140,8 +141,8 @@ class Laws(Question):
         bugs = list(filter(self.fails, findings))
         if (number := len(by_family(bugs))) == len(bugs):
             return ""
-        kin = "one family" if number == 1 else f"{number} families"
-        return f"The {len(bugs)} bugs fall into {kin}. One mend may cover a whole family."
+        kinds = "one kind" if number == 1 else f"{number} kinds"
+        return f"The {len(bugs)} bugs are of {kinds}, so one fix may cure several."
 
     def remarks(self, finding: Finding) -> Iterator[str]:
         yield f"Why: {finding.verdict}"
@@ -154,7 +155,7 @@ class Laws(Question):
         bugs = sum(map(self.fails, findings))
         found = counted(bugs, "bug") if bugs else "No bug"
         if not bugs and (run.gaps or not run.complete):
-            found = "Inconclusive"
+            found = "Inconclusive. No bug so far"
         choices = counted(len(findings) - bugs, "choice")
         return f"{found}, and {choices} in the report: {self._effort(run)}"
 

@@ -39,6 +39,18 @@ def _by_value(pair: str) -> list[bytes]:
     return [b"0" if pair else b"1", *map(decoded, pair.replace("+", " ").partition("=")[::2])]
 
 
+def _one_value(at: int) -> Callable[[str], str | None]:
+    """As a mapping keeps them: each name once, in the place where it first stood."""
+
+    def edit(pairs: list[str]) -> Iterable[str]:
+        by_name: dict[bytes, list[str]] = {}
+        for pair in pairs:
+            by_name.setdefault(_by_value(pair)[1], []).append(pair)
+        return (alike[at] for alike in by_name.values())
+
+    return _pairs(edit)
+
+
 def _path(pattern: str, new: str) -> Callable[[str], str]:
     return lambda path: re.sub(pattern, new, without_dots(normal(path)))
 
@@ -68,6 +80,8 @@ REWRITES = {
     "drop-query": Rewrite("query", _dropped, ("k=v", "j=w&k=v")),
     "drop-tracking-params": Rewrite("query", _without("(?i:utm_).*"), ("k=v&utm_source=x",)),
     "drop-blank-params": Rewrite("query", _without("[^=]*=?"), ("j=&k=v", "j&k=v")),
+    "keep-first-value": Rewrite("query", _one_value(0), ()),
+    "keep-last-value": Rewrite("query", _one_value(-1), ()),
     "drop-repeated-params": Rewrite("query", _pairs(dict.fromkeys), ("j=w&j=w&k=v",)),
     "sort-query": Rewrite(
         "query", _pairs(lambda pairs: sorted(pairs, key=_by_value)), ("k=v&j=w", "c=1&a=2&b=3")
@@ -75,6 +89,8 @@ REWRITES = {
     ADD_PARAMS: Rewrite("query", lambda query: query, ()),
     "drop-fragment": Rewrite("fragment", _dropped, ("f", "/x/y")),
 }
+# These lose data, so they are bugs until they are declared. The offered line does name them.
+ONLY_OFFERED = dict.fromkeys(("keep-first-value", "keep-last-value"), ("k=v&k=w", "j=w&j=v&k=v"))
 
 
 def rewritten(url: Reference, names: Iterable[str]) -> Reference:
@@ -85,7 +101,9 @@ def rewritten(url: Reference, names: Iterable[str]) -> Reference:
 
 def probe_urls(name: str) -> list[str]:
     component, _, probes = REWRITES[name]
-    return [with_slots(PLAIN, {component: text}).recompose() for text in probes]
+    return [
+        with_slots(PLAIN, {component: text}).recompose() for text in ONLY_OFFERED.get(name, probes)
+    ]
 
 
 def is_made(name: str, given: Reference, result: Reference) -> bool:

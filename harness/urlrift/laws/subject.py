@@ -12,6 +12,7 @@ from urlrift.laws import rewrites
 from urlrift.laws.features import PLAIN_VALUES
 from urlrift.model import URL_COMPONENTS, VALUE_COMPONENTS, Build, Case, ParserInfo, Reading
 from urlrift.reference.rfc3986 import Reference
+from urlrift.text import quoted
 
 ReadAll = Callable[[Sequence[Case]], list[Reading]]
 _MOST_READINGS = 10_000
@@ -34,6 +35,7 @@ class Manner:
     habits: tuple[str, ...] = ()
     added: tuple[str, ...] = ()  # names in the query
     picks: tuple[str, ...] = ()  # of "scheme" and "host": those of which it takes only its own
+    offered: tuple[str, ...] = ()  # rewrites that it makes, but that count only once declared
 
 
 def parts_in(reading: Reading) -> Reference:
@@ -132,7 +134,7 @@ def _has_habit(subject: Subject, name: str, home: Home) -> bool:
         result = parts_in(reading) if reading.href is None else split(reading.href)
         if not rewrites.is_made(name, split(case.input), result):
             return False
-    return bool(rewrites.REWRITES[name].probes)
+    return bool(rewrites.probe_urls(name))
 
 
 def _picks(subject: Subject, home: Home) -> Iterator[str]:
@@ -157,19 +159,22 @@ def manner_of(subject: Subject, home: Home) -> Manner:
     found = [name for name in rewrites.REWRITES if _has_habit(subject, name, home)]
     # What drops a whole component makes every lesser rewrite of it too.
     dropped = {name.removeprefix("drop-") for name in found}
-    habits = (
+    made = [
         one
         for one in found
         if (c := rewrites.REWRITES[one].component) not in dropped or one == f"drop-{c}"
-    )
-    return Manner(tuple(habits), subject.manner.added, picks)
+    ]
+    offered = tuple(one for one in made if one in rewrites.ONLY_OFFERED)
+    habits = tuple(one for one in made if one not in offered)
+    return Manner(habits, subject.manner.added, picks, offered)
 
 
 def abilities_of(subject: Subject, home: Home) -> Abilities:
-    if subject.shape == "rewriter" and split(subject.read(Case(str(home))).href or "").host is None:
+    href = subject.read(Case(str(home))).href or ""
+    if subject.shape == "rewriter" and split(href).host is None:
         raise UsageError(
-            f"what it returns for {home} is no URL with a host; "
-            "name a function that returns a whole URL, its components, or true or false"
+            f"for {home} it returns {quoted(href)}, which is no URL with a host; if that is one "
+            'component, wrap it in a function that names it, by returning {"host": ...} for example'
         )
     if subject.shape != "parser":
         return Abilities(subject.shape)

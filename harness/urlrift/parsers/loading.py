@@ -6,6 +6,7 @@ as it may before a run has found its home, the shape is "unknown" and each resul
 
 from __future__ import annotations
 
+import inspect
 import platform
 import warnings
 from collections.abc import Mapping
@@ -89,9 +90,29 @@ def _as_joined(result: Any) -> Any:
     return result if isinstance(result, str) else components_of(result)
 
 
+def _check_arguments(function: Any) -> None:
+    try:
+        signature = inspect.signature(function, follow_wrapped=False)  # a decorator may supply some
+    except (TypeError, ValueError):  # one written in C may have none
+        return
+    try:
+        signature.bind("")
+    except TypeError:
+        raise TypeError(
+            f"it takes ({', '.join(signature.parameters)}); "
+            "wrap it in a function that needs only the URL, and name that"
+        ) from None
+
+
 def adapt_function(function: Any, example: str, home: str = "", shape: str | None = None) -> Any:
     """An adapter for a function that takes a URL. Raises TypeError if its verdicts are unclear."""
+    _check_arguments(function)
     found = probe(function, example, home, "validator" if shape == "check" else shape)
+    if found.unclear == "tuple":
+        raise TypeError(
+            "it returns a tuple, whose items have no names; wrap it in a function that returns "
+            'True or False, a URL, or components such as {"host": ..., "port": ...}'
+        )
     if found.unclear:
         raise TypeError(
             f"it returns {_NO_VERDICTS[found.unclear]}, which would count as true; "
