@@ -152,7 +152,7 @@ def test_notices_are_capped(save):
 
 @pytest.mark.parametrize(
     ("content", "candidates", "column"),
-    [("from,to\n", '"from" and "to"', "TO"), ("", "1 and 2", "2")],
+    [("from,to\n", '"from" and "to"', "TO"), ("", "column 1 and column 2", "2")],
 )
 def test_unclear_column(save, content, candidates, column):
     name = save("a.csv", f"{content}{SITE}/secret,{SITE}/b\n")

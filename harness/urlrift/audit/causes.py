@@ -17,6 +17,7 @@ from urlrift.audit.policy import (
     is_reachable,
     served_path,
 )
+from urlrift.audit.required import objection
 from urlrift.compare.addresses import block_rank, carried, class_of
 from urlrift.model import Reading
 
@@ -184,3 +185,11 @@ def advice_for(policy: Policy) -> str:
     if policy.base and not policy.allow:
         return "local_path"
     return "subdomain" if any(name.startswith("*.") for name in policy.allow) else "exact_host"
+
+
+def advice_in_words(policy: Policy) -> str:
+    """A check of hosts refuses every relative URL, which a redirect often needs."""
+    name = advice_for(policy)
+    if name in ("exact_host", "subdomain") and policy.page and not objection("/", policy):
+        return f"{ADVICE[name]} For a relative URL: {ADVICE['local_path']}"
+    return ADVICE[name]

@@ -49,7 +49,7 @@ def finding_of(
         verdict=verdict,
         category=rule["class"],
         impact=rule["impact"],
-        defence=f"{trick['why']} {causes.ADVICE[causes.advice_for(policy)]}",
+        defence=f"{trick['why']} {causes.advice_in_words(policy)}",
         reach=bypass.reach,
         clutter=Clutter(distance=passes.oddness(bypass)),
     )

@@ -296,13 +296,16 @@ class ValidatorAudit(Audit):
             and not required.objection(masked.input, self.policy)
         ):
             case, passed = masked, instead
+        note = " It is shown masked, and that line has the real URL." * (
+            case.input not in self.must_accept
+        )
         name, deed = ("refused", "refuses") if passed is None else ("rewritten", "sends elsewhere")
         title = f"The validator {deed} a URL that has to keep working"
         result = "" if passed is None else f", for which it returns {quoted(passed)}"
         found = self.finding(
             f"required-{name}",
             title,
-            f"{title}: that of {place}{result}.",
+            f"{title}: that of {place}{result}.{note}",
             case,
             violation,
             subjects,
@@ -357,7 +360,9 @@ class ValidatorAudit(Audit):
         if finding.kind != "bypass":
             return families.alone(finding)
         advice = causes.advice_for(self.policy)
-        return Family(advice.replace("_", "-"), causes.TITLES[advice], causes.ADVICE[advice])
+        return Family(
+            advice.replace("_", "-"), causes.TITLES[advice], causes.advice_in_words(self.policy)
+        )
 
     def facts(self) -> Iterator[tuple[str, str]]:
         yield from (("Validator", self.validator), *super().facts())

@@ -52,22 +52,25 @@ def _schemes(policy: Policy, required: Collection[str]) -> list[str]:
 
 
 def _start(policy: Policy, schemes: list[str], required: Collection[str]) -> Rule:
-    forms, words = [f"{_SCHEME}://[^/?#]"], "a scheme and a host"
+    forms, words = [f"{_SCHEME}://[^/?#]"], "does not start with a scheme and a host"
     hostless = [literal(one) for one in schemes if one not in _WITH_A_HOST]
     if hostless and policy.purpose in LINK_PURPOSES:
         forms.append(rf"{any_of(hostless)}:[^/\\]")
     if policy.page and not objection(policy.path_prefix or "/", policy):
         forms.append(r"/([^/\\]|\Z)")
-        words += ", or with a single slash"
+        words = "starts neither with a scheme and a host nor with a single slash"
         if not policy.path_prefix:
             forms.append("[?#]")
             # These are safe only as they stand, and code often puts its own origin in front.
             rare = [r"[A-Za-z0-9._~-]+([/?#]|\Z)", *["//[^/?#]"] * (not policy.ports)]
             forms += (one for one in rare if any(re.match(one, url) for url in required))
     if policy.base == ANY_SITE:
-        forms, words = [one for one in forms if "//" not in one], "a single slash"
+        forms, words = (
+            [one for one in forms if "//" not in one],
+            "does not start with a single slash",
+        )
     closes = "slash-count" if only_agreement(policy) else f"{_chief_rule(policy)}-slash-count"
-    return Rule("url", f"^{any_of(forms)}", f"does not start with {words}", True, closes)
+    return Rule("url", f"^{any_of(forms)}", words, True, closes)
 
 
 def _host(name: str) -> str:

@@ -54,7 +54,8 @@ def _lines(found: Survey) -> Iterator[str]:
         for name in found.panel:
             yield f"  {_value(name)}," + (f"  # {notes[name]}" if notes.get(name) else "")
         yield "]"
-        yield "stand-ins = true  # one that cannot run here gives way, with a notice"
+        yield "# A parser that cannot run here is replaced or left out, with a notice."
+        yield "stand-ins = true"
     if any(one.is_unfinished for one in found.checks):
         yield from ("", *_comment(" ".join(_ON_NEEDS.split())))
     for check in found.checks:

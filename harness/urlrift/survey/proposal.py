@@ -54,7 +54,7 @@ def _obstacles(check: Candidate, is_fetcher: bool) -> Iterator[str]:
     if required or (names and check.parameter != names[0]):
         yield f"it takes {listed(names)}"
     elif not names:
-        yield "it takes no URL"
+        yield "it has no parameter for the URL"
     elif not has_word("url_parameter", names[0]):
         is_a_part = has_word("host_parameter", names[0]) and "parses" not in check.signs
         is_parsed = any("parses" in one.signs for one in check.family)
@@ -72,7 +72,7 @@ def _obstacles(check: Candidate, is_fetcher: bool) -> Iterator[str]:
     if "record" in function.results and not is_fetcher:
         yield "it returns its verdict inside a tuple or a record"
     if sinks_of(function) and not is_fetcher:
-        yield "it goes on to use the URL"
+        yield "it acts on the URL as well as checking it"
 
 
 def _needs_a_request(one: Candidate) -> bool:

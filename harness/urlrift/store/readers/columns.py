@@ -112,7 +112,7 @@ def choose(
     if len(candidates) == 1 and (found or not column):
         return candidates[0]
     labels = [label(names, n, None, declared, lone) for n in candidates]
-    labels = [one[7:] if one[7:].isdecimal() else f'"{one}"' for one in labels]
+    labels = [one if re.fullmatch(r"column \d+", one) else f'"{one}"' for one in labels]
     ask = (f" (candidates: {listed(labels, 8)})" if labels else "") + "; choose one with --column"
     if column and not found:
         raise NoColumn(f'no column or field "{column}"{ask}')
