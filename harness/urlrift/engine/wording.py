@@ -63,6 +63,7 @@ class Wording:
         if (total := sum(sizes)) == len(sizes):
             return ""
         every = "both findings" if total == 2 else f"all {total:,} findings"
+        every += " that are not cosmetic" * (total < len(findings))
         if len(sizes) == 1:
             return f"One defence covers {every}."
         highs = [one for one in findings if one.severity == "high"]

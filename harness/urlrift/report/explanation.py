@@ -21,7 +21,6 @@ from urlrift.triage.wording import own_among
 _MOST_GROUPS = 6
 _LIMIT = 2000  # the difference may lie in the middle of a long value
 _FACTS = {
-    "normal_form": "Normal form",
     "host_header": "Host header",
     "request_target": "Request target",
     "host_unicode": "Host in Unicode",
@@ -187,8 +186,13 @@ def show(
     for link in clauses:
         out.print(Text(f"  {link}", "dim"), soft_wrap=True)
     out.print()
-    for field, label in _FACTS.items():
-        if (value := getattr(insight, field)) is not None:
+    out.print(Text("Split as in RFC 3986:", "dim"))
+    out.print(f"{'Normal form':<20}{clipped(insight.normal_form, _LIMIT)}", soft_wrap=True)
+    facts = {label: getattr(insight, field) for field, label in _FACTS.items()}
+    if any(facts.values()) or insight.validation_errors:
+        out.print(Text("As a browser reads the URL:", "dim"))
+    for label, value in facts.items():
+        if value is not None:
             out.print(f"{label:<20}{clipped(value, _LIMIT)}", soft_wrap=True)
     if insight.validation_errors:
         out.print(f"{'Validation errors':<20}{', '.join(insight.validation_errors)}")

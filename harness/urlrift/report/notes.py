@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from urlrift.engine.results import Results
 
 _MOST_FILES = 20
+HOME = "(the ordinary URL that the search started from)"
 MEMBERSHIP = "A large group is given as a count. report.html and findings.jsonl name every member."
 
 
@@ -61,11 +62,14 @@ def remarks(run: Run) -> Iterator[str]:
     if run.seed is not None:
         yield f"Seed {run.seed}."
     if has_own_home(run):
-        yield f"Home: {run.home}"
+        yield f"Home: {run.home} {HOME}"
     if run.skipped:
         yield f"{counted(run.skipped, 'row')} skipped."
     if run.masked:
-        yield "Inputs from files are masked."
+        yield (
+            "Inputs from files are masked. Letters and digits may be replaced by x and 0. "
+            "Your file has the real ones."
+        )
 
 
 def _not_compared(run: Run) -> Iterator[str]:

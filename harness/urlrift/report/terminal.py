@@ -9,7 +9,7 @@ from rich.text import Text
 
 from urlrift.model import SEVERITIES, Finding
 from urlrift.report.table import case_text
-from urlrift.text import counted, prose, visible
+from urlrift.text import counted, listed, prose, visible
 from urlrift.triage.families import Family
 
 if TYPE_CHECKING:
@@ -42,14 +42,22 @@ def show_finding(out: Console, finding: Finding) -> None:
     if not finding.judgement:  # whose sentence starts with the call
         indented(out, Text(case_text(finding.case), "green"))
     indented(out, prose(finding.cause))
+    if places := [one.source for one in finding.examples if one.source]:
+        rest = finding.count - len(places)
+        indented(out, visible(f"Seen at {', '.join(places)}" + f" and {rest:,} more" * (rest > 0)))
 
 
 def _defence_lines(finding: Finding, family: Family, members: Sequence[Finding]) -> Iterator[str]:
     """A family's defence stands once, under its first finding. `test` has remarks of its own."""
     if finding.kind != "bypass":
-        if finding is members[0] and not finding.judgement:
-            extent = f" for {len(members)} findings" * (len(members) > 1)
+        if finding.judgement:
+            return
+        first, *others = (one.id for one in members)
+        if finding is members[0]:
+            extent = f", also for {listed(others, 3)}" if others else ""
             yield f"Defence{extent}: {family.defence}"
+        else:
+            yield f"Defence: The same as for {first}."
     elif finding.defence == family.defence or not finding.defence.endswith(family.defence):
         yield f"Fix: {finding.defence}"
     else:  # an audit explains the trick, and then gives the one check that stops them all
@@ -101,11 +109,11 @@ def show_run(results: "Results") -> None:
     graded = ", ".join(f"{run.graded[s]:,} {s}" for s in grades if s in run.graded)
     inputs = f"{counted(run.inputs, 'input')} in {run.seconds:g} s, {run.disagreeing:,} disagreeing"
     lines = [("Findings", tally if findings else "none")]
-    lines += [("Inputs", inputs + f" ({graded})" * bool(graded))]
+    lines += [("Inputs", inputs + f" (inputs by severity: {graded})" * bool(graded))]
     if question.gives_verdict or question.has_own_headline:
         out.print(visible(question.headline(run, findings)))
         lines = []
-    lines += [("Home", run.home or "")] * notes.has_own_home(run)
+    lines += [("Home", f"{run.home} {notes.HOME}")] * notes.has_own_home(run)
     lines += [("Read", text) for text in notes.what_was_read(run)]
     lines += [("Skipped", counted(run.skipped, "row"))] * bool(run.skipped)
     lines += [
