@@ -28,7 +28,7 @@ def test_a_check_that_refuses_too_much_fails(audited, check, tmp_path, refusal, 
     results = audited(spec, *REDIRECT, "--must-accept", tmp_path / "keep.txt")
     [finding] = results.findings
     assert (status(results), finding.id, finding.count) == (1, name, 2)
-    assert "keep.txt:3" in finding.cause
+    assert "keep.txt:3" in finding.cause and "shown masked" in finding.cause
     stored = (one for one in results.folder.path.rglob("*") if one.is_file())
     assert not [one for one in stored if b"hunter2" in one.read_bytes()]
 

@@ -58,8 +58,8 @@ class _Narrowed(Agreement):
         return (
             f"Narrowed to {len(run.parsers)} of the run's {self.whole} parsers: {found}. {who} "
             f"differ on {most:,} of {counted(both, 'input')} ({share(most, both)}). Findings have "
-            "no counts here, and do not name the lines of your file, since the run kept those for "
-            "its whole panel. The full report has both."
+            "no counts here, since the run counted for its whole panel."
+            + " Only the full report names the lines of your file." * bool(run.files)
             + " This folder stores one case for each finding, so some may be missing."
             * self.is_partial
         )
