@@ -59,7 +59,7 @@ def test_a_bypass_is_found_reported_and_replayed(chain, urlrift, tmp_path, confi
         assert "--request-target /%61dmin" in text and "path_beg" in text
     assert confirm_run("run") == 3
     assert urlrift("replay", "run").returncode == 0
-    for name in FORMATS.keys() - {"conformance", "scores"}:  # no standard judges a server
+    for name in FORMATS.keys() - {"atlas", "conformance", "scores"}:  # no standard judges a server
         assert urlrift("report", "run", "--format", name, "-o", "out").returncode == 0
     assert "--request-target" in urlrift("report", "run", "--finding", "bypass-escape").stdout
     script = [sys.executable, tmp_path / "run/repro/bypass-escape.py"]

@@ -16,7 +16,7 @@ def reads(host):
 
 @pytest.fixture
 def sentence(monkeypatch):
-    monkeypatch.setattr(wording, "PARSERS", [*CROWD, *ODD, "curl", "ref-whatwg", "brittle"])
+    monkeypatch.setattr(wording, "_BUILT_IN", [*CROWD, *ODD, "curl", "ref-whatwg", "brittle"])
 
     def word(own):
         readings = dict.fromkeys([*CROWD, "curl", "ref-whatwg"], reads("a.example"))
